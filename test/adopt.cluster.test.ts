@@ -7,20 +7,12 @@ import {
   FIAAS_PLATFORM,
   installFiaasCrds,
   leaveAsFiaas,
-  QUOTA_RULE,
   untilApplicationsAreCollected,
 } from './harness/fiaas';
 import { TestPortal } from './harness/portal';
 
 const portal = new TestPortal({
-  rules: [
-    QUOTA_RULE,
-    {
-      apiGroups: [''],
-      resources: ['serviceaccounts'],
-      verbs: ['get', 'list', 'watch', 'create', 'patch', 'delete'],
-    },
-  ],
+  components: ['service-accounts'],
   config: () => ({
     throughline: {
       platform: FIAAS_PLATFORM,

@@ -7,30 +7,12 @@ import {
   FIAAS_PLATFORM,
   installFiaasCrds,
   leaveAsFiaas,
-  QUOTA_RULE,
   untilApplicationsAreCollected,
 } from './harness/fiaas';
 import { TestPortal } from './harness/portal';
 
 const portal: TestPortal = new TestPortal({
-  rules: [
-    {
-      apiGroups: ['fiaas.schibsted.io'],
-      resources: ['applications'],
-      verbs: ['list', 'watch'],
-    },
-    {
-      apiGroups: ['fiaas.schibsted.io'],
-      resources: ['applications/status'],
-      verbs: ['patch'],
-    },
-    {
-      apiGroups: ['fiaas.schibsted.io'],
-      resources: ['application-statuses'],
-      verbs: ['create', 'patch', 'delete'],
-    },
-    QUOTA_RULE,
-  ],
+  components: ['fiaas'],
   config: () => ({
     throughline: {
       platform: FIAAS_PLATFORM,

@@ -1,8 +1,4 @@
-import {
-  clusterConfig,
-  grantAccess,
-  THROUGHLINE_RULES,
-} from '@throughline/demo';
+import { clusterConfig, grantAccess, rightsOf } from '@throughline/demo';
 import { waitFor } from '@throughline/local-stack';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -20,6 +16,7 @@ import { ScriptedArgo } from './harness/scriptedArgo';
 // The API server is real. Argo CD is a scripted stand-in, and each "cluster" is another credential for that one server.
 let argo: ScriptedArgo;
 const portal: TestPortal = new TestPortal({
+  components: ['argocd'],
   async config({ id }) {
     const entry = async (name: string, namespace?: string) =>
       clusterConfig(
@@ -28,7 +25,7 @@ const portal: TestPortal = new TestPortal({
         await grantAccess(
           KUBECONFIG,
           `${id}-${name}`,
-          THROUGHLINE_RULES,
+          rightsOf('argocd'),
           namespace,
         ),
       );

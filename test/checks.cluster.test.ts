@@ -7,7 +7,7 @@ import { context, holdUntil, spec, task } from './harness/documents';
 import { TestPortal } from './harness/portal';
 
 const portal = new TestPortal({
-  rules: [{ apiGroups: [''], resources: ['serviceaccounts'], verbs: ['*'] }],
+  components: ['service-accounts'],
   config: self => ({
     throughline: {
       sharedChecks: [

@@ -1,12 +1,8 @@
-import {
-  clusterConfig,
-  grantAccess,
-  THROUGHLINE_RULES,
-} from '@throughline/demo';
+import { clusterConfig, grantAccess, rightsOf } from '@throughline/demo';
 import { waitFor } from '@throughline/local-stack';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { KUBECONFIG, kubectlIn } from './harness/cluster';
+import { KUBECONFIG, kubectlIn, writeKubeconfig } from './harness/cluster';
 import { context, holdUntil, spec, task } from './harness/documents';
 import { TestPortal } from './harness/portal';
 import { startTcpProxy } from './harness/tcpProxy';
@@ -16,14 +12,14 @@ let proxy: Awaited<ReturnType<typeof startTcpProxy>>;
 let writer = '';
 const portal: TestPortal = new TestPortal({
   async config({ id, dir }) {
-    writer = await grantAccess(KUBECONFIG, `${id}-writer`, THROUGHLINE_RULES);
+    writer = await grantAccess(KUBECONFIG, `${id}-writer`, rightsOf());
     const reader = await grantAccess(KUBECONFIG, `${id}-reader`, 'view');
     const own = portal.namespace('narrow', 'dev');
     await kubectlIn(own).run('create', 'namespace', own);
     const narrow = await grantAccess(
       KUBECONFIG,
       `${id}-narrow`,
-      THROUGHLINE_RULES,
+      rightsOf(),
       own,
     );
     const base: any = clusterConfig(KUBECONFIG, 'local', writer);
@@ -74,7 +70,10 @@ const portal: TestPortal = new TestPortal({
       throughline: {
         clusters: [
           { name: 'rotated', tokenFile: join(dir, 'token') },
-          { name: 'kubeconfig', kubeconfig: KUBECONFIG },
+          {
+            name: 'kubeconfig',
+            kubeconfig: writeKubeconfig(join(dir, 'kubeconfig'), writer),
+          },
         ],
         apps: {
           ...Object.fromEntries(

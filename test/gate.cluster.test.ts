@@ -9,6 +9,7 @@ import { TestPortal } from './harness/portal';
 type Kubectl = ReturnType<typeof kubectlIn>;
 
 const portal = new TestPortal({
+  components: ['gate'],
   config: self => ({
     throughline: {
       discovery: { quietPeriod: { milliseconds: 500 } },

@@ -12,6 +12,7 @@ import { cloneOf, standInFlux } from './harness/standInFlux';
 const gitea = new TestGitea();
 const proxy = new HoldingProxy();
 const portal: TestPortal = new TestPortal({
+  components: ['argocd'],
   config: () => {
     const pipeline = (git: object, more: object = {}) => ({
       stages: [

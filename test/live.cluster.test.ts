@@ -1,9 +1,5 @@
 import { SIGNAL_CHANNEL } from '@throughline/backstage-plugin-common';
-import {
-  clusterConfig,
-  grantAccess,
-  THROUGHLINE_RULES,
-} from '@throughline/demo';
+import { clusterConfig, grantAccess, rightsOf } from '@throughline/demo';
 import { waitFor } from '@throughline/local-stack';
 import { once } from 'node:events';
 import { KUBECONFIG } from './harness/cluster';
@@ -15,11 +11,7 @@ const CI_TRACE = '4bf92f3577b34da6a3ce929d0e0e4736';
 let proxy: Awaited<ReturnType<typeof startTcpProxy>>;
 const portal: TestPortal = new TestPortal({
   async config() {
-    const token = await grantAccess(
-      KUBECONFIG,
-      `${portal.id}-far`,
-      THROUGHLINE_RULES,
-    );
+    const token = await grantAccess(KUBECONFIG, `${portal.id}-far`, rightsOf());
     const local = clusterConfig(KUBECONFIG, 'local', token)!;
     proxy = await startTcpProxy(local.url);
     return {

@@ -49,29 +49,7 @@ const tls = {
   tls: { mode: 'default_on', issuer: 'acme', waitForCertificate: true },
 };
 const portal = new TestPortal({
-  rules: [
-    {
-      apiGroups: [''],
-      resources: ['serviceaccounts'],
-      verbs: ['get', 'list', 'watch', 'create', 'patch', 'delete'],
-    },
-    {
-      apiGroups: ['rbac.authorization.k8s.io'],
-      resources: ['rolebindings'],
-      verbs: ['get', 'list', 'watch', 'create', 'patch', 'delete'],
-    },
-    {
-      apiGroups: ['rbac.authorization.k8s.io'],
-      resources: ['clusterroles'],
-      resourceNames: ['view'],
-      verbs: ['bind'],
-    },
-    {
-      apiGroups: ['cert-manager.io'],
-      resources: ['certificates'],
-      verbs: ['list', 'watch'],
-    },
-  ],
+  components: ['service-accounts'],
   config: () => ({
     throughline: {
       hook: {

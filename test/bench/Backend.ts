@@ -3,7 +3,7 @@ import {
   grantAccess,
   REPO_ROOT,
   startPortal,
-  THROUGHLINE_RULES,
+  rightsOf,
   type Portal,
   type PortalOptions,
 } from '@throughline/demo';
@@ -156,7 +156,7 @@ export class Backend {
     const cluster = clusterConfig(
       kubeconfig,
       'local',
-      await grantAccess(kubeconfig, 'throughline', THROUGHLINE_RULES),
+      await grantAccess(kubeconfig, 'throughline', rightsOf()),
     );
     const stage = {
       name: 'dev',

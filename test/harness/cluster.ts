@@ -1,6 +1,8 @@
 import { waitFor } from '@throughline/local-stack';
 import { execFile } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse, stringify } from 'yaml';
 
 /** The shared control plane's administrator. */
 export const KUBECONFIG = process.env.THROUGHLINE_TEST_KUBECONFIG!;
@@ -87,4 +89,12 @@ export async function installCrd(
   await waitFor(`${plural} to be served`, () =>
     kubectl.list(`${plural}.${group}`),
   );
+}
+
+/** Writes a kubeconfig for the shared control plane that signs in with the token. */
+export function writeKubeconfig(file: string, token: string) {
+  const config = parse(readFileSync(KUBECONFIG, 'utf8'));
+  config.users[0].user = { token };
+  writeFileSync(file, stringify(config));
+  return file;
 }

@@ -1,4 +1,6 @@
-import { installCrd, kubectlIn } from './cluster';
+import { REPO_ROOT } from '@throughline/demo';
+import { waitFor } from '@throughline/local-stack';
+import { kubectlIn } from './cluster';
 
 // FIAAS's daemon does not run here: tests create what it would have left, and act as its pipelines do.
 const FIAAS = 'fiaas.schibsted.io/v1';
@@ -9,11 +11,6 @@ export const APPLICATIONS = 'applications.fiaas.schibsted.io';
 export const FIAAS_PLATFORM = {
   compatibility: 'fiaas',
   ingressSuffixes: ['{{ namespace }}.example.com'],
-};
-export const QUOTA_RULE = {
-  apiGroups: [''],
-  resources: ['resourcequotas'],
-  verbs: ['list'],
 };
 
 export const application = (name: string, id: string, more: object = {}) => ({
@@ -29,8 +26,13 @@ export const application = (name: string, id: string, more: object = {}) => ({
 });
 
 export async function installFiaasCrds() {
-  await installCrd(FIAAS, 'Application', 'applications', { status: true });
-  await installCrd(FIAAS, 'ApplicationStatus', 'application-statuses');
+  const kubectl = kubectlIn('default');
+  const file = `--filename=${REPO_ROOT}/deploy/fiaas/definitions.yaml`;
+  // Two test files may install them at once.
+  await waitFor("FIAAS's kinds to be served", async () => {
+    await kubectl.run('apply', file);
+    return kubectl.list(`${APPLICATIONS},application-statuses`);
+  });
 }
 
 /** The garbage collector looks for new kinds every 30 seconds, and misses the deletions from before that. */

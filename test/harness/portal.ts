@@ -8,8 +8,9 @@ import {
   startPortal,
   withTemplates,
   type DemoGitea,
-  THROUGHLINE_RULES,
+  rightsOf,
   type Portal,
+  type RightsComponent,
 } from '@throughline/demo';
 import { freePort, waitFor } from '@throughline/local-stack';
 import { randomBytes } from 'node:crypto';
@@ -21,11 +22,11 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { parse, stringify } from 'yaml';
+import { stringify } from 'yaml';
 import { clientOf } from '../rig/clientOf';
 import { entityOf, putFile } from '../rig/putFile';
 import { runCli } from './cli';
-import { KUBECONFIG, kubectlIn } from './cluster';
+import { KUBECONFIG, kubectlIn, writeKubeconfig } from './cluster';
 
 export interface TestPortalOptions {
   /** The demo's backend with its frontend, instead of the lean backend beside this file. */
@@ -34,13 +35,13 @@ export interface TestPortalOptions {
   templates?: boolean;
   /** Instead of SQLite. THROUGHLINE_TEST_DATABASE=postgres does that for every test. */
   postgres?: boolean;
-  /** Rights beyond the demo's. */
-  rules?: object[];
+  /** Of `deploy/`, for rights beyond its base. */
+  components?: RightsComponent[];
   /** Merged over the harness's own settings. */
   config?: (portal: TestPortal) => object | Promise<object>;
 }
 
-/** A real Backstage backend on the shared control plane, with the demo's rights and namespaces of its own. */
+/** A real Backstage backend on the shared control plane, with the rights of `deploy/` and namespaces of its own. */
 export class TestPortal {
   readonly id = `t${randomBytes(3).toString('hex')}`;
   readonly token = randomBytes(16).toString('hex');
@@ -223,13 +224,10 @@ export class TestPortal {
 
   /** A file for a caller who may look, and change nothing. */
   async readOnlyKubeconfig() {
-    const config = parse(readFileSync(KUBECONFIG, 'utf8'));
-    config.users[0].user = {
-      token: await grantAccess(KUBECONFIG, `${this.id}-onlooker`, 'view'),
-    };
-    const file = join(this.dir, 'read-only-kubeconfig');
-    writeFileSync(file, stringify(config));
-    return file;
+    return writeKubeconfig(
+      join(this.dir, 'read-only-kubeconfig'),
+      await grantAccess(KUBECONFIG, `${this.id}-onlooker`, 'view'),
+    );
   }
 
   /** With the cluster's administrator as the caller. */
@@ -325,10 +323,11 @@ export class TestPortal {
 
   async #baseConfig() {
     const reader = await grantAccess(KUBECONFIG, `${this.id}-portal`, 'view');
-    const writer = await grantAccess(KUBECONFIG, `${this.id}-throughline`, [
-      ...THROUGHLINE_RULES,
-      ...((this.options.rules as any[]) ?? []),
-    ]);
+    const writer = await grantAccess(
+      KUBECONFIG,
+      `${this.id}-throughline`,
+      rightsOf(...(this.options.components ?? [])),
+    );
     const entityFiles = join(this.appsDir, '*/catalog-info.yaml');
     return {
       ...(!this.#isDemo && {

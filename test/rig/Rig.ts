@@ -1,4 +1,4 @@
-import { grantAccess, THROUGHLINE_RULES } from '@throughline/demo';
+import { grantAccess, rightsOf } from '@throughline/demo';
 import { freePort, waitFor } from '@throughline/local-stack';
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, realpathSync } from 'node:fs';
@@ -135,7 +135,7 @@ export class Rig {
     const token = await grantAccess(
       this.servers.kubeconfig,
       this.id,
-      THROUGHLINE_RULES,
+      rightsOf(),
     );
     putFile(join(this.dir, 'token'), token);
     this.#clusterToken = token;

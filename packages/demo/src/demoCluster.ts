@@ -1,13 +1,9 @@
 import { startLocalStack, startPrometheus } from '@throughline/local-stack';
 import { join } from 'node:path';
-import {
-  clusterConfig,
-  grantAccess,
-  serverOf,
-  THROUGHLINE_RULES,
-} from './clusterAccess';
+import { clusterConfig, grantAccess, serverOf } from './clusterAccess';
 import { installGatePolicy } from './gatePolicy';
 import { say } from './output';
+import { rightsOf } from './rights';
 import { startUnreachableCluster } from './showcase/config';
 import { startStandInExporter } from './standInExporter';
 import { startStandInProvider } from './standInProvider';
@@ -97,7 +93,7 @@ export async function localCluster(
         serviceAccountToken: await grantAccess(
           kubeconfig,
           'throughline',
-          THROUGHLINE_RULES,
+          rightsOf('gate'),
         ),
       },
       unreachable.cluster,

@@ -1,4 +1,4 @@
-export { clusterConfig, grantAccess, THROUGHLINE_RULES } from './clusterAccess';
+export { clusterConfig, grantAccess } from './clusterAccess';
 export { buildFrontend } from './frontend';
 export { installGatePolicy } from './gatePolicy';
 export {
@@ -11,3 +11,4 @@ export {
 export { REPO_ROOT } from './paths';
 export { startStandInExporter } from './standInExporter';
 export { startPortal, type Portal, type PortalOptions } from './portal';
+export { RIGHTS_COMPONENTS, rightsOf, type RightsComponent } from './rights';

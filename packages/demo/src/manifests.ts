@@ -9,8 +9,8 @@ import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { REPO_ROOT } from './paths';
 
-/** The objects in one of the checkout's YAML files. */
-export function readManifests(file: string): KubernetesObject[] {
+/** The documents in one of the checkout's YAML files. */
+export function readManifests<T = KubernetesObject>(file: string): T[] {
   return parseAllDocuments(readFileSync(join(REPO_ROOT, file), 'utf8')).map(
     document => document.toJS(),
   );

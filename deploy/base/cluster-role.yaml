@@ -1,0 +1,64 @@
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: throughline
+rules:
+  # Deploying.
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: ['']
+    resources: [services]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [get, list, watch, create, patch, delete]
+  # Running tasks, and saying why a pod fails.
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: ['']
+    resources: [pods]
+    verbs: [list, watch]
+  - apiGroups: ['']
+    resources: [pods/log]
+    verbs: [get]
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [list, create]
+  # `create` is for createNamespace. The rest is to see where the gate or Keptn is switched on.
+  - apiGroups: ['']
+    resources: [namespaces]
+    verbs: [get, list, watch, create]
+  # For compatibility: fiaas, and for tls.waitForCertificate.
+  - apiGroups: ['']
+    resources: [resourcequotas]
+    verbs: [list]
+  - apiGroups: [cert-manager.io]
+    resources: [certificates]
+    verbs: [list, watch]
+  # Following what others deploy, with Keptn's definitions.
+  - apiGroups: [apps]
+    resources: [statefulsets, daemonsets]
+    verbs: [get, list, watch]
+  - apiGroups: [argoproj.io]
+    resources: [rollouts]
+    verbs: [get, list, watch]
+  - apiGroups: [lifecycle.keptn.sh]
+    resources:
+      [
+        keptnapps,
+        keptnappcontexts,
+        keptntaskdefinitions,
+        keptnevaluationdefinitions,
+      ]
+    verbs: [list, watch]
+  - apiGroups: [metrics.keptn.sh]
+    resources: [keptnmetrics, keptnmetricsproviders]
+    verbs: [list, watch]
