@@ -15,6 +15,7 @@ export interface Sent {
 export interface Report {
   requests: Sent[];
   memory: NodeJS.MemoryUsage;
+  peakResident: number;
 }
 
 const requests: Sent[] = [];
@@ -33,9 +34,11 @@ subscribe(
 setFlagsFromString('--expose-gc');
 const collectGarbage = runInNewContext('gc');
 process.on('SIGUSR2', () => {
-  collectGarbage();
+  // This kind also hands free pages back, as V8 does by itself some seconds after the process has come to rest.
+  collectGarbage({ type: 'major', flavor: 'last-resort' });
   const report: Report = {
     memory: process.memoryUsage(),
+    peakResident: process.resourceUsage().maxRSS * 1024,
     requests: requests.splice(0),
   };
   putFile(process.env.THROUGHLINE_BENCH_REPORT!, JSON.stringify(report));

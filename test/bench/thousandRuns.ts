@@ -23,7 +23,7 @@ export async function thousandRuns(runs: number): Promise<Figures> {
       const backend = await new Backend(stack).start();
       try {
         await backend.quiet();
-        const empty = await backend.report();
+        const empty = await settledReport(backend);
         await backend.register(withFiles([MODEL, ...APPS], plainApp));
         await backend.release([MODEL]);
         steps = stepsOf((await backend.report()).requests, MODEL);
@@ -33,7 +33,7 @@ export async function thousandRuns(runs: number): Promise<Figures> {
         tell(
           `1,000 apps took ${took} ms, and the machine was idle ${Date.now() - ended} ms later`,
         );
-        growths.push(growthOf(empty, await backend.report()));
+        growths.push(growthOf(empty, await settledReport(backend)));
         if (run === runs - 1) {
           figures.idleRequests = await idleRequests(backend);
           figures.restartWrites = await restartWrites(backend, stack);
@@ -59,13 +59,20 @@ export async function thousandRuns(runs: number): Promise<Figures> {
   return { ...figures, memoryMiB: median(growths) };
 }
 
+/** The second of two: freed pages go back in the background, and the first still holds the probe's list of requests. */
+async function settledReport(backend: Backend): Promise<Report> {
+  await backend.report();
+  await backend.quiet();
+  return backend.report();
+}
+
 /** The larger of the two, as memory that a start leaves behind can hide the heap's growth. */
 function growthOf(before: Report, after: Report): number {
   const [resident, heap] = (['rss', 'heapUsed'] as const).map(
     key => (after.memory[key] - before.memory[key]) / MIB,
   );
   tell(
-    `From ${Math.round(before.memory.rss / MIB)} MiB resident: ${Math.round(resident)} MiB more, and ${Math.round(heap)} MiB more heap`,
+    `From ${Math.round(before.memory.rss / MIB)} MiB resident: ${Math.round(resident)} MiB more, and ${Math.round(heap)} MiB more heap. At its peak, ${Math.round(after.peakResident / MIB)} MiB resident`,
   );
   return Math.max(resident, heap);
 }

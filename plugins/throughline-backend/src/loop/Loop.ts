@@ -7,6 +7,7 @@ import { messageOf } from '../messageOf';
 import type { StageKey } from '../rollouts/types';
 import { withDeadline } from '../withDeadline';
 import { Background } from './Background';
+import { Bursts } from './Bursts';
 import { HeldStage, type LoopServices, type TurnResult } from './HeldStage';
 import { Progress, type Pulse } from './Progress';
 import { takeTurn } from './takeTurn';
@@ -15,7 +16,6 @@ import { WorkQueue, type WorkResult } from './WorkQueue';
 const RENEWALS_PER_LEASE = 4;
 /** At shutdown, turns that are under way have this long to end by themselves. */
 const GRACE_MS = 3_000;
-const PROGRESS_WAITS_MS = { usually: 300, inBurst: 3_000 };
 const HEARTBEAT = 'loop';
 const WORKERS_PER_CLUSTER = 16;
 
@@ -30,6 +30,7 @@ export class Loop implements ClusterListener {
   readonly #leftAt = new Map<string, number>();
   readonly #queue: WorkQueue<BusyStage>;
   readonly #progress: Progress;
+  readonly #bursts = new Bursts(Date.now);
   readonly #services: LoopServices;
   readonly #drift: DriftWatcher;
   readonly #afterTurn: Array<(stage: StageKey) => void> = [];
@@ -76,7 +77,7 @@ export class Loop implements ClusterListener {
   }
 
   isBursting(): boolean {
-    return this.#progress.isBursting();
+    return this.#bursts.isBursting();
   }
 
   pulse(): Pulse {
@@ -104,12 +105,8 @@ export class Loop implements ClusterListener {
     if (!busy) {
       if (stage && edited()) this.#drift.check({ app, stage });
     } else if (canWait) {
-      this.#queue.addWithin(
-        busy,
-        this.#progress.isBursting()
-          ? PROGRESS_WAITS_MS.inBurst
-          : PROGRESS_WAITS_MS.usually,
-      );
+      this.#bursts.note(keyOf(busy));
+      this.#queue.addWithin(busy, this.#bursts.progressWaitMs(this.#busy.size));
     } else this.#queue.add(busy);
   }
 
@@ -175,6 +172,7 @@ export class Loop implements ClusterListener {
   }
 
   async #run(stage: BusyStage): Promise<WorkResult> {
+    this.#bursts.note(keyOf(stage));
     const record = await this.#services.store.stages.claim(
       stage,
       this.#lease(),

@@ -46,16 +46,3 @@ it('counts a stage whose turns keep failing, until one does not', async () => {
   await progress.during('shop:dev', async () => {});
   expect(progress.pulse().failingStages).toBe(0);
 });
-
-it('is in a burst while many stages have turns, and not while one has many', async () => {
-  const turns = async (key: (n: number) => string) => {
-    for (let n = 0; n < 20; n++) await progress.during(key(n), async () => {});
-    return progress.isBursting();
-  };
-  expect([
-    await turns(() => 'shop:dev'),
-    await turns(n => `app-${n}:dev`),
-  ]).toEqual([false, true]);
-  pass(3000);
-  expect(progress.isBursting()).toBe(false);
-});

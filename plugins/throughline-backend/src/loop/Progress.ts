@@ -6,15 +6,10 @@ export interface Pulse {
   failingStages: number;
 }
 
-/** So many stages having turns within this time are a burst. */
-const BURST = { stages: 10, withinMs: 3_000 };
-
-/** Notices a loop that has stopped, or that is very busy. It asks nothing, so it can answer while the database does not. */
+/** Notices a loop that has stopped. It asks nothing, so it can answer while the database does not. */
 export class Progress {
   readonly #turns = new Map<string, number>();
   readonly #failingSince = new Map<string, number>();
-  /** The stages that have last had a turn, the earliest first. */
-  readonly #recent = new Map<string, number>();
   #databaseAt: number;
   #loopAt: number;
 
@@ -34,10 +29,6 @@ export class Progress {
 
   async during<T>(key: string, turn: () => Promise<T>): Promise<T> {
     this.#turns.set(key, this.now());
-    this.#recent.delete(key);
-    this.#recent.set(key, this.now());
-    const [earliest] = this.#recent.keys();
-    if (this.#recent.size > BURST.stages) this.#recent.delete(earliest);
     try {
       const result = await turn();
       this.#failingSince.delete(key);
@@ -48,14 +39,6 @@ export class Progress {
     } finally {
       this.#turns.delete(key);
     }
-  }
-
-  isBursting(): boolean {
-    const [earliestAt] = this.#recent.values();
-    return (
-      this.#recent.size === BURST.stages &&
-      this.now() - earliestAt < BURST.withinMs
-    );
   }
 
   pulse(): Pulse {

@@ -69,3 +69,11 @@ describe('the work queue', () => {
     expect(jest.getTimerCount()).toBe(0);
   });
 });
+
+it('lets the process serve other things during a long queue of work that never waits', async () => {
+  const { queue, runs } = queueOf(async () => ({}));
+  for (let i = 0; i < 100; i++) queue.add(`a${i}`);
+  await new Promise(resolve => setImmediate(resolve));
+  expect(runs.length).toBeLessThan(3);
+  await queue.stop();
+});

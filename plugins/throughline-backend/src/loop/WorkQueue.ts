@@ -116,8 +116,11 @@ export class WorkQueue<T> {
       entry.status = 'running';
       const run = this.#run(entry).finally(() => {
         this.#running.delete(run);
-        lane.running--;
-        this.#fill(lane);
+        // SQLite answers without any I/O, so a long queue would otherwise keep requests and watches waiting until its end.
+        setImmediate(() => {
+          lane.running--;
+          this.#fill(lane);
+        });
       });
       this.#running.add(run);
     }

@@ -20,7 +20,7 @@ export interface DispatcherServices {
 /** A burst of turns shares one look, and so its batches and commits. */
 const LOOK_EVERY_MS = 250;
 /** In a burst, rollouts go first: each channel sends one batch this often. But not for so long that the outbox overflows. */
-const GIVING_WAY = { lookEveryMs: 20_000, atMostMs: 120_000 };
+const GIVING_WAY = { lookEveryMs: 20_000, atMostMs: 240_000 };
 const TRIM_EVERY_MS = 60_000;
 const MAX_AGE_DAYS = 7;
 
