@@ -63,6 +63,21 @@ paths:
             application/json:
               schema: { $ref: '#/components/schemas/LoopHealth' }
 
+  /doctor:
+    get:
+      operationId: getDoctorReport
+      summary: What is wrong with the settings, clusters, rights, sources and collector
+      description: >-
+        Takes the permission throughline.doctor.read, and covers the apps that the caller may read.
+        It asks each cluster and the collector, and changes nothing.
+      responses:
+        '200':
+          description: The report, whatever it found.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/DoctorReport' }
+        default: { $ref: '#/components/responses/Error' }
+
   /fleet:
     get:
       operationId: getFleet
@@ -804,6 +819,7 @@ components:
       required: [app, pipeline, source, release, stages]
       properties:
         app: { type: string }
+        backendVersion: { type: string, description: Of Throughline's plugin. }
         entityRef:
           {
             type: string,
@@ -1517,6 +1533,40 @@ components:
           type: boolean
           description: False on a replica that only serves the API.
         problems: { type: array, items: { type: string } }
+
+    DoctorReport:
+      type: object
+      required: [version, findings]
+      properties:
+        version: { type: string, description: The backend plugin's. }
+        findings:
+          type: array
+          items: { $ref: '#/components/schemas/DoctorFinding' }
+
+    DoctorFinding:
+      type: object
+      required: [area, status, message]
+      properties:
+        area:
+          type: string
+          enum: [config, clusters, rights, sources, collector]
+        status: { type: string, enum: [ok, warning, error] }
+        message: { type: string }
+        fix: { type: string }
+        missing:
+          type: object
+          description: The right that a cluster refuses.
+          required: [cluster, verbs, group, resource]
+          properties:
+            cluster: { type: string }
+            verbs: { type: array, items: { type: string } }
+            group: { type: string }
+            resource: { type: string }
+            name: { type: string }
+            namespaces:
+              type: array
+              description: Absent if the right is needed across the cluster.
+              items: { type: string }
 
     AppSummary:
       type: object

@@ -19,6 +19,7 @@ import {
   appBypassPermission,
   appDecommissionPermission,
   appReadPermission,
+  doctorReadPermission,
   RESOURCE_TYPE_APP,
 } from '@throughline/backstage-plugin-common';
 
@@ -31,6 +32,12 @@ export function decide(
   permission: Permission,
   claims: string[] | undefined,
 ): PolicyDecision {
+  if (isPermission(permission, doctorReadPermission))
+    return {
+      result: claims?.includes(RELEASE_MANAGERS)
+        ? AuthorizeResult.ALLOW
+        : AuthorizeResult.DENY,
+    };
   if (!isResourcePermission(permission, RESOURCE_TYPE_APP))
     return { result: AuthorizeResult.ALLOW };
   if (!claims) return { result: AuthorizeResult.DENY };

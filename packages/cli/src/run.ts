@@ -6,6 +6,7 @@ import { addApps } from './commands/apps';
 import { addConvert } from './commands/convert';
 import { addDecommission } from './commands/decommission';
 import { addDiff } from './commands/diff';
+import { addDoctor } from './commands/doctor';
 import { addDora } from './commands/dora';
 import { addHistory } from './commands/history';
 import { addLint } from './commands/lint';
@@ -25,16 +26,14 @@ import {
   UsageError,
   type Terminal,
 } from './Terminal';
+import { VERSION } from './version';
 
-/** Runs one command line, and returns its exit code: 0, 1 for a refusal or a failed rollout, or 2 for wrong usage. */
-export async function run(
-  args: string[],
-  terminal: Terminal = processTerminal,
-): Promise<number> {
+export function createProgram(terminal: Terminal): Command {
   const program = new Command('throughline')
     .description(
       'Takes an app through its stages, and traces how it got there.',
     )
+    .version(VERSION)
     .addHelpText(
       'after',
       '\nCommands that call the backend read THROUGHLINE_URL (its base URL) and THROUGHLINE_TOKEN.',
@@ -63,14 +62,22 @@ export async function run(
     addRedeploy,
     addAdopt,
     addDecommission,
+    addDoctor,
     addLint,
     addRender,
     addConvert,
   ])
     add(program, terminal);
+  return program;
+}
 
+/** Runs one command line, and returns its exit code: 0, 1 for a refusal or a failed rollout, or 2 for wrong usage. */
+export async function run(
+  args: string[],
+  terminal: Terminal = processTerminal,
+): Promise<number> {
   try {
-    await program.parseAsync(args, { from: 'user' });
+    await createProgram(terminal).parseAsync(args, { from: 'user' });
     return 0;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;

@@ -88,7 +88,7 @@ export const throughlinePlugin = createBackendPlugin({
       }) {
         const settings = readSettings(config);
         const pipelines = new Pipelines(settings);
-        const store = await connect(
+        const { store, inMemory } = await connect(
           services.database,
           logger,
           settings.loop.leaseMs,
@@ -142,7 +142,7 @@ export const throughlinePlugin = createBackendPlugin({
           traceUrl: createTraceUrl(settings.telemetry),
           checkouts: new Checkouts(),
           portalUrl: config.getOptionalString('app.baseUrl'),
-          gitHosts: new GitHosts(ScmIntegrations.fromConfig(config)),
+          gitHosts: new GitHosts(integrations),
           clusters,
           observer,
           gate,
@@ -222,6 +222,8 @@ export const throughlinePlugin = createBackendPlugin({
           ...core,
           auth,
           catalog,
+          config,
+          inMemory,
           apps,
           releases,
           discovery,

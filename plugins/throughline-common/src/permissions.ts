@@ -1,6 +1,6 @@
 import { createPermission } from '@backstage/plugin-permission-common';
 
-/** The resource of every permission: an app, or one stage of it. See {@link appResourceRef}. */
+/** The resource of the permissions on an app: an app, or one stage of it. See {@link appResourceRef}. */
 export const RESOURCE_TYPE_APP = 'throughline-app';
 
 /** `shop` for an app as a whole; `shop:prod` for what is done in one stage. */
@@ -57,6 +57,13 @@ export const appDecommissionPermission = createPermission({
   resourceType: RESOURCE_TYPE_APP,
 });
 
+/** Run `throughline doctor`, whose report names clusters, namespaces and missing rights. It has no resource. */
+export const doctorReadPermission = createPermission({
+  name: 'throughline.doctor.read',
+  attributes: { action: 'read' },
+});
+
+/** The permissions on an app. */
 export const throughlinePermissions = [
   appReadPermission,
   appLogsReadPermission,

@@ -7,6 +7,7 @@ import type {
 import { AuthenticationError, NotAllowedError } from '@backstage/errors';
 import {
   AuthorizeResult,
+  type BasicPermission,
   type ResourcePermission,
 } from '@backstage/plugin-permission-common';
 import { createConditionAuthorizer } from '@backstage/plugin-permission-node';
@@ -28,6 +29,8 @@ export interface Caller {
     permission: AppPermission,
     resource: { app: string; stage?: string },
   ): Promise<void>;
+  /** For what concerns the whole portal, which a token for some apps may not do. */
+  requireOverall(permission: BasicPermission): Promise<void>;
   /** Asks the policy once, for any number of apps. */
   judge(
     permission: AppPermission,
@@ -79,6 +82,19 @@ export class Authorizer {
         if (result !== AuthorizeResult.ALLOW)
           throw new NotAllowedError(
             `You lack the permission ${permission.name} for ${ref}. Ask the portal's operator for it.`,
+          );
+      },
+      async requireOverall(permission) {
+        if (limit)
+          throw new NotAllowedError(
+            `The token of ${name} is for some apps only. Use one that throughline.serviceTokens does not limit.`,
+          );
+        const [{ result }] = await permissions.authorize([{ permission }], {
+          credentials,
+        });
+        if (result !== AuthorizeResult.ALLOW)
+          throw new NotAllowedError(
+            `You lack the permission ${permission.name}. Ask the portal's operator for it.`,
           );
       },
       async judge(permission) {

@@ -5,6 +5,7 @@ import {
   createPermissionRule,
 } from '@backstage/plugin-permission-node';
 import {
+  doctorReadPermission,
   RESOURCE_TYPE_APP,
   throughlinePermissions,
 } from '@throughline/backstage-plugin-common';
@@ -79,6 +80,7 @@ export function registerPermissions(
   registry: PermissionsRegistryService,
   apps: AppDiscovery,
 ): void {
+  registry.addPermissions([doctorReadPermission]);
   registry.addResourceType({
     resourceRef,
     permissions: throughlinePermissions,

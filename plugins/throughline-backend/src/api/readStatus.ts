@@ -20,6 +20,7 @@ import type { Release } from '../releases/types';
 import type { RolloutSummary } from '../rollouts/types';
 import type { App } from '../sources/types';
 import type { TraceUrl } from '../telemetry/traceUrl';
+import { SCOPE } from '../telemetry/version';
 import type { Ambient } from '../tracing/ids';
 import { pendingView, policyView, waitView } from './promotionViews';
 import { optionalIso } from './time';
@@ -150,6 +151,7 @@ async function statusOf(
   }
   return {
     app: app.name,
+    backendVersion: SCOPE.version,
     entityRef: app.entity.ref,
     pipeline,
     source: {

@@ -7,6 +7,10 @@ import type {
 import type { ActionsRegistryService } from '@backstage/backend-plugin-api/alpha';
 import type { CatalogService } from '@backstage/plugin-catalog-node';
 import type { Settings } from '../config/settings';
+import {
+  doctorOperations,
+  type DoctorServices,
+} from '../doctor/doctorOperations';
 import type { Health } from '../health/Health';
 import { Memberships } from '../promotion/Memberships';
 import type { Telemetry } from '../telemetry/Telemetry';
@@ -25,6 +29,7 @@ import { writeOperations, type WriteServices } from './writeOperations';
 export interface ApiServices
   extends
     WriteServices,
+    DoctorServices,
     Omit<PromotionServices, 'memberships'>,
     Omit<RouterServices, 'authorizer'> {
   actionsRegistry: ActionsRegistryService;
@@ -50,6 +55,7 @@ export function serve(given: ApiServices): void {
     ...fleetOperations(services),
     ...writeOperations(services),
     ...promotionOperations(services),
+    ...doctorOperations(services),
     ...services.telemetry.operations,
   };
   registerPermissions(services.permissionsRegistry, services.apps);

@@ -20,11 +20,11 @@ export function explainInvalidTemplate(template: string): string | undefined {
 /** Whether the template could give the namespace, whatever the values that are left out. */
 export function couldExpandTo(
   template: string,
-  { app, stage }: Pick<TemplateValues, 'app' | 'stage'>,
+  { app, stage }: { app?: string; stage: string },
   namespace: string,
 ): boolean {
   // Neither a template nor these names hold a character that a regular expression treats specially.
-  const known: TemplateValues = { app, stage };
+  const known: Partial<TemplateValues> = { app, stage };
   const pattern = template.replace(
     PLACEHOLDER,
     (_, variable: keyof TemplateValues) => known[variable] ?? '.+',

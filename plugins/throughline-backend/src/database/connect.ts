@@ -11,9 +11,10 @@ export async function connect(
   database: DatabaseService,
   logger: LoggerService,
   leaseMs: number,
-): Promise<Store> {
+): Promise<{ store: Store; inMemory: boolean }> {
   const knex = await database.getClient();
   const sqlite = String(knex.client.config.client).includes('sqlite');
+  let inMemory = false;
   if (sqlite) {
     const [{ journal_mode: mode }] = await knex.raw<[{ journal_mode: string }]>(
       'PRAGMA journal_mode = WAL',
@@ -21,7 +22,8 @@ export async function connect(
     // A commit must survive a power cut too: Jobs are created on the strength of it.
     await knex.raw('PRAGMA synchronous = FULL');
     await knex.raw('PRAGMA foreign_keys = ON');
-    if (mode === 'memory') {
+    inMemory = mode === 'memory';
+    if (inMemory) {
       logger.warn(
         'The database is in memory: a restart forgets every release and deploys each app anew. ' +
           'Set backend.database.connection.directory, or use PostgreSQL.',
@@ -43,7 +45,7 @@ export async function connect(
     await store.stages.releaseLeases();
     await store.outbox.releaseAll();
   }
-  return store;
+  return { store, inMemory };
 }
 
 /** Knex compiles each statement anew, which takes a quarter of the time that SQLite needs for a rollout. */

@@ -14,7 +14,7 @@ import type { Transition } from './transitions';
 
 /** The receivers that are switched on, and what each is told. */
 export class Channels {
-  readonly #spans?: SpanChannel;
+  readonly spans?: SpanChannel;
   readonly #backstage?: BackstageChannel;
   readonly #clusters = new Map<string, KubernetesChannel>();
   readonly #traceUrl: TraceUrl;
@@ -25,7 +25,7 @@ export class Channels {
       logger.warn(message),
     );
     if (target) {
-      this.#spans = new SpanChannel(target, settings.otlp.resourceAttributes);
+      this.spans = new SpanChannel(target, settings.otlp.resourceAttributes);
       logger.info(`Spans are exported over OTLP, as ${target.protocol}.`);
     }
     if (settings.backstageEvents)
@@ -43,7 +43,7 @@ export class Channels {
   }
 
   all(): Array<Channel<unknown>> {
-    return [this.#spans, this.#backstage, ...this.#clusters.values()].filter(
+    return [this.spans, this.#backstage, ...this.#clusters.values()].filter(
       channel => channel !== undefined,
     );
   }
@@ -61,7 +61,7 @@ export class Channels {
     });
     const events = rolloutEvents(change, transitions, this.#traceUrl);
     return [
-      ...address(this.#spans, spans),
+      ...address(this.spans, spans),
       ...address(this.#backstage, events),
       ...address(
         this.#clusters.get(target.cluster),

@@ -108,6 +108,12 @@ export class Telemetry {
     },
   };
 
+  /** False if spans are not exported. Throws if the collector does not take them. */
+  async probeCollector(): Promise<boolean> {
+    await this.#channels.spans?.probe();
+    return this.#channels.spans !== undefined;
+  }
+
   /** Sends what is due, in the background. Called after each turn, and every second. */
   deliver(): void {
     this.#dispatcher.tick();

@@ -62,6 +62,10 @@ export class ThroughlineClient {
     return this.#get(`/approvals${search(query)}`, options);
   }
 
+  getDoctorReport(options?: RequestOptions): Promise<api.DoctorReport> {
+    return this.#get('/doctor', options);
+  }
+
   getHealth(app: string, options?: RequestOptions): Promise<api.AppHealth> {
     return this.#get(path`/apps/${app}/health`, options);
   }

@@ -44,6 +44,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/doctor": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * What is wrong with the settings, clusters, rights, sources and collector
+         * @description Takes the permission throughline.doctor.read, and covers the apps that the caller may read. It asks each cluster and the collector, and changes nothing.
+         */
+        get: operations["getDoctorReport"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/fleet": {
         parameters: {
             query?: never;
@@ -784,6 +804,8 @@ export interface components {
         Driver: "apply" | "observe" | "git" | "argocd";
         AppStatus: {
             app: string;
+            /** @description Of Throughline's plugin. */
+            backendVersion?: string;
             /** @description The entity that holds the app's name. Absent if it has none. */
             entityRef?: string;
             pipeline: string;
@@ -1278,6 +1300,29 @@ export interface components {
             loop: boolean;
             problems: string[];
         };
+        DoctorReport: {
+            /** @description The backend plugin's. */
+            version: string;
+            findings: components["schemas"]["DoctorFinding"][];
+        };
+        DoctorFinding: {
+            /** @enum {string} */
+            area: "config" | "clusters" | "rights" | "sources" | "collector";
+            /** @enum {string} */
+            status: "ok" | "warning" | "error";
+            message: string;
+            fix?: string;
+            /** @description The right that a cluster refuses. */
+            missing?: {
+                cluster: string;
+                verbs: string[];
+                group: string;
+                resource: string;
+                name?: string;
+                /** @description Absent if the right is needed across the cluster. */
+                namespaces?: string[];
+            };
+        };
         AppSummary: {
             app: string;
             entityRef?: string;
@@ -1545,6 +1590,27 @@ export interface operations {
                     "application/json": components["schemas"]["LoopHealth"];
                 };
             };
+        };
+    };
+    getDoctorReport: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The report, whatever it found. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DoctorReport"];
+                };
+            };
+            default: components["responses"]["Error"];
         };
     };
     getFleet: {

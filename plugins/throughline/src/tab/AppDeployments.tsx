@@ -1,5 +1,5 @@
 import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
-import { Alert, Skeleton } from '@backstage/ui';
+import { Alert, Skeleton, Text } from '@backstage/ui';
 import {
   ANNOTATION_APP,
   ANNOTATION_SOURCE,
@@ -96,6 +96,11 @@ export function AppDeployments({
           reveal={deliberate}
           outageShown={failure !== undefined}
         />
+      )}
+      {status.backendVersion && (
+        <Text as="p" variant="body-small" color="secondary">
+          Throughline {status.backendVersion}
+        </Text>
       )}
     </>
   );

@@ -14,5 +14,6 @@ export function openStore(
   knex: Knex,
   { leaseMs = 20_000, logger = mockServices.logger.mock() } = {},
 ) {
-  return connect(mockServices.database({ knex }), logger, leaseMs);
+  return (await connect(mockServices.database({ knex }), logger, leaseMs))
+    .store;
 }

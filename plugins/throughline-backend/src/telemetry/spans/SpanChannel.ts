@@ -42,12 +42,7 @@ export class SpanChannel implements Channel<EndedSpan> {
   async send(batch: Batch<EndedSpan>): Promise<void> {
     const { messages } = batch;
     try {
-      // The exporter's own timeout is for silence, and lets a trickle go on for ever.
-      await withDeadline(
-        'The export',
-        this.target.timeoutMs + 5_000,
-        this.#export(messages.map(({ payload }) => payload)),
-      );
+      await this.#export(messages.map(({ payload }) => payload));
       batch.done(messages);
       this.batchSize = Math.min(this.batchSize * 2, MAX_BATCH);
     } catch (error) {
@@ -65,19 +60,30 @@ export class SpanChannel implements Channel<EndedSpan> {
     }
   }
 
+  /** Sends a request with no spans. Throws if the collector does not take it. */
+  async probe(): Promise<void> {
+    try {
+      await this.#export([]);
+    } catch (error) {
+      throw new Error(describe(error), { cause: error });
+    }
+  }
+
   close(): void {
     // Not awaited: it waits for a collector that hangs.
     this.#exporter.shutdown().catch(() => {});
   }
 
   #export(spans: EndedSpan[]): Promise<void> {
-    return new Promise((resolve, reject) =>
+    const sent = new Promise<void>((resolve, reject) =>
       this.#exporter.export(
         spans.map(span => toReadableSpan(span, this.#resource)),
         ({ code, error }) =>
           code === ExportResultCode.SUCCESS ? resolve() : reject(error),
       ),
     );
+    // The exporter's own timeout is for silence, and lets a trickle go on for ever.
+    return withDeadline('The export', this.target.timeoutMs + 5_000, sent);
   }
 }
 

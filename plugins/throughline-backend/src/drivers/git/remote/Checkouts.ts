@@ -11,7 +11,7 @@ import {
 } from '../../../rollouts/RolloutContext';
 import { repoKey } from '../names';
 import { Checkout, type Remote } from './Checkout';
-import { Slots } from './Slots';
+import { Slots } from '../../../Slots';
 
 const PREFIX = 'throughline-checkout-';
 const CHECKOUTS_PER_HOST = 4;

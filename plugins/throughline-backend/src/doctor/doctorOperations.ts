@@ -1,0 +1,47 @@
+import type { Config } from '@backstage/config';
+import {
+  doctorReadPermission,
+  type DoctorReport,
+  type LoopHealth,
+} from '@throughline/backstage-plugin-common';
+import type { Listing } from '../api/routes';
+import type { Telemetry } from '../telemetry/Telemetry';
+import { SCOPE } from '../telemetry/version';
+import { examineClusters, type ClusterServices } from './examineClusters';
+import { examineCollector } from './examineCollector';
+import { examineConfig } from './examineConfig';
+import { examineSources } from './examineSources';
+
+export interface DoctorServices extends ClusterServices {
+  config: Config;
+  /** Whether the database is. */
+  inMemory: boolean;
+  telemetry: Telemetry;
+  loopHealth(): LoopHealth;
+}
+
+export function doctorOperations(
+  services: DoctorServices,
+): Record<string, Listing> {
+  return {
+    getDoctorReport: {
+      async list({ caller, visible }): Promise<DoctorReport> {
+        await caller.requireOverall(doctorReadPermission);
+        const apps = await visible();
+        const [clusters, collector] = await Promise.all([
+          examineClusters(services, apps),
+          examineCollector(services.telemetry),
+        ]);
+        return {
+          version: SCOPE.version,
+          findings: [
+            ...examineConfig(services, services.loopHealth()),
+            ...clusters,
+            ...examineSources(apps),
+            collector,
+          ],
+        };
+      },
+    },
+  };
+}
