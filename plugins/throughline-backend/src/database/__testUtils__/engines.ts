@@ -10,7 +10,7 @@ export const databases = TestDatabases.create({
   disableDocker: true,
 });
 
-export function openStore(
+export async function openStore(
   knex: Knex,
   { leaseMs = 20_000, logger = mockServices.logger.mock() } = {},
 ) {
