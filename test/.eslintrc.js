@@ -1,5 +1,4 @@
-module.exports = require('@backstage/cli/config/eslint-factory')(__dirname, {
-  rules: {
-    'jest/expect-expect': ['warn', { assertFunctionNames: ['expect*'] }],
-  },
+module.exports = require('../scripts/eslintConfig.cjs')(__dirname, {
+  'jest/expect-expect': ['warn', { assertFunctionNames: ['expect*'] }],
+  '@backstage/no-forbidden-package-imports': 'off',
 });

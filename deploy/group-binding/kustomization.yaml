@@ -3,7 +3,7 @@
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 patches:
-  - target: { kind: (Cluster)?RoleBinding, name: throughline }
+  - target: { kind: '(Cluster)?RoleBinding', name: throughline }
     patch: |
       - op: add
         path: /subjects/-

@@ -4,10 +4,10 @@ import {
   type Rollout,
   type Span,
 } from '@throughline/backstage-plugin-common';
+import { STAGES } from '../rig/stages';
 import type { Accepted } from './Traffic';
 import type { Write } from './Writes';
 
-const STAGES = ['dev', 'hardening', 'prod'];
 /** The only faults that may fail a rollout, and with what reason. The others must be waited out. */
 const EXCUSES: Record<string, RegExp> = {
   'hang hook': /The hook at .* failed on/,

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eachOf } from '../rig/KubeClient';
-import { STAGES } from '../rig/Rig';
+import { STAGES } from '../rig/stages';
 import { PROMISES, type Evidence, type Period, type Recorded } from './audit';
 import type { Traffic } from './Traffic';
 import { APPS, type World } from './World';

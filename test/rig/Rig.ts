@@ -7,8 +7,7 @@ import { FaultProxy } from './FaultProxy';
 import { KubeClient } from './KubeClient';
 import { entityOf, putFile } from './putFile';
 import { Replica } from './Replica';
-
-export const STAGES = ['dev', 'hardening', 'prod'];
+import { STAGES } from './stages';
 
 /** Replicas on one PostgreSQL, which reach the cluster and a real catalog through proxies that can misbehave. */
 export class Rig {

@@ -26,3 +26,4 @@ export type { Gitea, GiteaOptions } from './gitea/startGitea';
 export type { GiteaApi, GiteaPullRequest } from './gitea/GiteaApi';
 export { startPostgres } from './postgres/startPostgres';
 export type { Postgres, PostgresOptions } from './postgres/startPostgres';
+export { findBinaries } from './install/findBinaries';

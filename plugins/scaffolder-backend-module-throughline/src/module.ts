@@ -6,14 +6,7 @@ import { ScmIntegrations } from '@backstage/integration';
 import { catalogServiceRef } from '@backstage/plugin-catalog-node';
 import { scaffolderActionsExtensionPoint } from '@backstage/plugin-scaffolder-node';
 import { parseSharedChecks } from '@throughline/backstage-plugin-spec';
-import { createAddCheckAction } from './actions/addCheck';
-import { createAddWorkloadAction } from './actions/addWorkload';
-import { createAnnotateEntityAction } from './actions/annotateEntity';
-import { createConvertAppAction } from './actions/convertApp';
-import { createReleaseAction } from './actions/createRelease';
-import { createGiteaPullRequestAction } from './actions/giteaPullRequest';
-import { createLocateRepoAction } from './actions/locateRepo';
-import { createWriteAppAction } from './actions/writeApp';
+import { createActions } from './createActions';
 
 /** Adds the `throughline:*` actions to the scaffolder. */
 export const scaffolderModuleThroughline = createBackendModule({
@@ -39,14 +32,7 @@ export const scaffolderModuleThroughline = createBackendModule({
           config.getOptionalString('app.baseUrl') ?? ''
         ).replace(/\/$/, '');
         scaffolder.addActions(
-          createWriteAppAction(source),
-          createAddWorkloadAction(source),
-          createAddCheckAction(source),
-          createAnnotateEntityAction(source),
-          createConvertAppAction(source),
-          createReleaseAction({ ...services, portalUrl }),
-          createLocateRepoAction(integrations),
-          createGiteaPullRequestAction(integrations),
+          ...createActions({ source, integrations, release: { ...services, portalUrl } }),
         );
       },
     });

@@ -1,4 +1,5 @@
 import { InputError } from '@backstage/errors';
+import { explainInvalidName } from '@throughline/backstage-plugin-spec';
 import {
   expandTemplate,
   explainUnknownVariable,
@@ -6,12 +7,10 @@ import {
   type TemplateValues,
 } from './template';
 
-const DNS_LABEL = /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/;
-
 export function explainInvalidTemplate(template: string): string | undefined {
   return (
     explainUnknownVariable(template) ??
-    (DNS_LABEL.test(template.replace(PLACEHOLDER, 'x'))
+    (!explainInvalidName(template.replace(PLACEHOLDER, 'x'))
       ? undefined
       : 'a namespace takes lower-case letters, digits and "-", up to 63')
   );
@@ -37,7 +36,7 @@ export function expandNamespace(
   values: TemplateValues,
 ): string {
   const namespace = expandTemplate('namespace', template, values);
-  if (!DNS_LABEL.test(namespace)) {
+  if (explainInvalidName(namespace)) {
     throw new InputError(
       `The namespace of stage ${values.stage} would be "${namespace}", which Kubernetes refuses: it takes lower-case letters, digits and "-", up to 63. ` +
         `Ask the operator to set throughline.apps.${values.app}.stages.${values.stage}.namespace.`,

@@ -1,15 +1,13 @@
 import { z } from 'zod';
+import { flag, httpUrl } from '../config/fields';
 import { explainInvalidTraceUrl } from './traceUrl';
 
 export const PROTOCOLS = ['http/protobuf', 'http/json', 'grpc'] as const;
 export const MAX_TIMEOUT_SECONDS = 60;
 
-// Values from environment variables arrive as text.
-const flag = z.union([z.boolean(), z.stringbool()]);
-
 const otlp = z.strictObject({
   enabled: flag.default(true),
-  endpoint: z.url({ protocol: /^https?$/ }).optional(),
+  endpoint: httpUrl.optional(),
   protocol: z.enum(PROTOCOLS).optional(),
   // Checked here, because gRPC's own complaint would quote the secret.
   headers: z

@@ -4,6 +4,7 @@ import { compareText } from '../values/names';
 import { decode } from '../yaml/decode';
 import type { Budget } from '../yaml/tree';
 import { classify, type Role, type SpecPolicy } from './classify';
+import { deprecationOf } from './deprecations';
 import { fullBudget, openFile, sizeOf } from './openFile';
 import type { SourceDocument } from './SourceDocument';
 
@@ -149,6 +150,8 @@ function readFile(
     } else {
       // How grave a spec's faults are depends on whether it is FIAAS's.
       if (classification.role !== 'spec') document.reportFaults(false);
+      const deprecation = deprecationOf(classification.role, document.value);
+      if (deprecation) document.add(deprecation);
       documents.found.push({ role: classification.role, document });
     }
   }

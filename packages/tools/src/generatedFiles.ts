@@ -1,0 +1,67 @@
+import { buildJsonSchemas } from '@throughline/backstage-plugin-spec/src/formats/jsonSchemas';
+import { createProgram } from '@throughline/cli/src/run';
+import { processTerminal } from '@throughline/cli/src/Terminal';
+import openapiTS, { astToString, COMMENT_HEADER } from 'openapi-typescript';
+import { apiReports } from './apiReports';
+import { exportsSurface } from './contract/exportsSurface';
+import type { Surface } from './contract/Surface';
+import * as surfaces from './contract/surfaces';
+import { readActions } from './inputs/actions';
+import { readConfigSchema } from './inputs/configSchema';
+import { entryPoints } from './inputs/entryPoints';
+import { buildDeploy } from './inputs/kustomize';
+import { OPENAPI_FILE, readApi } from './inputs/openApi';
+import { inlineRefs } from './inputs/Schema';
+import { readRepoFile } from './paths';
+import * as pages from './reference/pages';
+
+/** Both are by path in the checkout. */
+export interface Generated {
+  files: Record<string, string>;
+  contract: Record<string, Surface>;
+}
+
+/** Every checked-in file that is made from another. It needs `tsc`'s output. */
+export async function generatedFiles(): Promise<Generated> {
+  const published = Object.entries(buildJsonSchemas());
+  const formats = Object.fromEntries(
+    published.map(([file, schema]) => [file.split('.')[0], inlineRefs(schema)]),
+  );
+  const config = await readConfigSchema();
+  const actions = readActions();
+  const api = readApi();
+  const program = createProgram(processTerminal);
+  const builds = await buildDeploy();
+  const entries = entryPoints();
+
+  return {
+    files: {
+      'plugins/throughline-common/src/api/openapi.generated.ts':
+        COMMENT_HEADER + astToString(await openapiTS(readRepoFile(OPENAPI_FILE))),
+      ...Object.fromEntries(
+        published.map(([file, schema]) => [
+          `plugins/throughline-spec/schemas/${file}`,
+          JSON.stringify(schema),
+        ]),
+      ),
+      'deploy/throughline.yaml': `# Written from deploy/base by npm run generate.\n${builds[0].text}`,
+      'docs/reference/actions.md': pages.actionsPage(actions),
+      'docs/reference/app-spec.md': pages.appSpecPage(formats['app-spec']),
+      'docs/reference/cli.md': pages.cliPage(program),
+      'docs/reference/config.md': pages.configPage(config),
+      'docs/reference/context.md': pages.contextPage(formats.context),
+      'docs/reference/rights.md': pages.rightsPage(builds),
+      'docs/reference/routes.md': pages.routesPage(api),
+      ...apiReports(entries),
+    },
+    contract: {
+      'contract/actions.tsv': surfaces.actionsSurface(actions),
+      'contract/cli.tsv': surfaces.cliSurface(program),
+      'contract/config.tsv': surfaces.formatsSurface(config.properties ?? {}),
+      'contract/deploy.tsv': surfaces.deploySurface(builds),
+      'contract/exports.tsv': exportsSurface(entries),
+      'contract/formats.tsv': surfaces.formatsSurface(formats),
+      'contract/routes.tsv': surfaces.routesSurface(api),
+    },
+  };
+}

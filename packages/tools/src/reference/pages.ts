@@ -1,0 +1,118 @@
+import type { Command } from 'commander';
+import type { Action } from '../inputs/actions';
+import type { Build } from '../inputs/kustomize';
+import type { Api } from '../inputs/openApi';
+import { alternativesOf, kindOf, type Schema } from '../inputs/Schema';
+import { keysTable } from './keysTable';
+import { code, page, table } from './markdown';
+
+export function configPage(schema: Schema): string {
+  const root = schema.properties?.throughline ?? {};
+  const pipeline = root.properties?.pipelines.additionalProperties as Schema;
+  return page(
+    'Configuration keys',
+    'All are under `throughline` in app-config. [Configuration](../configuration.md) explains them.',
+    keysTable(root, ['pipelines.NAME.stages', 'apps.NAME.stages']),
+    '## A stage',
+    'An item of `pipelines.NAME.stages`. `apps.NAME.stages.NAME` takes any of these but `name`.',
+    keysTable(pipeline.properties?.stages.items ?? {}),
+  );
+}
+
+export function appSpecPage(schema: Schema): string {
+  return page(
+    'App spec keys',
+    '[The app spec](../app-spec.md) explains them. `stages.NAME` takes the same keys as the spec, but for `image` and `context`.',
+    keysTable(schema, ['stages']),
+  );
+}
+
+export function contextPage(schema: Schema): string {
+  return page(
+    'Context keys',
+    'Each document has `apiVersion: throughline.dev/v1`, a `kind`, a `metadata.name`, and these keys under `spec`. [Context](../context.md) and [Named workloads](../named-workloads.md) explain them.',
+    ...alternativesOf(schema).flatMap(document => [
+      `## ${kindOf(document)}`,
+      keysTable(document.properties?.spec ?? {}),
+    ]),
+  );
+}
+
+export function actionsPage(actions: Action[]): string {
+  return page(
+    'Scaffolder actions',
+    '[Templates](../scaffolder.md) shows them in use.',
+    ...actions.flatMap(({ id, description, input, output }) => [
+      `## ${code(id)}`,
+      description,
+      keysTable(input),
+      'It gives:',
+      keysTable(output),
+    ]),
+  );
+}
+
+export function routesPage({ routes }: Api): string {
+  return page(
+    'Routes',
+    'All are under `/api/throughline`. [`openapi.yaml`](../../plugins/throughline-common/openapi.yaml) has their bodies, and [CLI and API](../cli.md#routes) says how to call them.',
+    table(
+      ['Route', 'Gives or does', 'Query'],
+      routes.map(({ name, summary, description = '', parameters }) => [
+        code(name),
+        `${summary}. ${description}`,
+        parameters
+          .filter(parameter => parameter.in === 'query')
+          .map(parameter => code(parameter.name))
+          .join(', '),
+      ]),
+    ),
+  );
+}
+
+export function cliPage(program: Command): string {
+  return page(
+    'Commands',
+    '[CLI and API](../cli.md) has the environment, the exit codes and examples.',
+    ...program.commands.flatMap(command => {
+      const help = command.createHelp();
+      const rows = [
+        ...command.registeredArguments
+          .filter(argument => argument.description)
+          .map(argument => [code(argument.name()), argument.description]),
+        ...command.options.map(option => [
+          code(option.flags),
+          help.optionDescription(option),
+        ]),
+      ];
+      return [
+        `## ${code(`${command.name()} ${command.usage().replace('[options]', '').trim()}`.trim())}`,
+        command.description(),
+        rows.length > 0 ? table(['Takes', 'Meaning'], rows) : '',
+      ];
+    }),
+  );
+}
+
+export function rightsPage(builds: Build[]): string {
+  const rulesOf = ({ objects }: Build) =>
+    objects.find(({ kind }) => kind === 'ClusterRole')?.rules ?? [];
+  const base = rulesOf(builds[0]).length;
+  return page(
+    'Rights',
+    'What each folder of `deploy/` adds to the ClusterRole `throughline`. [Installing](../install.md#give-it-rights) says which you need.',
+    table(
+      ['Folder', 'Resources', 'Verbs'],
+      builds.flatMap((build, index) =>
+        rulesOf(build)
+          .slice(index === 0 ? 0 : base)
+          .map(({ apiGroups: [group], resources, resourceNames, verbs }) => [
+            code(build.folder),
+            resources.map(name => (group ? `${name}.${group}` : name)).join(', ') +
+              (resourceNames ? `, only ${resourceNames.map(code).join(', ')}` : ''),
+            verbs.join(', '),
+          ]),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,1 @@
+export const STAGES = ['dev', 'hardening', 'prod'];
