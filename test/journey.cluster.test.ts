@@ -1,20 +1,24 @@
 import { extractContext } from '@throughline/backstage-plugin-common';
 import { ROOT_CONTEXT, trace } from '@opentelemetry/api';
-import { REPO_ROOT } from '@throughline/demo';
 import {
   freePort,
   startProcess,
   waitFor,
   type ManagedProcess,
 } from '@throughline/local-stack';
-import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { execFile, execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { promisify } from 'node:util';
 import { runCli } from './harness/cli';
+import { cloneCheckout } from './harness/cloneCheckout';
 import { DEPLOYED_KINDS, kubectlIn } from './harness/cluster';
+import { blocksOf, namesInRow } from './harness/manual';
+import { userEnv } from './harness/userShell';
 
-// What `npm start` runs, with a control plane of its own, since starting and stopping that is part of the journey.
-const dataDir = join(process.env.THROUGHLINE_TEST_DIR!, "newcomer's data");
+// The README, followed in a clone. It has a control plane of its own, since starting and stopping that is part of the journey.
+const clone = join(realpathSync(process.env.THROUGHLINE_TEST_DIR!), "newcomer's clone");
+const dataDir = join(clone, '.local');
 const output = join(process.env.THROUGHLINE_TEST_DIR!, 'npm-start.log');
 const CI = {
   traceId: '4bf92f3577b34da6a3ce929d0e0e4736',
@@ -24,13 +28,6 @@ let demo: ManagedProcess | undefined;
 let env: Record<string, string>;
 
 async function start() {
-  const args = [
-    join(REPO_ROOT, 'packages/demo/bin/start.js'),
-    '--data-dir',
-    dataDir,
-    '--port',
-    String(await freePort()),
-  ];
   const starts = () =>
     existsSync(output)
       ? readFileSync(output, 'utf8').split('Throughline is running').length - 1
@@ -38,9 +35,10 @@ async function start() {
   const before = starts();
   demo = await startProcess({
     name: 'the demo',
-    command: process.execPath,
-    args,
-    env: process.env,
+    command: 'npm',
+    args: ['start', '--', '--port', String(await freePort())],
+    cwd: clone,
+    env: userEnv(),
     logFile: output,
     graceMs: 30_000,
   });
@@ -74,8 +72,14 @@ const states = async () =>
     stage.rollout?.state,
   ]);
 
-beforeAll(start, 660_000);
-afterAll(() => demo?.stop(), 60_000);
+beforeAll(async () => {
+  await cloneCheckout(clone);
+  await start();
+}, 900_000);
+afterAll(async () => {
+  await demo?.stop();
+  rmSync(join(clone, 'node_modules'), { recursive: true, force: true });
+}, 120_000);
 
 describe("the newcomer's journey", () => {
   it('finds shop rolling through dev and hardening, linked to a CI run, and prod waiting', async () => {
@@ -246,6 +250,38 @@ describe("the newcomer's journey", () => {
     }
   });
 
+  it('finds each name that docs/compatibility.md promises', async () => {
+    const kubectl = kubectlIn('shop-prod', env.KUBECONFIG);
+    const deployment = await kubectl.get('deployment', 'api');
+    const [job] = await kubectl.list('jobs');
+    const variablesOf = ({ spec }: any) =>
+      Object.fromEntries(spec.template.spec.containers[0].env.map(({ name, value }: any) => [name, value]));
+    const [{ spans }] = (await cliJson('trace', 'shop', 'prod')).rollouts;
+
+    for (const [row, found] of [
+      ['Labels of a deployed object', deployment.metadata.labels],
+      ['Annotations of a deployed object', deployment.metadata.annotations],
+      ['Variables of a workload', variablesOf(deployment)],
+      ["Labels of a task's Job", job.metadata.labels],
+      ['Variables of a task', variablesOf(job)],
+      ['Fields of `THROUGHLINE_CONTEXT`', JSON.parse(variablesOf(job).THROUGHLINE_CONTEXT)],
+      ...spans.map((span: any) => ['Attributes of every span', span.attributes]),
+    ])
+      expect(namesInRow('docs/compatibility.md', row).filter(name => !(name in found))).toEqual([]);
+  });
+
+  it("runs the README's commands from a second terminal, and the doctor finds nothing wrong", async () => {
+    const { text } = blocksOf('README.md').find(block => block.text.startsWith('. .local/env'))!;
+    await waitFor('tickets to reach prod', async () => (await cli('trace', 'tickets', 'prod')).code === 0, { timeoutMs: 90_000 });
+    const { stdout } = await promisify(execFile)('bash', ['-ec', `${text}npx throughline doctor`], {
+      cwd: clone,
+      env: { ...userEnv(), KUBECACHEDIR: join(dataDir, 'kubectl') },
+    });
+    expect(stdout).toMatch(/^api-\S+ +1\/1 +Running/m);
+    expect(stdout).toContain('tickets-hardening');
+    expect(stdout).toContain('Throughline has the rights that its stages need');
+  }, 240_000);
+
   it('stops everything with Ctrl-C, and finds the history again at the next start', async () => {
     const running = () =>
       execFileSync('ps', ['-A', '-ww', '-o', 'args='], { encoding: 'utf8' })
@@ -255,8 +291,10 @@ describe("the newcomer's journey", () => {
     const { release } = await cliJson('status', 'shop');
     expect(running().length).toBeGreaterThanOrEqual(6);
 
-    process.kill(demo!.pid, 'SIGINT');
-    expect(await demo!.exited).toMatchObject({ code: 0 });
+    // A terminal signals the whole group.
+    process.kill(-demo!.pid, 'SIGINT');
+    await demo!.exited;
+    expect(readFileSync(output, 'utf8')).toMatch(/Stopping\n$/);
     await waitFor('the last process to end', () => running().length === 0, {
       timeoutMs: 5_000,
     });

@@ -1,14 +1,12 @@
 import { isFinished } from '@throughline/backstage-plugin-common';
 import {
   buildFrontend,
-  clusterConfig,
   grantAccess,
   REPO_ROOT,
   startDemoGitea,
   startPortal,
   withTemplates,
   type DemoGitea,
-  rightsOf,
   type Portal,
   type RightsComponent,
 } from '@throughline/demo';
@@ -25,6 +23,7 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { clientOf } from '../rig/clientOf';
 import { entityOf, putFile } from '../rig/putFile';
+import { baseConfig } from './baseConfig';
 import { runCli } from './cli';
 import { KUBECONFIG, kubectlIn, writeKubeconfig } from './cluster';
 
@@ -76,7 +75,7 @@ export class TestPortal {
       });
       if (this.options.templates)
         this.gitea = await startDemoGitea({ dataDir: this.dir });
-      this.#config = withTemplates(this.gitea, await this.#baseConfig());
+      this.#config = withTemplates(this.gitea, await baseConfig(this, Boolean(this.#isDemo), this.options.components));
     }
     const extra = join(this.dir, 'test-config.yaml');
     writeFileSync(extra, stringify((await this.options.config?.(this)) ?? {}));
@@ -319,53 +318,5 @@ export class TestPortal {
       () => this.api.getStatus(app),
       { timeoutMs: 60_000 },
     );
-  }
-
-  async #baseConfig() {
-    const reader = await grantAccess(KUBECONFIG, `${this.id}-portal`, 'view');
-    const writer = await grantAccess(
-      KUBECONFIG,
-      `${this.id}-throughline`,
-      rightsOf(...(this.options.components ?? [])),
-    );
-    const entityFiles = join(this.appsDir, '*/catalog-info.yaml');
-    return {
-      ...(!this.#isDemo && {
-        auth: { providers: { named: {} } },
-        test: { entityFiles },
-      }),
-      catalog: {
-        processingInterval: { seconds: this.#isDemo ? 2 : 20 },
-        locations: [
-          { type: 'file', target: join(REPO_ROOT, 'examples/org.yaml') },
-          { type: 'file', target: entityFiles },
-        ],
-      },
-      kubernetes: {
-        clusterLocatorMethods: [
-          {
-            type: 'config',
-            clusters: [clusterConfig(KUBECONFIG, 'local', reader)],
-          },
-        ],
-      },
-      throughline: {
-        allowedSources: [`file:${this.appsDir}`],
-        sources: { pollInterval: { milliseconds: 500 } },
-        clusters: [{ name: 'local', serviceAccountToken: writer }],
-        pipelines: {
-          default: {
-            stages: [
-              this.stage('dev'),
-              this.stage('hardening', { after: ['dev'] }),
-              this.stage('prod', { after: ['hardening'], promotion: 'manual' }),
-            ],
-          },
-          single: { stages: [this.stage('dev')] },
-          // The demo's would watch every test's namespaces.
-          observed: null,
-        },
-      },
-    };
   }
 }

@@ -12,7 +12,6 @@ import { loopHealth } from './api/loopHealth';
 import { serve } from './api/serve';
 import { Pipelines } from './config/Pipelines';
 import { readSettings } from './config/settings';
-import { watchScopes } from './config/watchScopes';
 import { connect } from './database/connect';
 import { Peers } from './database/Peers';
 import type { BusyStage } from './database/StageTable';
@@ -36,13 +35,11 @@ import { NotificationChannel } from './live/NotificationChannel';
 import { Signals } from './live/Signals';
 import { Loop } from './loop/Loop';
 import { MetricProviders } from './metrics/MetricProviders';
-import { admitDue } from './promotion/admitDue';
 import { auditRollouts } from './promotion/auditRollouts';
 import { Promoter } from './promotion/Promoter';
 import { Releases } from './releases/Releases';
 import { Renderer } from './rendering/Renderer';
-import { trimHistory } from './retention/trimHistory';
-import { localTasks } from './schedule';
+import { runInBackground } from './runInBackground';
 import { AppDiscovery } from './sources/AppDiscovery';
 import { PushWatcher } from './sources/PushWatcher';
 import { SourcePoller } from './sources/SourcePoller';
@@ -237,64 +234,10 @@ export const throughlinePlugin = createBackendPlugin({
             ),
         });
 
-        const every = localTasks(scheduler, logger);
-        const duty: typeof every = (id, ms, fn) =>
-          every(id, ms, async () => {
-            if (await store.duties.take(id, ambient.now(), ms)) await fn();
-          });
-        const { pollIntervalMs } = settings.sources;
-        const startLoop = async () => {
-          await every('admit-due', 1000, () => admitDue(core));
-          await every('deliver-telemetry', 1000, async () =>
-            telemetry.deliver(),
-          );
-          await duty('trim-history', settings.retention.intervalMs, () =>
-            trimHistory(store, settings.retention, ambient.now()),
-          );
-          await duty('poll-sources', pollIntervalMs, () =>
-            // A catalog that is down stops no known app's releases.
-            apps
-              .refresh()
-              .finally(async () => poller.poll(await apps.watched())),
-          );
-          intake.start();
-          discovery.start();
-          gate.start();
-          loop.start();
-        };
-
-        // The policies may have changed since the lines were last looked at.
-        await store.line.makeDue();
-        peers.start();
-        await every(
-          'take-up-work',
-          Math.min(1000, settings.loop.leaseMs / 4),
-          () => loop.takeUpWork(),
+        await runInBackground(
+          { ...services, ...core, scheduler },
+          { apps, discovery, gate, health, intake, loop, peers, poller, pushes, signals, telemetry, finder },
         );
-        // The catalog answers only once the whole backend is up. A hook's error is only logged, so nothing here may need the database.
-        services.rootLifecycle.addStartupHook(async () => {
-          // Another replica may have stored a change, and its news been lost.
-          await every('index-sources', pollIntervalMs, async () =>
-            pushes.appsChanged(),
-          );
-          if (settings.loop.enabled) await startLoop();
-          // The API reads from it too.
-          observer.start(watchScopes(finder.stages()));
-          await repoEvents.subscribe(services.events);
-        });
-        services.lifecycle.addShutdownHook(async () => {
-          repoEvents.stop();
-          pushes.stop();
-          health.stop();
-          signals.stop();
-          poller.stop();
-          intake.stop();
-          discovery.stop();
-          gate.stop();
-          await loop.stop();
-          await telemetry.stop();
-          await peers.stop();
-        });
       },
     });
   },

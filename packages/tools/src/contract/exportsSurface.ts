@@ -147,6 +147,10 @@ class TypeWalk {
 const isForeign = (node: ts.Node) =>
   node.getSourceFile().fileName.includes('/node_modules/');
 
+/** The routes' own record holds these. */
+const isFromOpenApi = (node: ts.Node) =>
+  node.getSourceFile().fileName.includes('openapi.generated.');
+
 /** Types such as Partial and Record only reshape ours, so they do not count. */
 function foreignName(type: ts.Type): string | undefined {
   const { aliasSymbol, symbol } = type;
@@ -161,6 +165,6 @@ function isOwnAndPublic({ name, valueDeclaration: node }: ts.Symbol): boolean {
   if (name === 'prototype' || /^(#|__[#@])/.test(name)) return false;
   return (
     !node ||
-    !(isForeign(node) || ts.getCombinedModifierFlags(node) & ModifierFlags.NonPublicAccessibilityModifier)
+    !(isForeign(node) || isFromOpenApi(node) || ts.getCombinedModifierFlags(node) & ModifierFlags.NonPublicAccessibilityModifier)
   );
 }

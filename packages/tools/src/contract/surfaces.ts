@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Action } from '../inputs/actions';
 import type { Build } from '../inputs/kustomize';
 import type { Api } from '../inputs/openApi';
-import { resolveRef, type Schema } from '../inputs/Schema';
+import { nameOf, resolveRef, type Schema } from '../inputs/Schema';
 import { addSchema, type Direction, type SchemaWalk } from './addSchema';
 import { Surface } from './Surface';
 
@@ -30,7 +30,7 @@ export function routesSurface({ document, routes }: Api): Surface {
     surface,
     direction,
     onRef(ref) {
-      const name = ref.slice(ref.lastIndexOf('/') + 1);
+      const name = nameOf(ref);
       const root = `${name} (${direction})`;
       if (!surface.paths.has(root)) {
         surface.add([root]);

@@ -35,8 +35,10 @@ export function resolveRef<T>(document: object, ref: string): T {
   return found as T;
 }
 
-/** Puts each `$ref`'s target in its place. One that leads back to itself becomes the empty schema. */
-export function inlineRefs(document: Schema): Schema {
+export const nameOf = (ref: string): string => ref.slice(ref.lastIndexOf('/') + 1);
+
+/** Puts each `$ref`'s target in its place. One that leads back to itself becomes the empty schema, and `instead` replaces those that it names. */
+export function inlineRefs(document: Schema, instead: Record<string, Schema> = {}): Schema {
   const inline = (node: unknown, open: string[]): unknown => {
     if (Array.isArray(node)) return node.map(item => inline(item, open));
     if (typeof node !== 'object' || !node) return node;
@@ -46,7 +48,7 @@ export function inlineRefs(document: Schema): Schema {
     );
     if (typeof $ref !== 'string' || open.includes($ref)) return own;
     return {
-      ...(inline(resolveRef(document, $ref), [...open, $ref]) as object),
+      ...(instead[nameOf($ref)] ?? (inline(resolveRef(document, $ref), [...open, $ref]) as object)),
       ...own,
     };
   };

@@ -16,7 +16,9 @@ export function keysTable(schema: Schema, closed: string[] = []): string {
     for (const [key, child] of Object.entries(node.properties ?? {})) {
       const required = !alternatives.has(node) && node.required?.includes(key);
       const secret = (child.visibility ?? child.deepVisibility) === 'secret';
-      rows.set(below(key), [
+      // Its keys' rows say all there is.
+      const isBare = child.properties && !child.description && !required;
+      if (!isBare) rows.set(below(key), [
         code(below(key)),
         [typeOf(child), required && 'required', secret && 'secret']
           .filter(Boolean)
@@ -45,5 +47,6 @@ function typeOf(schema: Schema): string {
     valuesOf(schema)?.map(value => code(String(value))) ??
     (isText ? ['text'] : types.map(type => WORDS[type] ?? type));
   const all = new Set([...names, ...alternativesOf(schema).map(typeOf)]);
+  if (all.has('duration')) return 'duration';
   return [...all].join(' or ') || 'anything';
 }

@@ -11,7 +11,7 @@ export function configPage(schema: Schema): string {
   const pipeline = root.properties?.pipelines.additionalProperties as Schema;
   return page(
     'Configuration keys',
-    'All are under `throughline` in app-config. [Configuration](../configuration.md) explains them.',
+    'All are under `throughline` in app-config. A duration is text such as `90s`, or a map such as `{ minutes: 2 }`. [Configuration](../configuration.md) explains them.',
     keysTable(root, ['pipelines.NAME.stages', 'apps.NAME.stages']),
     '## A stage',
     'An item of `pipelines.NAME.stages`. `apps.NAME.stages.NAME` takes any of these but `name`.',
