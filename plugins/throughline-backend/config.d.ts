@@ -1,6 +1,7 @@
 import type { HumanDuration, JsonObject } from '@backstage/types';
 
 interface Hook {
+  /** Where each object is posted. */
   url: string;
   /**
    * Sent as a bearer token.
@@ -17,28 +18,33 @@ interface StagePolicy {
   after?: string[] | { all: string[] } | { any: string[] };
   /** How long it must have stayed in those stages. */
   soak?: HumanDuration | string;
+  /** People who must approve it. */
   approvals?: {
     /** Catalog groups. `{{ owner }}` stands for the app's owner. */
     groups: string[];
-    /** Default: 1. */
+    /** How many of their members. Default: 1. */
     count?: number;
   };
   /** A rollout starts only while one of these is open. */
   windows?: Array<{
-    /** Default: all. */
+    /** The days on which it opens. Default: all. */
     days?: Array<'mon' | 'tue' | 'wed' | 'thu' | 'fri' | 'sat' | 'sun'>;
-    /** Default: 00:00. */
+    /** When it opens. Default: 00:00. */
     from?: string;
-    /** Default: 24:00. */
+    /** When it closes. Default: 24:00. */
     until?: string;
     /** Such as Europe/Oslo. */
     timeZone: string;
   }>;
   /** No rollout starts during one of these. The ends are dates, with or without a time. */
   freezes?: Array<{
+    /** When it begins. */
     from: string;
+    /** When it ends. */
     until: string;
+    /** Such as Europe/Oslo. */
     timeZone: string;
+    /** Shown to whoever waits. */
     reason?: string;
   }>;
   /** Goes back to the last good release when a deploy or a post-check fails. Default: false. */
@@ -49,16 +55,23 @@ interface StagePolicy {
 interface Git {
   /** Its https:// URL. Credentials come from `integrations`. */
   repo: string;
-  /** Default: main. */
+  /** The branch that the cluster follows. Default: main. */
   branch?: string;
   /** A Kustomize folder for the rendered objects. */
   path?: string;
   /** One file with all rendered objects. */
   file?: string;
   /** Instead of `path` and `file`: existing files in which only images and versions are set. */
-  edit?: { kustomization?: string; values?: string; chart?: string };
-  /** Default: false. */
+  edit?: {
+/** A kustomization.yaml. */
+kustomization?: string;
+/** A Helm values file. */
+values?: string;
+/** A Chart.yaml. */
+chart?: string };
+  /** Opens a pull request, and waits for its merge. Default: false. */
   pullRequest?: boolean;
+  /** Of the commits. */
   author?: { name: string; email: string };
   /** Ends each commit's subject with `[skip ci]`. Default: false. */
   skipCi?: boolean;
@@ -78,20 +91,23 @@ interface ArgoCd {
 }
 
 interface StageSettings extends StagePolicy {
-  /** Default: automatic. */
+  /** Whether a release enters by itself, or when someone asks. Default: automatic. */
   promotion?: 'automatic' | 'manual';
-  /** Default: apply. */
+  /** How a release is made real. Default: apply. */
   driver?: 'apply' | 'observe' | 'git' | 'argocd';
   /** For `driver: git`. */
   git?: Git;
   /** For `driver: argocd`. With `driver: git`, a sync follows the commit; false for none. */
   argocd?: ArgoCd | false;
+  /** The name of one in `kubernetes.clusterLocatorMethods` or `clusters`. */
   cluster?: string;
   /** May use `{{ app }}`, `{{ stage }}`, `{{ owner }}` and `{{ system }}`. */
   namespace?: string;
-  /** Default: false. */
+  /** Creates the namespace if it is missing. It is never deleted. Default: false. */
   createNamespace?: boolean;
+  /** Added to the metadata of each rollout. */
   metadata?: { [key: string]: string };
+  /** Overrides keys of `throughline.platform`. */
   platform?: JsonObject;
   /** Replaces `throughline.hook`; false for none. */
   hook?: Hook | false;
@@ -113,8 +129,11 @@ interface StageSettings extends StagePolicy {
 }
 
 interface PipelineStage extends StageSettings {
+  /** Unique in the pipeline. */
   name: string;
+  /** The name of one in `kubernetes.clusterLocatorMethods` or `clusters`. */
   cluster: string;
+  /** May use `{{ app }}`, `{{ stage }}`, `{{ owner }}` and `{{ system }}`. */
   namespace: string;
 }
 
@@ -134,37 +153,56 @@ export interface Config {
     platform?: JsonObject;
     /** A service that may change each object before it is applied, by FIAAS's protocol. */
     hook?: Hook;
+    /** By name. An app whose context names none takes `default`. */
     pipelines?: {
       [pipeline: string]: {
         /** The only owners whose apps may use it, as entity refs or names of groups. Default: all. */
         owners?: string[];
+        /** The places that a release passes through. */
         stages: PipelineStage[];
       };
     };
     /** Stage settings for single apps. */
     apps?: {
       [app: string]: {
+        /** By name. Each takes the keys of a stage, but for `name`. */
         stages?: {
           [stage: string]: StageSettings;
         };
       };
     };
     /** Limits tokens of `backend.auth.externalAccess` to some apps. A name may end in `*`. */
-    serviceTokens?: Array<{ subject: string; apps: string[] }>;
+    serviceTokens?: Array<{
+/** The token's subject. */
+subject: string;
+/** The apps that it may see and act on. */
+apps: string[] }>;
     /** Tells owners of failures, and approvers of what waits for them. Default: true. */
     notifications?: boolean;
     /** Write credentials, used instead of those in `kubernetes.clusterLocatorMethods`. */
     clusters?: Array<{
+      /** As stages name it. */
       name: string;
+      /** As in the Kubernetes plugin. */
       authProvider?: string;
-      /** @visibility secret */
+      /**
+ * A token that does not rotate.
+ * @visibility secret
+ */
       serviceAccountToken?: string;
       /** A file that holds a token, read again as it rotates. */
       tokenFile?: string;
+      /** For `aws`: the role to assume. */
       assumeRole?: string;
-      /** @visibility secret */
+      /**
+ * For `aws`: goes with `assumeRole`.
+ * @visibility secret
+ */
       externalId?: string;
-      /** @deepVisibility secret */
+      /**
+ * As in the Kubernetes plugin.
+ * @deepVisibility secret
+ */
       authMetadata?: { [key: string]: string };
       /** A kubeconfig file that gives both the address and the credential. */
       kubeconfig?: string;
@@ -197,7 +235,7 @@ export interface Config {
     retention?: {
       /** Rollouts and events for each stage, and releases with no rollout. Default: 100. */
       count?: number;
-      /** Default: 180 days. */
+      /** The oldest that is kept. Default: 180 days. */
       age?: HumanDuration | string;
       /** How often that is done. Default: 1 hour. */
       interval?: HumanDuration | string;
@@ -215,15 +253,17 @@ export interface Config {
     metrics?: {
       /** What evaluations may query. The first that fits is used, so a name may be repeated for other stages. */
       providers?: Array<{
+        /** As objectives name it. */
         name: string;
-        /** Default: prometheus. */
+        /** Other types take a module. Default: prometheus. */
         type?: string;
+        /** Its address. */
         url?: string;
         /** Other addresses by which a KeptnMetricsProvider may mean it. */
         aliases?: string[];
-        /** Default: all. */
+        /** The stages that it serves. Default: all. */
         stages?: string[];
-        /** Default: all. */
+        /** The clusters that it serves. Default: all. */
         clusters?: string[];
         /** For each query. Default: 20. */
         timeoutSeconds?: number;
@@ -237,29 +277,41 @@ export interface Config {
     telemetry?: {
       /** Links each trace to a tracing backend. May use `{{ traceId }}`, `spanId`, `app`, `stage`, `start` and `end`. */
       traceUrl?: string;
-      /** Default: true. */
+      /** Records what rollouts do as Kubernetes Events. Default: true. */
       kubernetesEvents?: boolean;
-      /** Default: true. */
+      /** Publishes it to Backstage's events service. Default: true. */
       backstageEvents?: boolean;
       /** How much each channel keeps while it cannot deliver. Default: 100000. */
       maxBacklog?: number;
       /** Wins over the OTEL_EXPORTER_OTLP_* variables. */
       otlp?: {
+        /** False sends no spans, whatever the variables say. */
         enabled?: boolean;
+        /** The collector's address. */
         endpoint?: string;
+        /** How spans are sent. */
         protocol?: 'http/protobuf' | 'http/json' | 'grpc';
-        /** @deepVisibility secret */
+        /**
+ * Sent with each request.
+ * @deepVisibility secret
+ */
         headers?: { [name: string]: string };
+        /** For each request. */
         timeoutSeconds?: number;
+        /** Of each request. */
         compression?: 'gzip' | 'none';
+        /** The certificates by which to trust the collector. */
         caFile?: string;
+        /** Added to the resource of every span. */
         resourceAttributes?: { [name: string]: string };
       };
     };
     kargo?: {
       /** The projects whose entries in `kargo.akuity.io/authorized-stage` count as an app's. */
       projects?: Array<{
+        /** Kargo's name for it. */
         project: string;
+        /** The app that it stands for. */
         app: string;
         /** Kargo's stage names to ours. Where given, only these count. */
         stages?: { [stage: string]: string };
