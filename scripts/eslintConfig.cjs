@@ -29,8 +29,12 @@ const onlyFrom = allowed => ({
     {
       patterns: [
         {
-          group: ['@throughline/*', ...allowed.map(name => `!@throughline/${name}`)],
-          message: 'That is against the direction of imports in scripts/eslintConfig.cjs.',
+          group: [
+            '@throughline/*',
+            ...allowed.map(name => `!@throughline/${name}`),
+          ],
+          message:
+            'That is against the direction of imports in scripts/eslintConfig.cjs.',
         },
       ],
     },
@@ -39,7 +43,10 @@ const onlyFrom = allowed => ({
 
 /** Backstage's rules for the package in `dir`, and the direction of imports. */
 module.exports = (dir, rules = {}) => {
-  const name = require(join(dir, 'package.json')).name.replace('@throughline/', '');
+  const name = require(join(dir, 'package.json')).name.replace(
+    '@throughline/',
+    '',
+  );
   const allowed = MAY_IMPORT[name];
   if (!allowed) throw new Error(`Add ${name} to MAY_IMPORT in ${__filename}.`);
   return backstageConfig(dir, {

@@ -11,28 +11,43 @@ const portal: TestPortal = new TestPortal({
     const local = clusterConfig(KUBECONFIG, 'local', 'unused');
     const tokens = {
       local: await grantAccess(KUBECONFIG, `${id}-whole`, rightsOf()),
-      narrow: await grantAccess(KUBECONFIG, `${id}-narrow`, rightsOf(), portal.namespace('narrow', 'dev')),
+      narrow: await grantAccess(
+        KUBECONFIG,
+        `${id}-narrow`,
+        rightsOf(),
+        portal.namespace('narrow', 'dev'),
+      ),
       admin: await grantAccess(KUBECONFIG, `${id}-admin`, 'cluster-admin'),
       expired: 'no-longer-valid',
       down: 'unused',
     };
     const down = `https://127.0.0.1:${await freePort()}`;
-    const on = (cluster: string, name = 'dev') => portal.stage(name, { cluster, createNamespace: false });
+    const on = (cluster: string, name = 'dev') =>
+      portal.stage(name, { cluster, createNamespace: false });
     return {
       kubernetes: {
         clusterLocatorMethods: [
           {
             type: 'config',
-            clusters: Object.keys(tokens).map(name => ({ ...local, name, ...(name === 'down' && { url: down }) })),
+            clusters: Object.keys(tokens).map(name => ({
+              ...local,
+              name,
+              ...(name === 'down' && { url: down }),
+            })),
           },
         ],
       },
       throughline: {
-        clusters: Object.entries(tokens).map(([name, serviceAccountToken]) => ({ name, serviceAccountToken })),
+        clusters: Object.entries(tokens).map(([name, serviceAccountToken]) => ({
+          name,
+          serviceAccountToken,
+        })),
         telemetry: { otlp: { endpoint: collector.url } },
         pipelines: {
           narrow: { stages: [on('narrow'), on('narrow', 'prod')] },
-          others: { stages: ['admin', 'expired', 'down'].map(name => on(name, name)) },
+          others: {
+            stages: ['admin', 'expired', 'down'].map(name => on(name, name)),
+          },
         },
       },
     };
@@ -40,7 +55,9 @@ const portal: TestPortal = new TestPortal({
 });
 
 const findings = async (area: string) =>
-  (await portal.api.getDoctorReport()).findings.filter(finding => finding.area === area);
+  (await portal.api.getDoctorReport()).findings.filter(
+    finding => finding.area === area,
+  );
 
 beforeAll(async () => {
   await collector.start();
@@ -55,8 +72,13 @@ beforeAll(async () => {
       spec: { pipeline: 'narrow' },
     },
   });
-  await portal.addApp('broken', { 'api.yaml': { version: 3, replicas: { minimun: 1 } } });
-  await waitFor('a release', async () => (await portal.api.getStatus('narrow')).release);
+  await portal.addApp('broken', {
+    'api.yaml': { version: 3, replicas: { minimun: 1 } },
+  });
+  await waitFor(
+    'a release',
+    async () => (await portal.api.getStatus('narrow')).release,
+  );
 }, 240_000);
 afterAll(async () => {
   await portal.stop();
@@ -66,17 +88,30 @@ afterAll(async () => {
 describe('throughline doctor', () => {
   it('says which clusters cannot be used, and why', async () => {
     const found = await findings('clusters');
-    const of = (name: string) => found.find(({ message }) => message.startsWith(`Cluster ${name} `));
-    expect(of('local')).toMatchObject({ status: 'ok', message: expect.stringMatching(/Kubernetes v1\.\d+/) });
-    expect(of('expired')).toMatchObject({ status: 'error', fix: expect.stringContaining('valid credential') });
-    expect(of('down')).toMatchObject({ status: 'error', message: expect.stringContaining('ECONNREFUSED') });
+    const of = (name: string) =>
+      found.find(({ message }) => message.startsWith(`Cluster ${name} `));
+    expect(of('local')).toMatchObject({
+      status: 'ok',
+      message: expect.stringMatching(/Kubernetes v1\.\d+/),
+    });
+    expect(of('expired')).toMatchObject({
+      status: 'error',
+      fix: expect.stringContaining('valid credential'),
+    });
+    expect(of('down')).toMatchObject({
+      status: 'error',
+      message: expect.stringContaining('ECONNREFUSED'),
+    });
   });
 
   it('names the verbs, resource and namespace of a missing right, and warns of too many rights', async () => {
     const found = await findings('rights');
-    const inCluster = (name: string) => found.filter(({ message }) => message.startsWith(`In cluster ${name},`));
+    const inCluster = (name: string) =>
+      found.filter(({ message }) => message.startsWith(`In cluster ${name},`));
     expect(inCluster('local')).toMatchObject([{ status: 'ok' }]);
-    expect(inCluster('admin')).toMatchObject([{ status: 'warning', message: expect.stringContaining('anything') }]);
+    expect(inCluster('admin')).toMatchObject([
+      { status: 'warning', message: expect.stringContaining('anything') },
+    ]);
     expect(inCluster('narrow')).toContainEqual(
       expect.objectContaining({
         status: 'error',
@@ -89,13 +124,23 @@ describe('throughline doctor', () => {
         },
       }),
     );
-    expect(JSON.stringify(found)).not.toContain(portal.namespace('narrow', 'dev'));
+    expect(JSON.stringify(found)).not.toContain(
+      portal.namespace('narrow', 'dev'),
+    );
   });
 
   it('is right about that: the app deploys where nothing is missing, and elsewhere its rollout names the right', async () => {
-    expect(await portal.rollout('narrow', 'dev', 1)).toMatchObject({ state: 'Succeeded' });
-    const { reason } = await portal.rollout('narrow', 'prod', 1, rollout => /cannot/.test(rollout.reason));
-    expect(reason).toMatch(new RegExp(`cannot (list|watch|create) .*\\w+s.* ${portal.namespace('narrow', 'prod')}|cannot (list|watch|create) resource "\\w+".*"${portal.namespace('narrow', 'prod')}"`));
+    expect(await portal.rollout('narrow', 'dev', 1)).toMatchObject({
+      state: 'Succeeded',
+    });
+    const { reason } = await portal.rollout('narrow', 'prod', 1, rollout =>
+      /cannot/.test(rollout.reason),
+    );
+    expect(reason).toMatch(
+      new RegExp(
+        `cannot (list|watch|create) .*\\w+s.* ${portal.namespace('narrow', 'prod')}|cannot (list|watch|create) resource "\\w+".*"${portal.namespace('narrow', 'prod')}"`,
+      ),
+    );
   });
 
   it("shows a source's error with its fix", async () => {
@@ -108,7 +153,9 @@ describe('throughline doctor', () => {
   });
 
   it('asks the collector', async () => {
-    expect(await findings('collector')).toMatchObject([{ status: 'ok', message: 'The collector takes spans.' }]);
+    expect(await findings('collector')).toMatchObject([
+      { status: 'ok', message: 'The collector takes spans.' },
+    ]);
     collector.answer = () => 401;
     expect(await findings('collector')).toMatchObject([{ status: 'error' }]);
   });
@@ -120,12 +167,14 @@ describe('throughline doctor', () => {
     expect(stdout).toMatch(/^Backend (\d+\.\d+\.\d+), command \1\n/);
     expect(stdout).toContain('Fix: Apply deploy/base');
     expect(stderr).toMatch(/There are \d+ errors/);
-    expect(JSON.parse((await portal.cli('doctor', '--json')).stdout).findings).toContainEqual(
-      expect.objectContaining({ area: 'config', status: 'ok' }),
-    );
+    expect(
+      JSON.parse((await portal.cli('doctor', '--json')).stdout).findings,
+    ).toContainEqual(expect.objectContaining({ area: 'config', status: 'ok' }));
   });
 
   it('tells a caller with no token nothing', async () => {
-    expect((await fetch(`${portal.url}/api/throughline/doctor`)).status).toBe(401);
+    expect((await fetch(`${portal.url}/api/throughline/doctor`)).status).toBe(
+      401,
+    );
   });
 });

@@ -17,7 +17,10 @@ import { blocksOf, namesInRow } from './harness/manual';
 import { userEnv } from './harness/userShell';
 
 // The README, followed in a clone. It has a control plane of its own, since starting and stopping that is part of the journey.
-const clone = join(realpathSync(process.env.THROUGHLINE_TEST_DIR!), "newcomer's clone");
+const clone = join(
+  realpathSync(process.env.THROUGHLINE_TEST_DIR!),
+  "newcomer's clone",
+);
 const dataDir = join(clone, '.local');
 const output = join(process.env.THROUGHLINE_TEST_DIR!, 'npm-start.log');
 const CI = {
@@ -255,7 +258,12 @@ describe("the newcomer's journey", () => {
     const deployment = await kubectl.get('deployment', 'api');
     const [job] = await kubectl.list('jobs');
     const variablesOf = ({ spec }: any) =>
-      Object.fromEntries(spec.template.spec.containers[0].env.map(({ name, value }: any) => [name, value]));
+      Object.fromEntries(
+        spec.template.spec.containers[0].env.map(({ name, value }: any) => [
+          name,
+          value,
+        ]),
+      );
     const [{ spans }] = (await cliJson('trace', 'shop', 'prod')).rollouts;
 
     for (const [row, found] of [
@@ -264,19 +272,39 @@ describe("the newcomer's journey", () => {
       ['Variables of a workload', variablesOf(deployment)],
       ["Labels of a task's Job", job.metadata.labels],
       ['Variables of a task', variablesOf(job)],
-      ['Fields of `THROUGHLINE_CONTEXT`', JSON.parse(variablesOf(job).THROUGHLINE_CONTEXT)],
-      ...spans.map((span: any) => ['Attributes of every span', span.attributes]),
+      [
+        'Fields of `THROUGHLINE_CONTEXT`',
+        JSON.parse(variablesOf(job).THROUGHLINE_CONTEXT),
+      ],
+      ...spans.map((span: any) => [
+        'Attributes of every span',
+        span.attributes,
+      ]),
     ])
-      expect(namesInRow('docs/compatibility.md', row).filter(name => !(name in found))).toEqual([]);
+      expect(
+        namesInRow('docs/compatibility.md', row).filter(
+          name => !(name in found),
+        ),
+      ).toEqual([]);
   });
 
   it("runs the README's commands from a second terminal, and the doctor finds nothing wrong", async () => {
-    const { text } = blocksOf('README.md').find(block => block.text.startsWith('. .local/env'))!;
-    await waitFor('tickets to reach prod', async () => (await cli('trace', 'tickets', 'prod')).code === 0, { timeoutMs: 90_000 });
-    const { stdout } = await promisify(execFile)('bash', ['-ec', `${text}npx throughline doctor`], {
-      cwd: clone,
-      env: { ...userEnv(), KUBECACHEDIR: join(dataDir, 'kubectl') },
-    });
+    const { text } = blocksOf('README.md').find(block =>
+      block.text.startsWith('. .local/env'),
+    )!;
+    await waitFor(
+      'tickets to reach prod',
+      async () => (await cli('trace', 'tickets', 'prod')).code === 0,
+      { timeoutMs: 90_000 },
+    );
+    const { stdout } = await promisify(execFile)(
+      'bash',
+      ['-ec', `${text}npx throughline doctor`],
+      {
+        cwd: clone,
+        env: { ...userEnv(), KUBECACHEDIR: join(dataDir, 'kubectl') },
+      },
+    );
     expect(stdout).toMatch(/^api-\S+ +1\/1 +Running/m);
     expect(stdout).toContain('tickets-hardening');
     expect(stdout).toContain('Throughline has the rights that its stages need');

@@ -63,12 +63,13 @@ interface Git {
   file?: string;
   /** Instead of `path` and `file`: existing files in which only images and versions are set. */
   edit?: {
-/** A kustomization.yaml. */
-kustomization?: string;
-/** A Helm values file. */
-values?: string;
-/** A Chart.yaml. */
-chart?: string };
+    /** A kustomization.yaml. */
+    kustomization?: string;
+    /** A Helm values file. */
+    values?: string;
+    /** A Chart.yaml. */
+    chart?: string;
+  };
   /** Opens a pull request, and waits for its merge. Default: false. */
   pullRequest?: boolean;
   /** Of the commits. */
@@ -173,10 +174,11 @@ export interface Config {
     };
     /** Limits tokens of `backend.auth.externalAccess` to some apps. A name may end in `*`. */
     serviceTokens?: Array<{
-/** The token's subject. */
-subject: string;
-/** The apps that it may see and act on. */
-apps: string[] }>;
+      /** The token's subject. */
+      subject: string;
+      /** The apps that it may see and act on. */
+      apps: string[];
+    }>;
     /** Tells owners of failures, and approvers of what waits for them. Default: true. */
     notifications?: boolean;
     /** Write credentials, used instead of those in `kubernetes.clusterLocatorMethods`. */
@@ -186,23 +188,23 @@ apps: string[] }>;
       /** As in the Kubernetes plugin. */
       authProvider?: string;
       /**
- * A token that does not rotate.
- * @visibility secret
- */
+       * A token that does not rotate.
+       * @visibility secret
+       */
       serviceAccountToken?: string;
       /** A file that holds a token, read again as it rotates. */
       tokenFile?: string;
       /** For `aws`: the role to assume. */
       assumeRole?: string;
       /**
- * For `aws`: goes with `assumeRole`.
- * @visibility secret
- */
+       * For `aws`: goes with `assumeRole`.
+       * @visibility secret
+       */
       externalId?: string;
       /**
- * As in the Kubernetes plugin.
- * @deepVisibility secret
- */
+       * As in the Kubernetes plugin.
+       * @deepVisibility secret
+       */
       authMetadata?: { [key: string]: string };
       /** A kubeconfig file that gives both the address and the credential. */
       kubeconfig?: string;
@@ -292,9 +294,9 @@ apps: string[] }>;
         /** How spans are sent. */
         protocol?: 'http/protobuf' | 'http/json' | 'grpc';
         /**
- * Sent with each request.
- * @deepVisibility secret
- */
+         * Sent with each request.
+         * @deepVisibility secret
+         */
         headers?: { [name: string]: string };
         /** For each request. */
         timeoutSeconds?: number;

@@ -4,7 +4,10 @@ import { createMockActionContext } from '@backstage/plugin-scaffolder-node-test-
 import { Pipelines } from '@throughline/backstage-plugin-backend/src/config/Pipelines';
 import { readSettings } from '@throughline/backstage-plugin-backend/src/config/settings';
 import { checkAnnotations } from '@throughline/backstage-plugin-catalog-module/src/checkAnnotations';
-import { ANNOTATION_AUTHORIZED_STAGE, getAppName } from '@throughline/backstage-plugin-common';
+import {
+  ANNOTATION_AUTHORIZED_STAGE,
+  getAppName,
+} from '@throughline/backstage-plugin-common';
 import { createWriteAppAction } from '@throughline/backstage-plugin-scaffolder-actions/src/actions/writeApp';
 import { parseSource } from '@throughline/backstage-plugin-spec';
 import { createProgram } from '@throughline/cli/src/run';
@@ -19,7 +22,8 @@ import { blocksOf, PAGES, readPage, type Block } from '../harness/manual';
 import { typeErrorsOf } from './typeErrorsOf';
 
 const BLOCKS = PAGES.flatMap(blocksOf);
-const inLanguage = (...languages: string[]) => BLOCKS.filter(({ language }) => languages.includes(language));
+const inLanguage = (...languages: string[]) =>
+  BLOCKS.filter(({ language }) => languages.includes(language));
 let configSchema: ConfigSchema;
 
 beforeAll(async () => {
@@ -40,25 +44,45 @@ function expectConfig(data: any) {
   const base = { ...parse(readPage('app-config.yaml')), throughline: {} };
   expect(Object.keys(base)).toEqual(expect.arrayContaining(Object.keys(data)));
   const configs = [base, data].map(one => ({ context: 'example', data: one }));
-  configSchema.process([{ context: 'example', data: ConfigReader.fromConfigs(configs).get() as {} }]);
-  expect(() => new Pipelines(readSettings(new ConfigReader(data)))).not.toThrow();
+  configSchema.process([
+    { context: 'example', data: ConfigReader.fromConfigs(configs).get() as {} },
+  ]);
+  expect(
+    () => new Pipelines(readSettings(new ConfigReader(data))),
+  ).not.toThrow();
 }
 
 function expectSource(content: string) {
-  const { problems, definition } = parseSource([{ path: 'api.yaml', content }], { app: 'shop', partial: true });
+  const { problems, definition } = parseSource(
+    [{ path: 'api.yaml', content }],
+    { app: 'shop', partial: true },
+  );
   expect(problems).toEqual([]);
   expect(definition).toBeDefined();
 }
 
 function expectEntity({ metadata }: any) {
-  const entity = { apiVersion: 'backstage.io/v1alpha1', kind: 'Component', metadata: { name: 'shop', ...metadata } };
+  const entity = {
+    apiVersion: 'backstage.io/v1alpha1',
+    kind: 'Component',
+    metadata: { name: 'shop', ...metadata },
+  };
   expect(getAppName(entity)).toBeDefined();
   expect(checkAnnotations(entity)).toEqual([]);
 }
 
 async function expectSteps(text: string) {
-  const parameters: Record<string, string> = { name: 'shop', team: 'payments', image: 'shop:1' };
-  const [{ action: id, input }] = parse(text.replace(/\$\{\{ parameters\.(\w+) \}\}/g, (_, name) => parameters[name]));
+  const parameters: Record<string, string> = {
+    name: 'shop',
+    team: 'payments',
+    image: 'shop:1',
+  };
+  const [{ action: id, input }] = parse(
+    text.replace(
+      /\$\{\{ parameters\.(\w+) \}\}/g,
+      (_, name) => parameters[name],
+    ),
+  );
   const action = createWriteAppAction();
   const workspacePath = mkdtempSync(join(tmpdir(), 'throughline-example-'));
   try {
@@ -79,18 +103,29 @@ const PARTS: Record<string, (text: string) => unknown> = {
   telemetry: text => expectConfig({ throughline: { telemetry: parse(text) } }),
   stage(text) {
     const [written] = [parse(text)].flat();
-    const stage = { name: 'prod', cluster: 'prod', namespace: 'shop', ...(written.git && { driver: 'git' }), ...written };
-    expectConfig({ throughline: { pipelines: { default: { stages: [stage] } } } });
+    const stage = {
+      name: 'prod',
+      cluster: 'prod',
+      namespace: 'shop',
+      ...(written.git && { driver: 'git' }),
+      ...written,
+    };
+    expectConfig({
+      throughline: { pipelines: { default: { stages: [stage] } } },
+    });
   },
 };
 
 function expectYaml({ text, partOf }: Block) {
   if (partOf) return PARTS[partOf](text);
   const first = parseAllDocuments(text)[0].toJS();
-  if (first.version || first.apiVersion === 'throughline.dev/v1') return expectSource(text);
+  if (first.version || first.apiVersion === 'throughline.dev/v1')
+    return expectSource(text);
   if (first.kind === 'Component') return expectEntity(first);
   if (first.kind === 'Application')
-    return expect(first.metadata.annotations).toEqual({ [ANNOTATION_AUTHORIZED_STAGE]: 'shop:prod' });
+    return expect(first.metadata.annotations).toEqual({
+      [ANNOTATION_AUTHORIZED_STAGE]: 'shop:prod',
+    });
   return expectConfig(first);
 }
 
@@ -106,22 +141,36 @@ async function expectAccepted(args: string[]) {
 describe("the manual's examples", () => {
   it('are each in a language that is checked here, or are output', () => {
     const known = ['yaml', 'sh', 'ts', 'tsx', 'json', 'console', ''];
-    expect(BLOCKS.filter(({ language }) => !known.includes(language))).toEqual([]);
-    expect(BLOCKS).toHaveLength(PAGES.flatMap(page => readPage(page).match(/^ *```/gm) ?? []).length / 2);
+    expect(BLOCKS.filter(({ language }) => !known.includes(language))).toEqual(
+      [],
+    );
+    expect(BLOCKS).toHaveLength(
+      PAGES.flatMap(page => readPage(page).match(/^ *```/gm) ?? []).length / 2,
+    );
   });
 
-  it.each(inLanguage('yaml'))('$at is accepted by what reads it', async block => {
-    await expectYaml(block);
-  });
+  it.each(inLanguage('yaml'))(
+    '$at is accepted by what reads it',
+    async block => {
+      await expectYaml(block);
+    },
+  );
 
-  it.each(inLanguage('sh'))('$at has commands and flags that exist', async ({ text }) => {
-    execFileSync('bash', ['-n'], { input: text });
-    const scripts = Object.keys(JSON.parse(readPage('package.json')).scripts);
-    const named = [...text.matchAll(/npm run (?:--silent )?([\w:]+)/g)].map(([, name]) => name);
-    expect(scripts).toEqual(expect.arrayContaining(named));
-    for (const [, line] of text.replaceAll('\\\n', ' ').matchAll(/^(?:npx )?throughline ([^#>\n]+)/gm))
-      await expectAccepted(split(line));
-  });
+  it.each(inLanguage('sh'))(
+    '$at has commands and flags that exist',
+    async ({ text }) => {
+      execFileSync('bash', ['-n'], { input: text });
+      const scripts = Object.keys(JSON.parse(readPage('package.json')).scripts);
+      const named = [...text.matchAll(/npm run (?:--silent )?([\w:]+)/g)].map(
+        ([, name]) => name,
+      );
+      expect(scripts).toEqual(expect.arrayContaining(named));
+      for (const [, line] of text
+        .replaceAll('\\\n', ' ')
+        .matchAll(/^(?:npx )?throughline ([^#>\n]+)/gm))
+        await expectAccepted(split(line));
+    },
+  );
 
   it('have the right types, where they are code or a reply', () => {
     expect(typeErrorsOf(inLanguage('ts', 'tsx', 'json'))).toEqual([]);
@@ -131,14 +180,22 @@ describe("the manual's examples", () => {
 describe("the manual's links", () => {
   const anchorsOf = (page: string) =>
     [...readPage(page).matchAll(/^#+ (.+)$/gm)].map(([, heading]) =>
-      heading.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'),
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
     );
 
   it.each(PAGES)('lead somewhere from %s', page => {
-    const broken = [...readPage(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)]
+    const broken = [
+      ...readPage(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g),
+    ]
       .filter(([, path, anchor]) => {
         const target = path ? join(page, '..', path) : page;
-        return !existsSync(join(REPO_ROOT, target)) || (anchor && !anchorsOf(target).includes(anchor));
+        return (
+          !existsSync(join(REPO_ROOT, target)) ||
+          (anchor && !anchorsOf(target).includes(anchor))
+        );
       })
       .map(([link]) => link);
     expect(broken).toEqual([]);

@@ -1,7 +1,20 @@
 import { REPO_ROOT } from '@throughline/demo';
-import { freePort, logTail, startProcess, waitFor, type ManagedProcess } from '@throughline/local-stack';
+import {
+  freePort,
+  logTail,
+  startProcess,
+  waitFor,
+  type ManagedProcess,
+} from '@throughline/local-stack';
 import { execFileSync } from 'node:child_process';
-import { existsSync, globSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
+import {
+  existsSync,
+  globSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { openBrowser } from '../harness/browser';
 import { KUBECONFIG, kubectlIn } from '../harness/cluster';
@@ -10,7 +23,9 @@ import { createStockPortal } from './stockPortal';
 
 const dir = join(realpathSync(process.env.THROUGHLINE_TEST_DIR!), 'install');
 const logFile = join(dir, 'install.log');
-const { version } = require('@throughline/backstage-plugin-backend/package.json');
+const {
+  version,
+} = require('@throughline/backstage-plugin-backend/package.json');
 let portal: string;
 let url: string;
 let shell: ManagedProcess | undefined;
@@ -18,7 +33,8 @@ let shell: ManagedProcess | undefined;
 /** What a reader does with a block: runs it, or puts it where its first line says. */
 function asShell({ at, language, text }: Block): string {
   if (language === 'sh') return text;
-  const [, file, before] = /^(?:#|\/\/) (\S+?)(?:, before (.+))?\n/.exec(text) ?? [];
+  const [, file, before] =
+    /^(?:#|\/\/) (\S+?)(?:, before (.+))?\n/.exec(text) ?? [];
   if (!file) throw new Error(`${at} does not say where it goes.`);
   const input = `<<'BLOCK'\n${text}BLOCK`;
   return before
@@ -32,7 +48,10 @@ beforeAll(async () => {
   portal = stock.portal;
   url = `http://127.0.0.1:${port}`;
   const done = join(dir, 'done');
-  const steps = blocksOf('docs/install.md').flatMap(block => [`echo "${block.at} at $SECONDS s"`, asShell(block)]);
+  const steps = blocksOf('docs/install.md').flatMap(block => [
+    `echo "${block.at} at $SECONDS s"`,
+    asShell(block),
+  ]);
   shell = await startProcess({
     name: 'the installation',
     command: 'bash',
@@ -52,7 +71,9 @@ beforeAll(async () => {
     logFile,
   });
   const failed = new AbortController();
-  void shell.exited.then(async () => failed.abort(new Error(await logTail(logFile))));
+  void shell.exited.then(async () =>
+    failed.abort(new Error(await logTail(logFile))),
+  );
   await waitFor('the last step of docs/install.md', () => existsSync(done), {
     timeoutMs: 1_100_000,
     signal: failed.signal,
@@ -66,10 +87,17 @@ afterAll(async () => {
 
 describe('a stock Backstage app that followed docs/install.md', () => {
   it('has released to prod, as the service account of deploy/throughline.yaml', async () => {
-    const { spec, status } = await kubectlIn('hello-prod').get('deployment', 'web');
-    expect(spec.template.spec.containers[0].image).toBe('traefik/whoami:v1.11.1');
+    const { spec, status } = await kubectlIn('hello-prod').get(
+      'deployment',
+      'web',
+    );
+    expect(spec.template.spec.containers[0].image).toBe(
+      'traefik/whoami:v1.11.1',
+    );
     expect(status.availableReplicas).toBe(2);
-    expect(readFileSync(logFile, 'utf8')).toContain('Throughline has the rights that its stages need');
+    expect(readFileSync(logFile, 'utf8')).toContain(
+      'Throughline has the rights that its stages need',
+    );
   });
 
   it('shows that on the tab, with the version', async () => {
@@ -80,7 +108,9 @@ describe('a stock Backstage app that followed docs/install.md', () => {
       await page.getByText(`Throughline ${version}`).waitFor();
       await page.getByText('v1.11.1').first().waitFor();
       await page.screenshot({ path: join(dir, 'tab.png'), fullPage: true });
-      expect(await page.locator('main').first().innerText()).toMatch(/prod[^]*Succeeded/);
+      expect(await page.locator('main').first().innerText()).toMatch(
+        /prod[^]*Succeeded/,
+      );
     } finally {
       await close();
     }
@@ -88,22 +118,39 @@ describe('a stock Backstage app that followed docs/install.md', () => {
 
   it('runs the command from its tarball', () => {
     const command = join(portal, '.cli/node_modules/.bin/throughline');
-    const run = (...args: string[]) => execFileSync(command, args, { cwd: portal, encoding: 'utf8' });
+    const run = (...args: string[]) =>
+      execFileSync(command, args, { cwd: portal, encoding: 'utf8' });
     expect(run('--version').trim()).toBe(version);
     expect(run('render', 'hello/.throughline')).toContain('kind: Deployment');
   });
 
   it('got whole packages, with no path of the checkout and nothing for one CPU', () => {
     const scope = join(portal, 'node_modules/@throughline');
-    const roots = [...globSync(`${scope}/*`), join(portal, '.cli/node_modules/@throughline/cli')];
+    const roots = [
+      ...globSync(`${scope}/*`),
+      join(portal, '.cli/node_modules/@throughline/cli'),
+    ];
     expect(roots).toHaveLength(8);
     for (const root of roots) {
-      const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
-      const files = globSync('**', { cwd: root, exclude: ['node_modules'] }).filter(file =>
-        statSync(join(root, file)).isFile(),
+      const manifest = JSON.parse(
+        readFileSync(join(root, 'package.json'), 'utf8'),
       );
-      const named = [manifest.main, manifest.types, manifest.configSchema].filter(Boolean);
-      expect(files).toEqual(expect.arrayContaining(['README.md', 'LICENSE', ...named.map(file => join(file))]));
+      const files = globSync('**', {
+        cwd: root,
+        exclude: ['node_modules'],
+      }).filter(file => statSync(join(root, file)).isFile());
+      const named = [
+        manifest.main,
+        manifest.types,
+        manifest.configSchema,
+      ].filter(Boolean);
+      expect(files).toEqual(
+        expect.arrayContaining([
+          'README.md',
+          'LICENSE',
+          ...named.map(file => join(file)),
+        ]),
+      );
       expect(manifest).toMatchObject({
         version,
         types: expect.stringMatching(/dist\/index\.d\.ts$/),
@@ -113,7 +160,8 @@ describe('a stock Backstage app that followed docs/install.md', () => {
       expect(
         files.filter(
           file =>
-            /^src\/|\.test\.|\.node$/.test(file) || readFileSync(join(root, file), 'utf8').includes(REPO_ROOT),
+            /^src\/|\.test\.|\.node$/.test(file) ||
+            readFileSync(join(root, file), 'utf8').includes(REPO_ROOT),
         ),
       ).toEqual([]);
     }

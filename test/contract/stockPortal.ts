@@ -17,7 +17,9 @@ export async function createStockPortal(dir: string) {
 
   const user = userEnv();
   const run = promisify(execFile);
-  const registry = await run('npm', ['config', 'get', 'registry'], { env: user });
+  const registry = await run('npm', ['config', 'get', 'registry'], {
+    env: user,
+  });
   const env = {
     ...user,
     PATH: [bin, user.PATH].join(delimiter),
@@ -30,7 +32,12 @@ export async function createStockPortal(dir: string) {
   const portal = join(dir, 'portal');
   await run(
     process.execPath,
-    [require.resolve('@backstage/create-app/bin/backstage-create-app'), '--path', portal, '--skip-install'],
+    [
+      require.resolve('@backstage/create-app/bin/backstage-create-app'),
+      '--path',
+      portal,
+      '--skip-install',
+    ],
     { cwd: dir, env: { ...env, BACKSTAGE_APP_NAME: 'stock' } },
   );
 

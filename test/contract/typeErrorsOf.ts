@@ -27,12 +27,14 @@ import { appDecommissionPermission } from '@throughline/backstage-plugin-common'
 function moduleOf({ language, partOf, text }: Block): string {
   if (language === 'json')
     return `export const reply: import('@throughline/backstage-plugin-common').${partOf} = ${text}`;
-  if (partOf === 'policy') return `${POLICY}\nasync function handle() {\n${text}}`;
+  if (partOf === 'policy')
+    return `${POLICY}\nasync function handle() {\n${text}}`;
   return `${text}\nexport {};`;
 }
 
 export function typeErrorsOf(blocks: Block[]): string[] {
-  const pathOf = (name: string) => join(REPO_ROOT, 'test', `${name.replace(/\W/g, '-')}.tsx`);
+  const pathOf = (name: string) =>
+    join(REPO_ROOT, 'test', `${name.replace(/\W/g, '-')}.tsx`);
   const files = new Map([
     [pathOf('given'), GIVEN],
     ...blocks.map(block => [pathOf(block.at), moduleOf(block)] as const),

@@ -1,53 +1,63 @@
-import { clusterConfig, grantAccess, REPO_ROOT, rightsOf, type RightsComponent } from '@throughline/demo';
+import {
+  clusterConfig,
+  grantAccess,
+  REPO_ROOT,
+  rightsOf,
+  type RightsComponent,
+} from '@throughline/demo';
 import { join } from 'node:path';
 import { KUBECONFIG } from './cluster';
 import type { TestPortal } from './portal';
 
 /** A test portal's settings: three stages in its own namespaces, and an account with the rights of `deploy/`. */
-export async function baseConfig(portal: TestPortal, isDemo: boolean, components: RightsComponent[] = []) {
-    const reader = await grantAccess(KUBECONFIG, `${portal.id}-portal`, 'view');
-    const writer = await grantAccess(
-      KUBECONFIG,
-      `${portal.id}-throughline`,
-      rightsOf(...(components)),
-    );
-    const entityFiles = join(portal.appsDir, '*/catalog-info.yaml');
-    return {
-      ...(!isDemo && {
-        auth: { providers: { named: {} } },
-        test: { entityFiles },
-      }),
-      catalog: {
-        processingInterval: { seconds: isDemo ? 2 : 20 },
-        locations: [
-          { type: 'file', target: join(REPO_ROOT, 'examples/org.yaml') },
-          { type: 'file', target: entityFiles },
-        ],
-      },
-      kubernetes: {
-        clusterLocatorMethods: [
-          {
-            type: 'config',
-            clusters: [clusterConfig(KUBECONFIG, 'local', reader)],
-          },
-        ],
-      },
-      throughline: {
-        allowedSources: [`file:${portal.appsDir}`],
-        sources: { pollInterval: { milliseconds: 500 } },
-        clusters: [{ name: 'local', serviceAccountToken: writer }],
-        pipelines: {
-          default: {
-            stages: [
-              portal.stage('dev'),
-              portal.stage('hardening', { after: ['dev'] }),
-              portal.stage('prod', { after: ['hardening'], promotion: 'manual' }),
-            ],
-          },
-          single: { stages: [portal.stage('dev')] },
-          // The demo's would watch every test's namespaces.
-          observed: null,
+export async function baseConfig(
+  portal: TestPortal,
+  isDemo: boolean,
+  components: RightsComponent[] = [],
+) {
+  const reader = await grantAccess(KUBECONFIG, `${portal.id}-portal`, 'view');
+  const writer = await grantAccess(
+    KUBECONFIG,
+    `${portal.id}-throughline`,
+    rightsOf(...components),
+  );
+  const entityFiles = join(portal.appsDir, '*/catalog-info.yaml');
+  return {
+    ...(!isDemo && {
+      auth: { providers: { named: {} } },
+      test: { entityFiles },
+    }),
+    catalog: {
+      processingInterval: { seconds: isDemo ? 2 : 20 },
+      locations: [
+        { type: 'file', target: join(REPO_ROOT, 'examples/org.yaml') },
+        { type: 'file', target: entityFiles },
+      ],
+    },
+    kubernetes: {
+      clusterLocatorMethods: [
+        {
+          type: 'config',
+          clusters: [clusterConfig(KUBECONFIG, 'local', reader)],
         },
+      ],
+    },
+    throughline: {
+      allowedSources: [`file:${portal.appsDir}`],
+      sources: { pollInterval: { milliseconds: 500 } },
+      clusters: [{ name: 'local', serviceAccountToken: writer }],
+      pipelines: {
+        default: {
+          stages: [
+            portal.stage('dev'),
+            portal.stage('hardening', { after: ['dev'] }),
+            portal.stage('prod', { after: ['hardening'], promotion: 'manual' }),
+          ],
+        },
+        single: { stages: [portal.stage('dev')] },
+        // The demo's would watch every test's namespaces.
+        observed: null,
       },
-    };
-  }
+    },
+  };
+}

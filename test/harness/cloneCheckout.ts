@@ -12,11 +12,23 @@ const run = promisify(execFile);
  * frontend. `npm start` uses either only if it was made from the clone's own files.
  */
 export async function cloneCheckout(dir: string) {
-  await run('git', ['clone', '--quiet', snapshotRepo(`${dir}.git`, '.').url, dir]);
+  await run('git', [
+    'clone',
+    '--quiet',
+    snapshotRepo(`${dir}.git`, '.').url,
+    dir,
+  ]);
   await buildFrontend({ logFile: `${dir}-frontend-build.log` });
-  cpSync(join(REPO_ROOT, 'packages/app/dist'), join(dir, 'packages/app/dist'), { recursive: true });
-  for (const path of globSync('{.,test,packages/*,plugins/*}/node_modules', { cwd: REPO_ROOT })) {
-    const copy = (flags: string) => run('cp', [flags, join(REPO_ROOT, path), join(dir, path)], { maxBuffer: 2 ** 28 });
+  cpSync(join(REPO_ROOT, 'packages/app/dist'), join(dir, 'packages/app/dist'), {
+    recursive: true,
+  });
+  for (const path of globSync('{.,test,packages/*,plugins/*}/node_modules', {
+    cwd: REPO_ROOT,
+  })) {
+    const copy = (flags: string) =>
+      run('cp', [flags, join(REPO_ROOT, path), join(dir, path)], {
+        maxBuffer: 2 ** 28,
+      });
     // Hard links cannot cross file systems.
     await copy('-al').catch(() => {
       rmSync(join(dir, path), { recursive: true, force: true });

@@ -2,9 +2,13 @@ import { REPO_ROOT } from '@throughline/demo';
 import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-export const PAGES = globSync(['*.md', 'docs/**/*.md', '{packages,plugins}/*/README.md'], { cwd: REPO_ROOT }).sort();
+export const PAGES = globSync(
+  ['*.md', 'docs/**/*.md', '{packages,plugins}/*/README.md'],
+  { cwd: REPO_ROOT },
+).sort();
 
-export const readPage = (page: string) => readFileSync(join(REPO_ROOT, page), 'utf8');
+export const readPage = (page: string) =>
+  readFileSync(join(REPO_ROOT, page), 'utf8');
 
 export interface Block {
   /** `page:line` */
@@ -33,7 +37,9 @@ export function namesInRow(page: string, label: string): string[] {
     .split('\n')
     .map(line => line.split('|').map(cell => cell.trim()))
     .find(row => row[1] === label);
-  const names = [...(cells?.[2] ?? '').matchAll(/`(.+?)`/g)].map(([, name]) => name);
+  const names = [...(cells?.[2] ?? '').matchAll(/`(.+?)`/g)].map(
+    ([, name]) => name,
+  );
   if (names.length === 0) throw new Error(`${page} has no row "${label}".`);
   return names;
 }

@@ -75,7 +75,10 @@ export class TestPortal {
       });
       if (this.options.templates)
         this.gitea = await startDemoGitea({ dataDir: this.dir });
-      this.#config = withTemplates(this.gitea, await baseConfig(this, Boolean(this.#isDemo), this.options.components));
+      this.#config = withTemplates(
+        this.gitea,
+        await baseConfig(this, Boolean(this.#isDemo), this.options.components),
+      );
     }
     const extra = join(this.dir, 'test-config.yaml');
     writeFileSync(extra, stringify((await this.options.config?.(this)) ?? {}));

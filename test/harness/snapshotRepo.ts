@@ -4,7 +4,13 @@ import { pathToFileURL } from 'node:url';
 
 /** A bare repository at `dir`, whose one commit holds those paths of the checkout as they are now. */
 export function snapshotRepo(dir: string, ...paths: string[]) {
-  execFileSync('git', ['init', '--quiet', '--bare', '--initial-branch=main', dir]);
+  execFileSync('git', [
+    'init',
+    '--quiet',
+    '--bare',
+    '--initial-branch=main',
+    dir,
+  ]);
   const git = (...args: string[]) =>
     execFileSync(
       'git',

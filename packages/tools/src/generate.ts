@@ -15,10 +15,16 @@ async function generate({ check = false }: { check?: boolean }): Promise<void> {
   const { files, contract } = await generatedFiles();
   for (const [path, text] of Object.entries(files))
     files[path] = await formatted(path, text);
-  const { stale, breaks } = syncFiles(inRepo(), { files, contract }, { write: !check });
+  const { stale, breaks } = syncFiles(
+    inRepo(),
+    { files, contract },
+    { write: !check },
+  );
 
   for (const path of stale)
-    console.log(check ? `${path} is stale. Run: npm run generate` : `Wrote ${path}`);
+    console.log(
+      check ? `${path} is stale. Run: npm run generate` : `Wrote ${path}`,
+    );
   if (breaks.length > 0)
     console.error(
       [
@@ -32,7 +38,9 @@ async function generate({ check = false }: { check?: boolean }): Promise<void> {
 
 program
   .name('npm run generate --')
-  .description('Rewrites the files that are made from others, and refuses a breaking change.')
+  .description(
+    'Rewrites the files that are made from others, and refuses a breaking change.',
+  )
   .option('--check', 'write nothing, and fail if a file is stale')
   .action(generate)
   .parseAsync();

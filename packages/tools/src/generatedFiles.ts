@@ -37,7 +37,8 @@ export async function generatedFiles(): Promise<Generated> {
   return {
     files: {
       'plugins/throughline-common/src/api/openapi.generated.ts':
-        COMMENT_HEADER + astToString(await openapiTS(readRepoFile(OPENAPI_FILE))),
+        COMMENT_HEADER +
+        astToString(await openapiTS(readRepoFile(OPENAPI_FILE))),
       ...Object.fromEntries(
         published.map(([file, schema]) => [
           `plugins/throughline-spec/schemas/${file}`,

@@ -9,7 +9,10 @@ const run = (cwd: string, command: string, ...args: string[]) =>
   promisify(execFile)(command, args, { cwd });
 
 /** Backstage's prepack rewrites package.json in place, so it gets a copy: the checkout may be in use. */
-async function packOne({ dir, manifest }: PublicPackage, out: string): Promise<string> {
+async function packOne(
+  { dir, manifest }: PublicPackage,
+  out: string,
+): Promise<string> {
   await run(inRepo(dir), 'npm', 'run', 'build');
   mkdirSync(inRepo('.local'), { recursive: true });
   const copy = mkdtempSync(inRepo('.local/pack-'));
@@ -17,7 +20,14 @@ async function packOne({ dir, manifest }: PublicPackage, out: string): Promise<s
     for (const name of ['package.json', 'README.md', ...manifest.files])
       cpSync(inRepo(dir, name), join(copy, name), { recursive: true });
     cpSync(inRepo('LICENSE'), join(copy, 'LICENSE'));
-    const { stdout } = await run(copy, 'npm', 'pack', '--silent', '--pack-destination', out);
+    const { stdout } = await run(
+      copy,
+      'npm',
+      'pack',
+      '--silent',
+      '--pack-destination',
+      out,
+    );
     return join(out, stdout.trim().split('\n').at(-1) ?? '');
   } finally {
     rmSync(copy, { recursive: true });

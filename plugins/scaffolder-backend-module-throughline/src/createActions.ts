@@ -15,7 +15,11 @@ export interface ActionOptions {
   release: Parameters<typeof createReleaseAction>[0];
 }
 
-export function createActions({ source, integrations, release }: ActionOptions) {
+export function createActions({
+  source,
+  integrations,
+  release,
+}: ActionOptions) {
   return [
     createWriteAppAction(source),
     createAddWorkloadAction(source),

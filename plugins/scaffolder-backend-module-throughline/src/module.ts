@@ -32,7 +32,11 @@ export const scaffolderModuleThroughline = createBackendModule({
           config.getOptionalString('app.baseUrl') ?? ''
         ).replace(/\/$/, '');
         scaffolder.addActions(
-          ...createActions({ source, integrations, release: { ...services, portalUrl } }),
+          ...createActions({
+            source,
+            integrations,
+            release: { ...services, portalUrl },
+          }),
         );
       },
     });

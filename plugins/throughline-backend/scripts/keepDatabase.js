@@ -14,20 +14,33 @@ const CHECKOUT = join(__dirname, '../../..');
 const KEPT = join(__dirname, '../src/database/__fixtures__');
 
 const open = filename =>
-  createKnex({ client: 'better-sqlite3', connection: { filename }, useNullAsDefault: true });
+  createKnex({
+    client: 'better-sqlite3',
+    connection: { filename },
+    useNullAsDefault: true,
+  });
 
 /** Sources are named by their paths, which differ from one machine to the next. */
 async function forgetPaths(knex) {
-  for (const table of await knex('sqlite_master').where({ type: 'table' }).whereNotLike('name', 'sqlite%').pluck('name'))
+  for (const table of await knex('sqlite_master')
+    .where({ type: 'table' })
+    .whereNotLike('name', 'sqlite%')
+    .pluck('name'))
     for (const column of Object.keys(await knex(table).columnInfo()))
       await knex(table)
         .whereRaw('instr(??, ?)', [column, CHECKOUT])
-        .update({ [column]: knex.raw("replace(??, ?, '/throughline')", [column, CHECKOUT]) });
+        .update({
+          [column]: knex.raw("replace(??, ?, '/throughline')", [
+            column,
+            CHECKOUT,
+          ]),
+        });
   await knex.raw('VACUUM');
 }
 
 async function keep(file) {
-  if (!file || !fs.existsSync(file)) throw new Error('Give the path of a throughline.sqlite.');
+  if (!file || !fs.existsSync(file))
+    throw new Error('Give the path of a throughline.sqlite.');
   const dir = fs.mkdtempSync(join(tmpdir(), 'throughline-keep-'));
   const copy = join(dir, 'copy.sqlite');
   const original = open(file);
@@ -36,14 +49,23 @@ async function keep(file) {
   const knex = open(copy);
   try {
     await forgetPaths(knex);
-    const replies = await readHistory(new Store(knex, 0), await knex('apps').pluck('name'));
+    const replies = await readHistory(
+      new Store(knex, 0),
+      await knex('apps').pluck('name'),
+    );
     fs.mkdirSync(KEPT, { recursive: true });
     for (const [suffix, content] of [
       ['sqlite', fs.readFileSync(copy)],
       ['replies.json', JSON.stringify(replies)],
     ])
-      fs.writeFileSync(join(KEPT, `${version}.${suffix}.gz`), gzipSync(content, { level: 9 }), { flag: 'wx' });
-    console.log(`Kept ${version}, with ${Object.keys(replies).length} replies.`);
+      fs.writeFileSync(
+        join(KEPT, `${version}.${suffix}.gz`),
+        gzipSync(content, { level: 9 }),
+        { flag: 'wx' },
+      );
+    console.log(
+      `Kept ${version}, with ${Object.keys(replies).length} replies.`,
+    );
   } finally {
     await knex.destroy();
     fs.rmSync(dir, { recursive: true });

@@ -236,7 +236,20 @@ export const throughlinePlugin = createBackendPlugin({
 
         await runInBackground(
           { ...services, ...core, scheduler },
-          { apps, discovery, gate, health, intake, loop, peers, poller, pushes, signals, telemetry, finder },
+          {
+            apps,
+            discovery,
+            gate,
+            health,
+            intake,
+            loop,
+            peers,
+            poller,
+            pushes,
+            signals,
+            telemetry,
+            finder,
+          },
         );
       },
     });

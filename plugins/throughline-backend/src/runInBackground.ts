@@ -1,4 +1,9 @@
-import type { LifecycleService, LoggerService, RootLifecycleService, SchedulerService } from '@backstage/backend-plugin-api';
+import type {
+  LifecycleService,
+  LoggerService,
+  RootLifecycleService,
+  SchedulerService,
+} from '@backstage/backend-plugin-api';
 import type { EventsService } from '@backstage/plugin-events-node';
 import type { Settings } from './config/settings';
 import { watchScopes } from './config/watchScopes';
@@ -49,65 +54,73 @@ interface Workers {
 /** Starts all that runs without a request, and stops it in order at shutdown. */
 export async function runInBackground(
   services: Services,
-  { apps, discovery, finder, gate, health, intake, loop, peers, poller, pushes, signals, telemetry }: Workers,
+  {
+    apps,
+    discovery,
+    finder,
+    gate,
+    health,
+    intake,
+    loop,
+    peers,
+    poller,
+    pushes,
+    signals,
+    telemetry,
+  }: Workers,
 ): Promise<void> {
-  const { ambient, logger, observer, repoEvents, scheduler, settings, store } = services;
-        const every = localTasks(scheduler, logger);
-        const duty: typeof every = (id, ms, fn) =>
-          every(id, ms, async () => {
-            if (await store.duties.take(id, ambient.now(), ms)) await fn();
-          });
-        const { pollIntervalMs } = settings.sources;
-        const startLoop = async () => {
-          await every('admit-due', 1000, () => admitDue(services));
-          await every('deliver-telemetry', 1000, async () =>
-            telemetry.deliver(),
-          );
-          await duty('trim-history', settings.retention.intervalMs, () =>
-            trimHistory(store, settings.retention, ambient.now()),
-          );
-          await duty('poll-sources', pollIntervalMs, () =>
-            // A catalog that is down stops no known app's releases.
-            apps
-              .refresh()
-              .finally(async () => poller.poll(await apps.watched())),
-          );
-          intake.start();
-          discovery.start();
-          gate.start();
-          loop.start();
-        };
+  const { ambient, logger, observer, repoEvents, scheduler, settings, store } =
+    services;
+  const every = localTasks(scheduler, logger);
+  const duty: typeof every = (id, ms, fn) =>
+    every(id, ms, async () => {
+      if (await store.duties.take(id, ambient.now(), ms)) await fn();
+    });
+  const { pollIntervalMs } = settings.sources;
+  const startLoop = async () => {
+    await every('admit-due', 1000, () => admitDue(services));
+    await every('deliver-telemetry', 1000, async () => telemetry.deliver());
+    await duty('trim-history', settings.retention.intervalMs, () =>
+      trimHistory(store, settings.retention, ambient.now()),
+    );
+    await duty('poll-sources', pollIntervalMs, () =>
+      // A catalog that is down stops no known app's releases.
+      apps.refresh().finally(async () => poller.poll(await apps.watched())),
+    );
+    intake.start();
+    discovery.start();
+    gate.start();
+    loop.start();
+  };
 
-        // The policies may have changed since the lines were last looked at.
-        await store.line.makeDue();
-        peers.start();
-        await every(
-          'take-up-work',
-          Math.min(1000, settings.loop.leaseMs / 4),
-          () => loop.takeUpWork(),
-        );
-        // The catalog answers only once the whole backend is up. A hook's error is only logged, so nothing here may need the database.
-        services.rootLifecycle.addStartupHook(async () => {
-          // Another replica may have stored a change, and its news been lost.
-          await every('index-sources', pollIntervalMs, async () =>
-            pushes.appsChanged(),
-          );
-          if (settings.loop.enabled) await startLoop();
-          // The API reads from it too.
-          observer.start(watchScopes(finder.stages()));
-          await repoEvents.subscribe(services.events);
-        });
-        services.lifecycle.addShutdownHook(async () => {
-          repoEvents.stop();
-          pushes.stop();
-          health.stop();
-          signals.stop();
-          poller.stop();
-          intake.stop();
-          discovery.stop();
-          gate.stop();
-          await loop.stop();
-          await telemetry.stop();
-          await peers.stop();
-        });
+  // The policies may have changed since the lines were last looked at.
+  await store.line.makeDue();
+  peers.start();
+  await every('take-up-work', Math.min(1000, settings.loop.leaseMs / 4), () =>
+    loop.takeUpWork(),
+  );
+  // The catalog answers only once the whole backend is up. A hook's error is only logged, so nothing here may need the database.
+  services.rootLifecycle.addStartupHook(async () => {
+    // Another replica may have stored a change, and its news been lost.
+    await every('index-sources', pollIntervalMs, async () =>
+      pushes.appsChanged(),
+    );
+    if (settings.loop.enabled) await startLoop();
+    // The API reads from it too.
+    observer.start(watchScopes(finder.stages()));
+    await repoEvents.subscribe(services.events);
+  });
+  services.lifecycle.addShutdownHook(async () => {
+    repoEvents.stop();
+    pushes.stop();
+    health.stop();
+    signals.stop();
+    poller.stop();
+    intake.stop();
+    discovery.stop();
+    gate.stop();
+    await loop.stop();
+    await telemetry.stop();
+    await peers.stop();
+  });
 }

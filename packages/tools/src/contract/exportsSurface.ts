@@ -102,7 +102,8 @@ class TypeWalk {
   }
 
   private addArguments(path: string[], type: ts.Type, direction: Direction) {
-    const { typeArguments = type.aliasTypeArguments } = type as ts.TypeReference;
+    const { typeArguments = type.aliasTypeArguments } =
+      type as ts.TypeReference;
     typeArguments?.forEach((argument, index) => {
       const at = [...path, `<${index}>`];
       // Backstage's extensions have vast types. Their ids are what an app's config names.
@@ -119,7 +120,10 @@ class TypeWalk {
     for (const member of type.getProperties().filter(isOwnAndPublic)) {
       const at = [...path, member.name];
       const required = !(member.flags & SymbolFlags.Optional);
-      this.surface.add(at, required && (direction === 'in' ? 'required' : 'always'));
+      this.surface.add(
+        at,
+        required && (direction === 'in' ? 'required' : 'always'),
+      );
       this.add(at, checker.getTypeOfSymbol(member), direction);
     }
     const values = type.getStringIndexType();
@@ -130,15 +134,26 @@ class TypeWalk {
         this.addSignature(path, signature, direction);
   }
 
-  private addSignature(path: string[], signature: ts.Signature, direction: Direction) {
+  private addSignature(
+    path: string[],
+    signature: ts.Signature,
+    direction: Direction,
+  ) {
     const { checker } = this;
     signature.parameters.forEach((parameter, index) => {
       const at = [...path, `parameter ${index + 1}`];
       const node = parameter.valueDeclaration;
       const required =
-        node && ts.isParameter(node) && !checker.isOptionalParameter(node) && !node.dotDotDotToken;
+        node &&
+        ts.isParameter(node) &&
+        !checker.isOptionalParameter(node) &&
+        !node.dotDotDotToken;
       this.surface.add(at, required && direction === 'out' && 'required');
-      this.add(at, checker.getTypeOfSymbol(parameter), direction === 'in' ? 'out' : 'in');
+      this.add(
+        at,
+        checker.getTypeOfSymbol(parameter),
+        direction === 'in' ? 'out' : 'in',
+      );
     });
     this.add([...path, 'result'], signature.getReturnType(), direction);
   }
@@ -165,6 +180,11 @@ function isOwnAndPublic({ name, valueDeclaration: node }: ts.Symbol): boolean {
   if (name === 'prototype' || /^(#|__[#@])/.test(name)) return false;
   return (
     !node ||
-    !(isForeign(node) || isFromOpenApi(node) || ts.getCombinedModifierFlags(node) & ModifierFlags.NonPublicAccessibilityModifier)
+    !(
+      isForeign(node) ||
+      isFromOpenApi(node) ||
+      ts.getCombinedModifierFlags(node) &
+        ModifierFlags.NonPublicAccessibilityModifier
+    )
   );
 }

@@ -10,7 +10,8 @@ import { findBreaks } from './findBreaks';
 import { Surface } from './Surface';
 import { cliSurface, formatsSurface, routesSurface } from './surfaces';
 
-const breaks = (before: Surface, after: Surface) => findBreaks(Surface.parse(before.toString()), after);
+const breaks = (before: Surface, after: Surface) =>
+  findBreaks(Surface.parse(before.toString()), after);
 
 describe('a change to a format', () => {
   const change = (edit: (schema: any) => unknown) => {
@@ -19,7 +20,10 @@ describe('a change to a format', () => {
       properties: {
         name: { type: 'string', maxLength: 63 },
         mode: { type: 'string', enum: ['a', 'b'] },
-        ports: { type: 'array', items: { type: 'object', properties: { port: { type: 'integer' } } } },
+        ports: {
+          type: 'array',
+          items: { type: 'object', properties: { port: { type: 'integer' } } },
+        },
       },
     };
     const before = formatsSurface({ spec: schema });
@@ -30,20 +34,36 @@ describe('a change to a format', () => {
   it.each<[string, (schema: any) => unknown]>([
     ['spec > ports is gone', s => delete s.properties.ports],
     ['spec > name has gained "required"', s => (s.required = ['name'])],
-    ['spec > name has gained "maxLength:40"', s => (s.properties.name.maxLength = 40)],
+    [
+      'spec > name has gained "maxLength:40"',
+      s => (s.properties.name.maxLength = 40),
+    ],
     ['spec > name has lost "string"', s => (s.properties.name.enum = ['x'])],
     ['spec > mode has lost "="b""', s => s.properties.mode.enum.pop()],
-    ['spec > team is new and required', s => Object.assign(s, { required: ['team'], properties: { ...s.properties, team: {} } })],
+    [
+      'spec > team is new and required',
+      s =>
+        Object.assign(s, {
+          required: ['team'],
+          properties: { ...s.properties, team: {} },
+        }),
+    ],
   ])('is a break where %s', (message, edit) => {
     expect(change(edit)).toEqual([message]);
   });
 
   it.each<[string, (schema: any) => unknown]>([
     ['adds an optional key', s => (s.properties.team = { type: 'string' })],
-    ['adds an optional map with a required key', s => (s.properties.tls = { required: ['on'], properties: { on: {} } })],
+    [
+      'adds an optional map with a required key',
+      s => (s.properties.tls = { required: ['on'], properties: { on: {} } }),
+    ],
     ['raises a limit', s => (s.properties.name.maxLength = 253)],
     ['takes any text', s => delete s.properties.mode.enum],
-    ['takes any number', s => (s.properties.ports.items.properties.port.type = 'number')],
+    [
+      'takes any number',
+      s => (s.properties.ports.items.properties.port.type = 'number'),
+    ],
   ])('is none where it %s', (_, edit) => {
     expect(change(edit)).toEqual([]);
   });
@@ -54,14 +74,30 @@ describe('a change to the real OpenAPI document', () => {
   const change = (edit: (api: any) => unknown) => {
     const api = parse(text);
     edit(api);
-    return breaks(routesSurface(readApi(text)), routesSurface(readApi(stringify(api))));
+    return breaks(
+      routesSurface(readApi(text)),
+      routesSurface(readApi(stringify(api))),
+    );
   };
 
   it.each<[string, (api: any) => unknown]>([
     ['GET /health is gone', api => delete api.paths['/health']],
-    ['GET /apps > query q has gained "required"', api => (api.paths['/apps'].get.parameters[1].required = true)],
-    ['LoopHealth (out) > status has lost "always"', api => (api.components.schemas.LoopHealth.required = [])],
-    ['LoopHealth (out) > loop has gained "gives:null"', api => (api.components.schemas.LoopHealth.properties.loop.type = ['boolean', 'null'])],
+    [
+      'GET /apps > query q has gained "required"',
+      api => (api.paths['/apps'].get.parameters[1].required = true),
+    ],
+    [
+      'LoopHealth (out) > status has lost "always"',
+      api => (api.components.schemas.LoopHealth.required = []),
+    ],
+    [
+      'LoopHealth (out) > loop has gained "gives:null"',
+      api =>
+        (api.components.schemas.LoopHealth.properties.loop.type = [
+          'boolean',
+          'null',
+        ]),
+    ],
   ])('is a break where %s', (message, edit) => {
     expect(change(edit)).toContain(message);
   });
@@ -79,8 +115,15 @@ describe('a change to the real OpenAPI document', () => {
 
 it('is a break to rename a flag or to demand an argument, and none to add a flag', () => {
   const cli = (argument: string, ...flags: string[]) =>
-    cliSurface(flags.reduce((command, flag) => command.option(flag), new Command('t').argument(argument)));
-  expect(breaks(cli('[app]', '--wait'), cli('[app]', '--wait', '--json'))).toEqual([]);
+    cliSurface(
+      flags.reduce(
+        (command, flag) => command.option(flag),
+        new Command('t').argument(argument),
+      ),
+    );
+  expect(
+    breaks(cli('[app]', '--wait'), cli('[app]', '--wait', '--json')),
+  ).toEqual([]);
   expect(breaks(cli('[app]', '--wait'), cli('<app>', '--follow'))).toEqual([
     't > --wait is gone',
     't > argument 1 has gained "required"',
@@ -92,16 +135,35 @@ describe('a change to exported types', () => {
   afterAll(() => rmSync(dir, { recursive: true }));
   const surfaceOf = (options: string, result: string, more = '') => {
     const declarations = join(dir, 'index.d.ts');
-    writeFileSync(declarations, `export declare function run(options: ${options}${more}): ${result};`);
+    writeFileSync(
+      declarations,
+      `export declare function run(options: ${options}${more}): ${result};`,
+    );
     return exportsSurface([{ specifier: 'lib', declarations }]);
   };
 
   it('is a break only if a caller must give more, or gets less', () => {
     const before = surfaceOf('{ app: string }', '{ id: number; url: string }');
     expect(
-      breaks(before, surfaceOf('{ app: string | number; stage?: string }', '{ id: number; url: string; at: string }', ', quiet?: boolean')),
+      breaks(
+        before,
+        surfaceOf(
+          '{ app: string | number; stage?: string }',
+          '{ id: number; url: string; at: string }',
+          ', quiet?: boolean',
+        ),
+      ),
     ).toEqual([]);
-    expect(breaks(before, surfaceOf('{ app: string; stage: string }', '{ id: number | null }', ', quiet: boolean')).sort()).toEqual([
+    expect(
+      breaks(
+        before,
+        surfaceOf(
+          '{ app: string; stage: string }',
+          '{ id: number | null }',
+          ', quiet: boolean',
+        ),
+      ).sort(),
+    ).toEqual([
       'lib > run > parameter 1 > stage is new and required',
       'lib > run > parameter 2 is new and required',
       'lib > run > result > id has gained "gives:null"',

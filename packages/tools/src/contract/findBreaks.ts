@@ -48,5 +48,7 @@ function wasImplied(claim: string, claims: Set<string>): boolean {
   const [name, value] = claim.split(':');
   const earlier = [...claims].find(other => other.startsWith(`${name}:`));
   const change = Number(value) - Number(earlier?.split(':')[1]);
-  return name.startsWith('max') ? change > 0 : name.startsWith('min') && change < 0;
+  return name.startsWith('max')
+    ? change > 0
+    : name.startsWith('min') && change < 0;
 }

@@ -35,20 +35,28 @@ export function resolveRef<T>(document: object, ref: string): T {
   return found as T;
 }
 
-export const nameOf = (ref: string): string => ref.slice(ref.lastIndexOf('/') + 1);
+export const nameOf = (ref: string): string =>
+  ref.slice(ref.lastIndexOf('/') + 1);
 
 /** Puts each `$ref`'s target in its place. One that leads back to itself becomes the empty schema, and `instead` replaces those that it names. */
-export function inlineRefs(document: Schema, instead: Record<string, Schema> = {}): Schema {
+export function inlineRefs(
+  document: Schema,
+  instead: Record<string, Schema> = {},
+): Schema {
   const inline = (node: unknown, open: string[]): unknown => {
     if (Array.isArray(node)) return node.map(item => inline(item, open));
     if (typeof node !== 'object' || !node) return node;
-    const { $ref, definitions, $defs, ...rest } = node as Record<string, unknown>;
+    const { $ref, definitions, $defs, ...rest } = node as Record<
+      string,
+      unknown
+    >;
     const own = Object.fromEntries(
       Object.entries(rest).map(([key, value]) => [key, inline(value, open)]),
     );
     if (typeof $ref !== 'string' || open.includes($ref)) return own;
     return {
-      ...(instead[nameOf($ref)] ?? (inline(resolveRef(document, $ref), [...open, $ref]) as object)),
+      ...(instead[nameOf($ref)] ??
+        (inline(resolveRef(document, $ref), [...open, $ref]) as object)),
       ...own,
     };
   };

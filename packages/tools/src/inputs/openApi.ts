@@ -55,18 +55,17 @@ export function readApi(text: string = readRepoFile(OPENAPI_FILE)): Api {
 
   const routes = Object.entries(document.paths).flatMap(
     ([path, { parameters: shared = [], ...operations }]) =>
-      Object.entries(operations).map(
-        ([method, operation]): Route => ({
-          name: `${method.toUpperCase()} ${path}`,
-          summary: operation.summary,
-          description: operation.description,
-          parameters: [...shared, ...(operation.parameters ?? [])].map(follow),
-          body: operation.requestBody && follow(operation.requestBody),
-          responses: Object.entries(operation.responses).map(
-            ([status, body]) => [status, follow(body)],
-          ),
-        }),
-      ),
+      Object.entries(operations).map(([method, operation]): Route => ({
+        name: `${method.toUpperCase()} ${path}`,
+        summary: operation.summary,
+        description: operation.description,
+        parameters: [...shared, ...(operation.parameters ?? [])].map(follow),
+        body: operation.requestBody && follow(operation.requestBody),
+        responses: Object.entries(operation.responses).map(([status, body]) => [
+          status,
+          follow(body),
+        ]),
+      })),
   );
   return { document, routes };
 }

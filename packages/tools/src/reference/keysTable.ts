@@ -18,13 +18,14 @@ export function keysTable(schema: Schema, closed: string[] = []): string {
       const secret = (child.visibility ?? child.deepVisibility) === 'secret';
       // Its keys' rows say all there is.
       const isBare = child.properties && !child.description && !required;
-      if (!isBare) rows.set(below(key), [
-        code(below(key)),
-        [typeOf(child), required && 'required', secret && 'secret']
-          .filter(Boolean)
-          .join(', '),
-        child.description ?? '',
-      ]);
+      if (!isBare)
+        rows.set(below(key), [
+          code(below(key)),
+          [typeOf(child), required && 'required', secret && 'secret']
+            .filter(Boolean)
+            .join(', '),
+          child.description ?? '',
+        ]);
       visit(child, below(key));
     }
     if (node.items) visit(node.items, `${path}[]`);
@@ -36,13 +37,17 @@ export function keysTable(schema: Schema, closed: string[] = []): string {
   };
   const alternatives = new Set<Schema>();
   visit(schema, '');
-  return rows.size > 0 ? table(['Key', 'Type', 'Meaning'], [...rows.values()]) : '';
+  return rows.size > 0
+    ? table(['Key', 'Type', 'Meaning'], [...rows.values()])
+    : '';
 }
 
 function typeOf(schema: Schema): string {
   const types = [schema.type ?? []].flat();
   // YAML's unquoted numbers and booleans are taken as the text that was written.
-  const isText = ['string', 'number', 'boolean'].every(one => types.includes(one));
+  const isText = ['string', 'number', 'boolean'].every(one =>
+    types.includes(one),
+  );
   const names =
     valuesOf(schema)?.map(value => code(String(value))) ??
     (isText ? ['text'] : types.map(type => WORDS[type] ?? type));

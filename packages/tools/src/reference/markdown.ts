@@ -1,7 +1,8 @@
 export const code = (text: string): string => `\`${text}\``;
 
 export function table(head: string[], rows: string[][]): string {
-  const cell = (text: string) => text.replace(/\s+/g, ' ').replace(/\|/g, '\\|');
+  const cell = (text: string) =>
+    text.replace(/\s+/g, ' ').replace(/\|/g, '\\|');
   return [head, head.map(() => '-'), ...rows]
     .map(row => `| ${row.map(cell).join(' | ')} |`)
     .join('\n');

@@ -108,8 +108,12 @@ export function rightsPage(builds: Build[]): string {
           .slice(index === 0 ? 0 : base)
           .map(({ apiGroups: [group], resources, resourceNames, verbs }) => [
             code(build.folder),
-            resources.map(name => (group ? `${name}.${group}` : name)).join(', ') +
-              (resourceNames ? `, only ${resourceNames.map(code).join(', ')}` : ''),
+            resources
+              .map(name => (group ? `${name}.${group}` : name))
+              .join(', ') +
+              (resourceNames
+                ? `, only ${resourceNames.map(code).join(', ')}`
+                : ''),
             verbs.join(', '),
           ]),
       ),

@@ -6,29 +6,47 @@ import { databases, openStore } from './__testUtils__/engines';
 import { readHistory } from './__testUtils__/readHistory';
 
 const KEPT = join(__dirname, '__fixtures__');
-const VERSIONS = globSync(join(KEPT, '*.sqlite.gz')).map(path => basename(path, '.sqlite.gz'));
-const unzip = (name: string) => gunzipSync(readFileSync(join(KEPT, `${name}.gz`)));
+const VERSIONS = globSync(join(KEPT, '*.sqlite.gz')).map(path =>
+  basename(path, '.sqlite.gz'),
+);
+const unzip = (name: string) =>
+  gunzipSync(readFileSync(join(KEPT, `${name}.gz`)));
 const opened: Knex[] = [];
 afterAll(() => Promise.all(opened.map(knex => knex.destroy())));
 
 function openKept(version: string) {
-  const filename = join(process.env.THROUGHLINE_TEST_DIR!, `kept-${opened.length}.sqlite`);
+  const filename = join(
+    process.env.THROUGHLINE_TEST_DIR!,
+    `kept-${opened.length}.sqlite`,
+  );
   writeFileSync(filename, unzip(`${version}.sqlite`));
-  const knex = createKnex({ client: 'better-sqlite3', connection: { filename }, useNullAsDefault: true });
+  const knex = createKnex({
+    client: 'better-sqlite3',
+    connection: { filename },
+    useNullAsDefault: true,
+  });
   opened.push(knex);
   return knex;
 }
 
 /** In the order of their creation, so a row's parents come before it. */
 const tablesOf = (kept: Knex): Promise<string[]> =>
-  kept('sqlite_master').where({ type: 'table' }).whereNotLike('name', 'sqlite%').whereNotLike('name', 'knex%').pluck('name');
+  kept('sqlite_master')
+    .where({ type: 'table' })
+    .whereNotLike('name', 'sqlite%')
+    .whereNotLike('name', 'knex%')
+    .pluck('name');
 
 /** The same rows, in the schema that the version's own migrations give. */
 async function onPostgres(version: string) {
   const [kept, knex] = [openKept(version), await databases.init('POSTGRES_18')];
   for (const name of await kept('knex_migrations').orderBy('id').pluck('name'))
-    await knex.migrate.up({ name, directory: join(__dirname, '../../migrations') });
-  for (const table of await tablesOf(kept)) await knex.batchInsert(table, await kept(table), 100);
+    await knex.migrate.up({
+      name,
+      directory: join(__dirname, '../../migrations'),
+    });
+  for (const table of await tablesOf(kept))
+    await knex.batchInsert(table, await kept(table), 100);
   return knex;
 }
 
@@ -36,7 +54,13 @@ async function onPostgres(version: string) {
 const rowsOf = async (knex: Knex, table: string, columns: string[]) =>
   (await knex(table).select(columns))
     .map(row =>
-      JSON.stringify(Object.values(row).map(value => (value === null ? null : String(typeof value === 'boolean' ? Number(value) : value)))),
+      JSON.stringify(
+        Object.values(row).map(value =>
+          value === null
+            ? null
+            : String(typeof value === 'boolean' ? Number(value) : value),
+        ),
+      ),
     )
     .sort();
 
@@ -49,12 +73,14 @@ describe.each(VERSIONS)('the database that %s wrote', version => {
     const store = await openStore(knex);
     const kept = openKept(version);
 
-    expect(await readHistory(store, await kept('apps').pluck('name'))).toMatchObject(
-      JSON.parse(unzip(`${version}.replies.json`).toString()),
-    );
+    expect(
+      await readHistory(store, await kept('apps').pluck('name')),
+    ).toMatchObject(JSON.parse(unzip(`${version}.replies.json`).toString()));
     // Replies do not show what waits or is held. A migration that moves such a column says here where it went.
     for (const table of await tablesOf(kept)) {
-      const columns = Object.keys(await kept(table).columnInfo()).filter(name => !/^(lease|claim)/.test(name));
+      const columns = Object.keys(await kept(table).columnInfo()).filter(
+        name => !/^(lease|claim)/.test(name),
+      );
       const rows = await rowsOf(kept, table, columns);
       expect([table, rows.length > 0]).toEqual([table, true]);
       expect(await rowsOf(knex, table, columns)).toEqual(rows);

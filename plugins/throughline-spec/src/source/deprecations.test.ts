@@ -18,17 +18,29 @@ describe('a deprecated form', () => {
     const { definition, problems } = parse({ 'api.yaml': 'version: 2' });
     expect(definition?.workloads).toMatchObject([{ name: 'api' }]);
     expect(problems).toMatchObject([
-      { severity: 'warning', file: 'api.yaml', line: 1, fix: expect.stringContaining('version 3') },
+      {
+        severity: 'warning',
+        file: 'api.yaml',
+        line: 1,
+        fix: expect.stringContaining('version 3'),
+      },
     ]);
   });
 
-  it.each(['v1alpha3', 'v1beta1'])("of Keptn's, %s, gives what v1 gives, with a warning that names v1", version => {
-    const current = parse(task('v1'));
-    const old = parse(task(version));
-    expect(current).toMatchObject({ definition: {}, problems: [] });
-    expect(old.definition).toEqual(current.definition);
-    expect(old.problems).toMatchObject([
-      { severity: 'warning', file: 'task.yaml', fix: expect.stringContaining('lifecycle.keptn.sh/v1,') },
-    ]);
-  });
+  it.each(['v1alpha3', 'v1beta1'])(
+    "of Keptn's, %s, gives what v1 gives, with a warning that names v1",
+    version => {
+      const current = parse(task('v1'));
+      const old = parse(task(version));
+      expect(current).toMatchObject({ definition: {}, problems: [] });
+      expect(old.definition).toEqual(current.definition);
+      expect(old.problems).toMatchObject([
+        {
+          severity: 'warning',
+          file: 'task.yaml',
+          fix: expect.stringContaining('lifecycle.keptn.sh/v1,'),
+        },
+      ]);
+    },
+  );
 });

@@ -14,7 +14,8 @@ export function deprecationOf(role: Role, value: unknown): Finding | undefined {
     );
 
   const [, group, version] =
-    /^(\w+\.keptn\.sh)\/(v1alpha3|v1beta1)$/.exec(String(value.apiVersion)) ?? [];
+    /^(\w+\.keptn\.sh)\/(v1alpha3|v1beta1)$/.exec(String(value.apiVersion)) ??
+    [];
   if (!version) return undefined;
   return warning(
     ['apiVersion'],

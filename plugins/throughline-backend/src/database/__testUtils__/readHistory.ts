@@ -3,7 +3,10 @@ import type { Store } from '../Store';
 
 /** The API's replies about all that has happened, by request. */
 export async function readHistory(store: Store, names: string[]) {
-  const operations = readOperations({ store, traceUrl: () => undefined } as any);
+  const operations = readOperations({
+    store,
+    traceUrl: () => undefined,
+  } as any);
   const replies: Record<string, unknown> = {};
   for (const name of names) {
     const app = await store.apps.get(name);
