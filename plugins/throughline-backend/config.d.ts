@@ -1,4 +1,7 @@
-import type { HumanDuration, JsonObject } from '@backstage/types';
+import type { HumanDuration } from '@backstage/types';
+
+// Not JsonObject, whose compiled schema refuses lists. The backend checks what these hold.
+type OpenMap = { [key: string]: unknown };
 
 interface Hook {
   /** Where each object is posted. */
@@ -109,7 +112,7 @@ interface StageSettings extends StagePolicy {
   /** Added to the metadata of each rollout. */
   metadata?: { [key: string]: string };
   /** Overrides keys of `throughline.platform`. */
-  platform?: JsonObject;
+  platform?: OpenMap;
   /** Replaces `throughline.hook`; false for none. */
   hook?: Hook | false;
   /** Takes FIAAS Application resources in the stage's namespaces as releases. Default: false. */
@@ -151,7 +154,7 @@ export interface Config {
       pollInterval?: HumanDuration | string;
     };
     /** How specs render. A stage may override it. */
-    platform?: JsonObject;
+    platform?: OpenMap;
     /** A service that may change each object before it is applied, by FIAAS's protocol. */
     hook?: Hook;
     /** By name. An app whose context names none takes `default`. */
@@ -251,7 +254,7 @@ export interface Config {
       images?: { deno?: string; python?: string };
     };
     /** Task and Evaluation documents that every app may name. */
-    sharedChecks?: JsonObject[];
+    sharedChecks?: OpenMap[];
     metrics?: {
       /** What evaluations may query. The first that fits is used, so a name may be repeated for other stages. */
       providers?: Array<{
@@ -273,7 +276,7 @@ export interface Config {
          * For prometheus: token, tokenFile, username, password, headers, caFile and skipTLSVerify.
          * @deepVisibility secret
          */
-        options?: JsonObject;
+        options?: OpenMap;
       }>;
     };
     telemetry?: {

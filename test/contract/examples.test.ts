@@ -13,7 +13,7 @@ import { parseSource } from '@throughline/backstage-plugin-spec';
 import { createProgram } from '@throughline/cli/src/run';
 import { REPO_ROOT } from '@throughline/demo';
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { split } from 'shlex';
@@ -86,6 +86,7 @@ async function expectSteps(text: string) {
   const action = createWriteAppAction();
   const workspacePath = mkdtempSync(join(tmpdir(), 'throughline-example-'));
   try {
+    writeFileSync(join(workspacePath, 'catalog-info.yaml'), readPage('examples/shop/catalog-info.yaml').replace(/^ +throughline\.dev\/.*\n/gm, ''));
     expect(id).toBe(action.id);
     await action.handler(createMockActionContext({ input, workspacePath }));
     expect(existsSync(join(workspacePath, '.throughline/api.yaml'))).toBe(true);
@@ -126,7 +127,7 @@ function expectYaml({ text, partOf }: Block) {
     return expect(first.metadata.annotations).toEqual({
       [ANNOTATION_AUTHORIZED_STAGE]: 'shop:prod',
     });
-  return expectConfig(first);
+  return expectConfig(parse(text.replaceAll('${PORTAL}', '/portal')));
 }
 
 /** Has the real command read the arguments, and stops before it acts. */

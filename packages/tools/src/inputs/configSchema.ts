@@ -16,6 +16,6 @@ export async function readConfigSchema(): Promise<Schema> {
   if (!own) throw new Error('config.d.ts declares no throughline key.');
   return inlineRefs(own.value, {
     HumanDuration: { type: 'duration' },
-    JsonObject: { type: 'object' },
+    OpenMap: { type: 'object' },
   });
 }
