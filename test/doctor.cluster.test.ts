@@ -138,7 +138,7 @@ describe('throughline doctor', () => {
     );
     expect(reason).toMatch(
       new RegExp(
-        `cannot (list|watch|create) .*\\w+s.* ${portal.namespace('narrow', 'prod')}|cannot (list|watch|create) resource "\\w+".*"${portal.namespace('narrow', 'prod')}"`,
+        `cannot (list|create) resource "deployments" .*"${portal.namespace('narrow', 'prod')}"`,
       ),
     );
   });
@@ -162,7 +162,6 @@ describe('throughline doctor', () => {
 
   it('prints the versions, findings and fixes, and exits with 1 on an error', async () => {
     const { code, stdout, stderr } = await portal.cli('doctor');
-    console.log(stdout);
     expect(code).toBe(1);
     expect(stdout).toMatch(/^Backend (\d+\.\d+\.\d+), command \1\n/);
     expect(stdout).toContain('Fix: Apply deploy/base');

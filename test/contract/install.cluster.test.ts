@@ -19,7 +19,7 @@ import { join } from 'node:path';
 import { openBrowser } from '../harness/browser';
 import { KUBECONFIG, kubectlIn } from '../harness/cluster';
 import { blocksOf, type Block } from '../harness/manual';
-import { createStockPortal } from './stockPortal';
+import { createStockPortal, keepLockOf } from './stockPortal';
 
 const dir = join(realpathSync(process.env.THROUGHLINE_TEST_DIR!), 'install');
 const logFile = join(dir, 'install.log');
@@ -71,13 +71,19 @@ beforeAll(async () => {
     logFile,
   });
   const failed = new AbortController();
-  void shell.exited.then(async () =>
-    failed.abort(new Error(await logTail(logFile))),
+  const fail = async () => failed.abort(new Error(await logTail(logFile)));
+  void shell.exited.then(fail);
+  await waitFor(
+    'the last step of docs/install.md',
+    async () => {
+      // The backend's process outlives that.
+      if (readFileSync(logFile, 'utf8').includes('Backend startup failed'))
+        await fail();
+      return existsSync(done);
+    },
+    { timeoutMs: 1_100_000, intervalMs: 500, signal: failed.signal },
   );
-  await waitFor('the last step of docs/install.md', () => existsSync(done), {
-    timeoutMs: 1_100_000,
-    signal: failed.signal,
-  });
+  keepLockOf(portal);
 }, 1_200_000);
 
 afterAll(async () => {

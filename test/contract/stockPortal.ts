@@ -1,8 +1,38 @@
 import { execFile } from 'node:child_process';
-import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { userEnv } from '../harness/userShell';
+
+/** Holds the app's other packages still, whatever is published later. Without it, a passing run writes a new one. */
+const LOCK = join(__dirname, 'stock-yarn.lock.gz');
+
+/** The generator's ranges would mix in the next release's packages, and that app does not start. */
+function pinToRelease(file: string) {
+  const manifest = JSON.parse(
+    readFileSync(file, 'utf8').replace(/("@backstage\/[^"]+": ")\^/g, '$1'),
+  );
+  // This version comes compiled, so the test needs no compiler.
+  if (manifest.resolutions) manifest.resolutions['better-sqlite3'] = '^13.2.0';
+  writeFileSync(file, JSON.stringify(manifest, null, 2));
+}
+
+export function keepLockOf(portal: string) {
+  if (existsSync(LOCK)) return;
+  const entries = readFileSync(join(portal, 'yarn.lock'), 'utf8').split('\n\n');
+  const others = entries.filter(entry => !entry.includes('@throughline/'));
+  writeFileSync(
+    LOCK,
+    gzipSync(`${others.join('\n\n').trimEnd()}\n`, { level: 9 }),
+  );
+}
 
 /** Runs Backstage's own generator in `dir`. Gives the app's folder, and the environment of someone who has Node, Yarn and kubectl. */
 export async function createStockPortal(dir: string) {
@@ -41,10 +71,9 @@ export async function createStockPortal(dir: string) {
     { cwd: dir, env: { ...env, BACKSTAGE_APP_NAME: 'stock' } },
   );
 
-  // The one change to the stock app: this version comes compiled, so the test needs no compiler.
-  const file = join(portal, 'package.json');
-  const manifest = JSON.parse(readFileSync(file, 'utf8'));
-  manifest.resolutions['better-sqlite3'] = '^13.2.0';
-  writeFileSync(file, JSON.stringify(manifest, null, 2));
+  for (const folder of ['.', 'packages/app', 'packages/backend'])
+    pinToRelease(join(portal, folder, 'package.json'));
+  if (existsSync(LOCK))
+    writeFileSync(join(portal, 'yarn.lock'), gunzipSync(readFileSync(LOCK)));
   return { portal, env };
 }

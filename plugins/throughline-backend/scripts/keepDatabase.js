@@ -1,10 +1,10 @@
 // Keeps a database that this version wrote, and its replies, for later versions to be tested against.
-// usage: keepDatabase.js FILE
+// usage: keepDatabase.js FILE [LABEL]
 require('@backstage/cli/config/nodeTransform.cjs');
 const createKnex = require('knex');
 const fs = require('node:fs');
 const { tmpdir } = require('node:os');
-const { join } = require('node:path');
+const { join, resolve } = require('node:path');
 const { gzipSync } = require('node:zlib');
 const { version } = require('../package.json');
 const { readHistory } = require('../src/database/__testUtils__/readHistory');
@@ -21,24 +21,21 @@ const open = filename =>
   });
 
 /** Sources are named by their paths, which differ from one machine to the next. */
-async function forgetPaths(knex) {
+async function forgetPath(knex, path, standIn) {
   for (const table of await knex('sqlite_master')
     .where({ type: 'table' })
-    .whereNotLike('name', 'sqlite%')
+    .whereNot('name', 'like', 'sqlite%')
     .pluck('name'))
     for (const column of Object.keys(await knex(table).columnInfo()))
       await knex(table)
-        .whereRaw('instr(??, ?)', [column, CHECKOUT])
+        .whereRaw('instr(??, ?)', [column, path])
         .update({
-          [column]: knex.raw("replace(??, ?, '/throughline')", [
-            column,
-            CHECKOUT,
-          ]),
+          [column]: knex.raw('replace(??, ?, ?)', [column, path, standIn]),
         });
-  await knex.raw('VACUUM');
 }
 
-async function keep(file) {
+async function keep(file, label) {
+  const name = label ? `${version}-${label}` : version;
   if (!file || !fs.existsSync(file))
     throw new Error('Give the path of a throughline.sqlite.');
   const dir = fs.mkdtempSync(join(tmpdir(), 'throughline-keep-'));
@@ -48,7 +45,15 @@ async function keep(file) {
 
   const knex = open(copy);
   try {
-    await forgetPaths(knex);
+    // Backstage keeps its signing keys' public halves here too.
+    for (const table of await knex('sqlite_master')
+      .where({ type: 'table' })
+      .where('name', 'like', 'backstage%')
+      .pluck('name'))
+      await knex.schema.dropTable(table);
+    await forgetPath(knex, resolve(file, '../..'), '/data');
+    await forgetPath(knex, CHECKOUT, '/throughline');
+    await knex.raw('VACUUM');
     const replies = await readHistory(
       new Store(knex, 0),
       await knex('apps').pluck('name'),
@@ -59,20 +64,18 @@ async function keep(file) {
       ['replies.json', JSON.stringify(replies)],
     ])
       fs.writeFileSync(
-        join(KEPT, `${version}.${suffix}.gz`),
+        join(KEPT, `${name}.${suffix}.gz`),
         gzipSync(content, { level: 9 }),
         { flag: 'wx' },
       );
-    console.log(
-      `Kept ${version}, with ${Object.keys(replies).length} replies.`,
-    );
+    console.log(`Kept ${name}, with ${Object.keys(replies).length} replies.`);
   } finally {
     await knex.destroy();
     fs.rmSync(dir, { recursive: true });
   }
 }
 
-keep(process.argv[2]).catch(error => {
+keep(...process.argv.slice(2)).catch(error => {
   console.error(error.message);
   process.exitCode = 1;
 });
