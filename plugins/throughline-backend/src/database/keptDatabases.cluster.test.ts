@@ -11,6 +11,8 @@ const VERSIONS = globSync(join(KEPT, '*.sqlite.gz')).map(path =>
 );
 const unzip = (name: string) =>
   gunzipSync(readFileSync(join(KEPT, `${name}.gz`)));
+/** What an earlier process held is given up when SQLite is opened. */
+const RESET_AT_START = /\.(lease|claim)_|^stages\.revision$/;
 const opened: Knex[] = [];
 afterAll(() => Promise.all(opened.map(knex => knex.destroy())));
 
@@ -90,7 +92,7 @@ describe.each(VERSIONS)('the kept database %s', version => {
     // Replies do not show what waits or is held. A migration that moves such a column says here where it went.
     for (const table of await tablesOf(kept)) {
       const columns = Object.keys(await kept(table).columnInfo()).filter(
-        name => !/^(lease|claim)/.test(name),
+        name => !RESET_AT_START.test(`${table}.${name}`),
       );
       const rows = await rowsOf(kept, table, columns);
       expect(await rowsOf(knex, table, columns)).toEqual(rows);

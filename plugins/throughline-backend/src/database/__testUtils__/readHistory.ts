@@ -9,7 +9,7 @@ export async function readHistory(store: Store, names: string[]) {
   } as any);
   const replies: Record<string, unknown> = {};
   for (const name of names) {
-    const app = await store.apps.get(name);
+    const app = await store.apps.find(name);
     const ask = async (operation: string, params = {}): Promise<any> => {
       const reply = await operations[operation].handle({
         app: app!,
