@@ -54,7 +54,7 @@ module.exports = (dir, rules = {}) => {
     overrides: [
       {
         files: ['**/*.test.*', '**/__testUtils__/**'],
-        rules: onlyFrom([...allowed, 'local-stack']),
+        rules: onlyFrom([...new Set([...allowed, 'local-stack'])]),
       },
     ],
   });

@@ -26,6 +26,7 @@ const logFile = join(dir, 'install.log');
 const {
   version,
 } = require('@throughline/backstage-plugin-backend/package.json');
+
 let portal: string;
 let url: string;
 let shell: ManagedProcess | undefined;

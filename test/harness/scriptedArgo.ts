@@ -10,7 +10,7 @@ const API_VERSION = 'argoproj.io/v1alpha1';
 const REFRESH = 'argocd.argoproj.io/refresh';
 
 /** Argo CD's own CRD where THROUGHLINE_TEST_ARGOCD_CRD names its file. Neither has a status subresource. */
-export async function installArgoCrds() {
+async function installArgoCrds() {
   const real = process.env.THROUGHLINE_TEST_ARGOCD_CRD;
   const kubectl = kubectlIn('default');
   await installCrd(API_VERSION, 'ApplicationSet', 'applicationsets');

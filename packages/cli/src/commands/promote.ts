@@ -9,17 +9,12 @@ import {
 import { Backend } from '../Backend';
 import { describePending } from '../promotion/describe';
 import { follow } from '../promotion/follow';
+import type { RolloutFlags } from '../promotion/RolloutFlags';
 import { json, UsageError, type Terminal } from '../Terminal';
 
-interface Flags {
-  release?: number;
-  reason?: string;
-  takeOver?: boolean;
+interface Flags extends RolloutFlags {
   bypass?: boolean;
   withdraw?: boolean;
-  wait?: boolean;
-  timeout: number;
-  json?: boolean;
 }
 
 export function addPromote(program: Command, terminal: Terminal): void {

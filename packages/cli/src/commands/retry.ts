@@ -2,15 +2,8 @@ import type { Command } from 'commander';
 import { reasonOption, takeOverOption, timeoutOption } from '../arguments';
 import { Backend } from '../Backend';
 import { follow } from '../promotion/follow';
+import type { RolloutFlags } from '../promotion/RolloutFlags';
 import type { Terminal } from '../Terminal';
-
-interface Flags {
-  reason?: string;
-  takeOver?: boolean;
-  wait?: boolean;
-  timeout: number;
-  json?: boolean;
-}
 
 export function addRetry(program: Command, terminal: Terminal): void {
   program
@@ -25,7 +18,7 @@ export function addRetry(program: Command, terminal: Terminal): void {
     .option('--wait', 'wait until the rollout has finished')
     .addOption(timeoutOption())
     .option('--json', 'print JSON')
-    .action((app: string, stage: string, flags: Flags) =>
+    .action((app: string, stage: string, flags: RolloutFlags) =>
       retry(app, stage, flags, terminal),
     );
 }
@@ -33,7 +26,7 @@ export function addRetry(program: Command, terminal: Terminal): void {
 async function retry(
   app: string,
   stage: string,
-  flags: Flags,
+  flags: RolloutFlags,
   terminal: Terminal,
 ): Promise<void> {
   const until = Date.now() + flags.timeout;

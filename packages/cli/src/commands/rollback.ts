@@ -12,16 +12,8 @@ import {
 import { Backend } from '../Backend';
 import { findStage } from '../findStage';
 import { follow } from '../promotion/follow';
+import type { RolloutFlags } from '../promotion/RolloutFlags';
 import { Refusal, type Terminal } from '../Terminal';
-
-interface Flags {
-  release?: number;
-  reason?: string;
-  takeOver?: boolean;
-  wait?: boolean;
-  timeout: number;
-  json?: boolean;
-}
 
 export function addRollback(program: Command, terminal: Terminal): void {
   program
@@ -39,7 +31,7 @@ export function addRollback(program: Command, terminal: Terminal): void {
     .option('--wait', 'wait until the rollout has finished')
     .addOption(timeoutOption())
     .option('--json', 'print JSON')
-    .action(async (app: string, stage: string, flags: Flags) => {
+    .action(async (app: string, stage: string, flags: RolloutFlags) => {
       const until = Date.now() + flags.timeout;
       const backend = new Backend(terminal, flags.wait ? until : 0);
       const result = await rollBack(backend, app, stage, flags);
@@ -59,7 +51,7 @@ async function rollBack(
   backend: Backend,
   app: string,
   stage: string,
-  { release, reason, takeOver }: Flags,
+  { release, reason, takeOver }: RolloutFlags,
 ): Promise<PromotionResult> {
   const newest = async (): Promise<Rollout | null> => {
     const { stages } = await backend.call((client, options) =>

@@ -10,6 +10,7 @@ const WORDS: Record<string, string> = {
 /** One row for each key. The keys below a path in `closed` are left out, as another table or row has them. */
 export function keysTable(schema: Schema, closed: string[] = []): string {
   const rows = new Map<string, string[]>();
+  const alternatives = new Set<Schema>();
   const visit = (node: Schema, path: string) => {
     if (closed.includes(path)) return;
     const below = (key: string) => (path ? `${path}.${key}` : key);
@@ -35,7 +36,6 @@ export function keysTable(schema: Schema, closed: string[] = []): string {
     if (shapes.length > 1) shapes.forEach(one => alternatives.add(one));
     for (const one of alternativesOf(node)) visit(one, path);
   };
-  const alternatives = new Set<Schema>();
   visit(schema, '');
   return rows.size > 0
     ? table(['Key', 'Type', 'Meaning'], [...rows.values()])

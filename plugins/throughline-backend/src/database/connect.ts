@@ -30,14 +30,7 @@ export async function connect(
       );
     }
   }
-  if (!database.migrations?.skip) {
-    await knex.migrate.latest({
-      directory: resolvePackagePath(
-        '@throughline/backstage-plugin-backend',
-        'migrations',
-      ),
-    });
-  }
+  if (!database.migrations?.skip) await migrate(knex);
   if (knex.client.driverName === 'better-sqlite3') await reuseStatements(knex);
   const store = new Store(knex, leaseMs);
   // SQLite serves one process, so any lease or claim in it is a dead one's.
@@ -46,6 +39,24 @@ export async function connect(
     await store.outbox.releaseAll();
   }
   return { store, inMemory };
+}
+
+async function migrate(knex: Knex): Promise<void> {
+  const directory = resolvePackagePath(
+    '@throughline/backstage-plugin-backend',
+    'migrations',
+  );
+  try {
+    await knex.migrate.latest({ directory });
+  } catch (error) {
+    // Knex calls the folder corrupt, which would send an operator the wrong way.
+    const [, unknown] =
+      /the following files are missing: (.+)/.exec(String(error)) ?? [];
+    if (!unknown) throw error;
+    throw new Error(
+      `A newer Throughline has migrated this database (${unknown}). Run that version, or restore the backup from before the upgrade.`,
+    );
+  }
 }
 
 /** Knex compiles each statement anew, which takes a quarter of the time that SQLite needs for a rollout. */

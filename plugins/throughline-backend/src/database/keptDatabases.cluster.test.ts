@@ -99,3 +99,14 @@ describe.each(VERSIONS)('the kept database %s', version => {
     }
   });
 });
+
+it('refuses a database that a newer version has migrated, and says what to do', async () => {
+  const knex = openKept(VERSIONS[0]);
+  await knex('knex_migrations').insert({
+    name: '29990101000000_later.js',
+    batch: 9,
+  });
+  await expect(openStore(knex)).rejects.toThrow(
+    'A newer Throughline has migrated this database (29990101000000_later.js). Run that version',
+  );
+});

@@ -85,7 +85,7 @@ async function examineCluster(
   }
 }
 
-export function judgeVersion(
+function judgeVersion(
   cluster: string,
   { minor, gitVersion }: Pick<VersionInfo, 'minor' | 'gitVersion'>,
 ): DoctorFinding {

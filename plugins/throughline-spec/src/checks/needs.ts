@@ -3,7 +3,7 @@ import { error } from '../lint/finding';
 import type { CheckReading } from './reading';
 
 /** The shortest chain of needs that leads from a check back to itself. */
-export function findCycle(
+function findCycle(
   start: string,
   checks: ReadonlyMap<string, CheckDefinition>,
 ): string[] | undefined {

@@ -147,10 +147,10 @@ export const objectName = checkedText(
   'Use lower-case letters, digits, "-" and ".", with a letter or a digit at each end.',
 );
 
-export const RESOURCE_NAME_FIX =
+const RESOURCE_NAME_FIX =
   'Use up to 253 lower-case letters, digits, "-" and ".", with a letter or a digit at each end.';
 
-export function explainInvalidResourceName(value: string): string | undefined {
+function explainInvalidResourceName(value: string): string | undefined {
   return isResourceName(value)
     ? undefined
     : (explainInvalidName(value.slice(0, 63)) ??

@@ -33,7 +33,7 @@ export const scriptCode = checkedText(value => {
     : explainInvalidText(value);
 }, 'Write the script under "code: |". Put a long one in a ConfigMap, or at a URL.');
 
-export function explainInvalidUrl(value: string): string | undefined {
+function explainInvalidUrl(value: string): string | undefined {
   if (!/^https?:\/\/[^\s\p{C}]+$/iu.test(value) || !URL.canParse(value))
     return 'it is not an http or https URL';
   return undefined;

@@ -12,7 +12,7 @@ import type { Reference, Scope } from './Scope';
 
 type Spec = z.output<typeof keptnTaskDefinition>['spec'];
 
-export const SCRIPT_KEYS = ['deno', 'python', 'function'] as const;
+const SCRIPT_KEYS = ['deno', 'python', 'function'] as const;
 
 export function readKeptnTask(
   document: SourceDocument,

@@ -18,7 +18,7 @@ import { explainUndone } from './keepers';
 /** In an operation's `info`: the rollout that asked for it. */
 export const INFO_ROLLOUT = 'throughline.dev/rollout';
 
-export const MAX_SYNCS = 3;
+const MAX_SYNCS = 3;
 // Argo CD's clock is not ours.
 const SKEW_MS = 60_000;
 

@@ -5,7 +5,7 @@ import type { Application, Resource } from './application';
 
 type Released = Pick<Snapshot, 'definition' | 'workloads'>;
 
-export function isWorkload({ kind }: Resource): boolean {
+function isWorkload({ kind }: Resource): boolean {
   return WORKLOAD_KINDS.some(known => known === kind);
 }
 
