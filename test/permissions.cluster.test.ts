@@ -168,6 +168,24 @@ describe('every route of the OpenAPI document', () => {
   });
 });
 
+it('runs the doctor only for those with its permission', async () => {
+  for (const token of [guest, READ_ONLY])
+    await expect(
+      portal.clientWith(token).getDoctorReport(),
+    ).rejects.toMatchObject({
+      statusCode: 403,
+      cause: { message: expect.stringContaining('throughline.doctor.read') },
+    });
+  expect(
+    (await portal.clientWith(ONE_APP).getDoctorReport()).findings,
+  ).toContainEqual(
+    expect.objectContaining({
+      area: 'sources',
+      message: expect.stringContaining('1 of 1'),
+    }),
+  );
+});
+
 it('lets a policy limit promotion to some stages', async () => {
   await expect(
     portal.clientWith(guest).promote('ours', 'prod'),
