@@ -110,10 +110,12 @@ describe('a stock Backstage app that followed docs/install.md', () => {
       await page.getByRole('button', { name: 'Enter' }).click();
       await page.getByText(`Throughline ${version}`).waitFor();
       await page.getByText('v1.11.1').first().waitFor();
+      await page.getByRole('link', { name: 'Deployments' }).first().waitFor();
       await page.screenshot({ path: join(dir, 'tab.png'), fullPage: true });
       expect(await page.locator('main').first().innerText()).toMatch(
         /prod[^]*Succeeded/,
       );
+      expect(await page.locator('body').innerText()).not.toMatch(/error/i);
     } finally {
       await close();
     }

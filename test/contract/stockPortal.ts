@@ -14,16 +14,6 @@ import { userEnv } from '../harness/userShell';
 /** Holds the app's other packages still, whatever is published later. Without it, a passing run writes a new one. */
 const LOCK = join(__dirname, 'stock-yarn.lock.gz');
 
-/** The generator's ranges would mix in the next release's packages, and that app does not start. */
-function pinToRelease(file: string) {
-  const manifest = JSON.parse(
-    readFileSync(file, 'utf8').replace(/("@backstage\/[^"]+": ")\^/g, '$1'),
-  );
-  // This version comes compiled, so the test needs no compiler.
-  if (manifest.resolutions) manifest.resolutions['better-sqlite3'] = '^13.2.0';
-  writeFileSync(file, JSON.stringify(manifest, null, 2));
-}
-
 export function keepLockOf(portal: string) {
   if (existsSync(LOCK)) return;
   const entries = readFileSync(join(portal, 'yarn.lock'), 'utf8').split('\n\n');
@@ -54,6 +44,7 @@ export async function createStockPortal(dir: string) {
     ...user,
     PATH: [bin, user.PATH].join(delimiter),
     YARN_NPM_REGISTRY_SERVER: registry.stdout.trim().replace(/\/$/, ''),
+    YARN_PLUGINS: join(__dirname, 'lowestBackstage.cjs'),
     YARN_ENABLE_TELEMETRY: '0',
     YARN_ENABLE_IMMUTABLE_INSTALLS: '0',
     YARN_ENABLE_SCRIPTS: '0',
@@ -71,8 +62,11 @@ export async function createStockPortal(dir: string) {
     { cwd: dir, env: { ...env, BACKSTAGE_APP_NAME: 'stock' } },
   );
 
-  for (const folder of ['.', 'packages/app', 'packages/backend'])
-    pinToRelease(join(portal, folder, 'package.json'));
+  // This version comes compiled, so the test needs no compiler.
+  const file = join(portal, 'package.json');
+  const manifest = JSON.parse(readFileSync(file, 'utf8'));
+  manifest.resolutions['better-sqlite3'] = '^13.2.0';
+  writeFileSync(file, JSON.stringify(manifest, null, 2));
   if (existsSync(LOCK))
     writeFileSync(join(portal, 'yarn.lock'), gunzipSync(readFileSync(LOCK)));
   return { portal, env };

@@ -1,1 +1,2 @@
 export { run } from './run';
+export type { Terminal } from './Terminal';
