@@ -74,12 +74,16 @@ beforeAll(async () => {
   const failed = new AbortController();
   const fail = async () => failed.abort(new Error(await logTail(logFile)));
   void shell.exited.then(fail);
-  await waitFor('the last step of docs/install.md', async () => {
-    // The backend's process outlives that.
-    if (readFileSync(logFile, 'utf8').includes('Backend startup failed'))
-      await fail();
-    return existsSync(done);
-  });
+  await waitFor(
+    'the last step of docs/install.md',
+    async () => {
+      // The backend's process outlives that.
+      if (readFileSync(logFile, 'utf8').includes('Backend startup failed'))
+        await fail();
+      return existsSync(done);
+    },
+    { timeoutMs: 1_100_000, signal: failed.signal },
+  );
   keepLockOf(portal);
 }, 1_200_000);
 
