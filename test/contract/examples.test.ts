@@ -86,7 +86,13 @@ async function expectSteps(text: string) {
   const action = createWriteAppAction();
   const workspacePath = mkdtempSync(join(tmpdir(), 'throughline-example-'));
   try {
-    writeFileSync(join(workspacePath, 'catalog-info.yaml'), readPage('examples/shop/catalog-info.yaml').replace(/^ +throughline\.dev\/.*\n/gm, ''));
+    writeFileSync(
+      join(workspacePath, 'catalog-info.yaml'),
+      readPage('examples/shop/catalog-info.yaml').replace(
+        /^ +throughline\.dev\/.*\n/gm,
+        '',
+      ),
+    );
     expect(id).toBe(action.id);
     await action.handler(createMockActionContext({ input, workspacePath }));
     expect(existsSync(join(workspacePath, '.throughline/api.yaml'))).toBe(true);
