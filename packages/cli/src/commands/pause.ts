@@ -10,7 +10,7 @@ export function addPause(program: Command, terminal: Terminal): void {
     )
     .argument('<app>')
     .argument('<stage>')
-    .option('--reason <text>')
+    .option('--reason <text>', 'why, shown with the stage')
     .action(
       async (app: string, stage: string, { reason }: { reason?: string }) => {
         await new Backend(terminal).call((client, options) =>

@@ -38,11 +38,8 @@ export function resolveRef<T>(document: object, ref: string): T {
 export const nameOf = (ref: string): string =>
   ref.slice(ref.lastIndexOf('/') + 1);
 
-/** Puts each `$ref`'s target in its place. One that leads back to itself becomes the empty schema, and `instead` replaces those that it names. */
-export function inlineRefs(
-  document: Schema,
-  instead: Record<string, Schema> = {},
-): Schema {
+/** Puts each `$ref`'s target in its place. One that leads back to itself becomes the empty schema. */
+export function inlineRefs(document: Schema): Schema {
   const inline = (node: unknown, open: string[]): unknown => {
     if (Array.isArray(node)) return node.map(item => inline(item, open));
     if (typeof node !== 'object' || !node) return node;
@@ -55,8 +52,7 @@ export function inlineRefs(
     );
     if (typeof $ref !== 'string' || open.includes($ref)) return own;
     return {
-      ...(instead[nameOf($ref)] ??
-        (inline(resolveRef(document, $ref), [...open, $ref]) as object)),
+      ...(inline(resolveRef(document, $ref), [...open, $ref]) as object),
       ...own,
     };
   };

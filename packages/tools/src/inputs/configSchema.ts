@@ -14,8 +14,5 @@ export async function readConfigSchema(): Promise<Schema> {
   };
   const own = schemas?.find(({ value }) => value.properties?.throughline);
   if (!own) throw new Error('config.d.ts declares no throughline key.');
-  return inlineRefs(own.value, {
-    HumanDuration: { type: 'duration' },
-    OpenMap: { type: 'object' },
-  });
+  return inlineRefs(own.value);
 }

@@ -7,12 +7,16 @@ const WORDS: Record<string, string> = {
   array: 'list',
 };
 
+/** Backstage's `HumanDuration`, whose name the compiled schema does not keep. */
+const isDuration = ({ properties = {} }: Schema) =>
+  'years' in properties && 'milliseconds' in properties;
+
 /** One row for each key. The keys below a path in `closed` are left out, as another table or row has them. */
 export function keysTable(schema: Schema, closed: string[] = []): string {
   const rows = new Map<string, string[]>();
   const alternatives = new Set<Schema>();
   const visit = (node: Schema, path: string) => {
-    if (closed.includes(path)) return;
+    if (closed.includes(path) || isDuration(node)) return;
     const below = (key: string) => (path ? `${path}.${key}` : key);
     for (const [key, child] of Object.entries(node.properties ?? {})) {
       const required = !alternatives.has(node) && node.required?.includes(key);
@@ -43,6 +47,7 @@ export function keysTable(schema: Schema, closed: string[] = []): string {
 }
 
 function typeOf(schema: Schema): string {
+  if (alternativesOf(schema).some(isDuration)) return 'duration';
   const types = [schema.type ?? []].flat();
   // YAML's unquoted numbers and booleans are taken as the text that was written.
   const isText = ['string', 'number', 'boolean'].every(one =>
@@ -52,6 +57,5 @@ function typeOf(schema: Schema): string {
     valuesOf(schema)?.map(value => code(String(value))) ??
     (isText ? ['text'] : types.map(type => WORDS[type] ?? type));
   const all = new Set([...names, ...alternativesOf(schema).map(typeOf)]);
-  if (all.has('duration')) return 'duration';
   return [...all].join(' or ') || 'anything';
 }

@@ -28,12 +28,15 @@ export function appSpecPage(schema: Schema): string {
 }
 
 export function contextPage(schema: Schema): string {
+  const asInContainer = ['deno', 'python', 'workload'].flatMap(runner =>
+    ['env', 'envFrom', 'resources'].map(key => `${runner}.${key}`),
+  );
   return page(
     'Context keys',
-    'Each document has `apiVersion: throughline.dev/v1`, a `kind`, a `metadata.name`, and these keys under `spec`. [Context](../context.md) and [Named workloads](../named-workloads.md) explain them.',
+    "Each document has `apiVersion: throughline.dev/v1`, a `kind`, a `metadata.name`, and these keys under `spec`. [Context](../context.md) and [Named workloads](../named-workloads.md) explain them. The keys under a task's `container` mean what they do in Kubernetes.",
     ...alternativesOf(schema).flatMap(document => [
       `## ${kindOf(document)}`,
-      keysTable(document.properties?.spec ?? {}),
+      keysTable(document.properties?.spec ?? {}, asInContainer),
     ]),
   );
 }

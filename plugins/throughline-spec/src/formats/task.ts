@@ -59,7 +59,13 @@ export const mountPath = checkedText(
   'Write a folder such as /scratch.',
 );
 
-const { command, args, env, envFrom, resources } = taskContainer.shape;
+const { shape } = taskContainer;
+const AS_IN_CONTAINER = 'As under "container".';
+const environment = {
+  env: shape.env.describe(AS_IN_CONTAINER),
+  envFrom: shape.envFrom.describe(AS_IN_CONTAINER),
+  resources: shape.resources.describe(AS_IN_CONTAINER),
+};
 
 const script = closed(
   z
@@ -77,7 +83,7 @@ const script = closed(
       image: image.describe("Default: the operator's image for the runtime."),
     })
     .partial()
-    .extend({ env, envFrom, resources })
+    .extend(environment)
     .check(exactlyOne(['code', 'url', 'configMap'])),
 );
 
@@ -87,11 +93,9 @@ const workload = closed(
       name: name
         .optional()
         .describe('Default: the workload whose context names the task.'),
-      command,
-      args,
-      env,
-      envFrom,
-      resources,
+      command: shape.command,
+      args: shape.args,
+      ...environment,
     })
     .check(
       rule(
