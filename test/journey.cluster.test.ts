@@ -288,7 +288,7 @@ describe("the newcomer's journey", () => {
       ).toEqual([]);
   });
 
-  it("runs the README's commands from a second terminal, and the doctor finds nothing wrong", async () => {
+  it("runs the README's commands from a second terminal", async () => {
     const { text } = blocksOf('README.md').find(block =>
       block.text.startsWith('. .local/env'),
     )!;
@@ -297,18 +297,26 @@ describe("the newcomer's journey", () => {
       async () => (await cli('trace', 'tickets', 'prod')).code === 0,
       { timeoutMs: 90_000 },
     );
-    const { stdout } = await promisify(execFile)(
-      'bash',
-      ['-ec', `${text}npx throughline doctor`],
-      {
-        cwd: clone,
-        env: { ...userEnv(), KUBECACHEDIR: join(dataDir, 'kubectl') },
-      },
-    );
+    const { stdout } = await promisify(execFile)('bash', ['-ec', text], {
+      cwd: clone,
+      env: { ...userEnv(), KUBECACHEDIR: join(dataDir, 'kubectl') },
+    });
     expect(stdout).toMatch(/^api-\S+ +1\/1 +Running/m);
     expect(stdout).toContain('tickets-hardening');
-    expect(stdout).toContain('Throughline has the rights that its stages need');
   }, 240_000);
+
+  it('hears from the doctor of what the demo breaks on purpose, and nothing else', async () => {
+    const { code, stdout } = await cli('doctor', '--json');
+    expect(code).toBe(1);
+    expect(
+      JSON.parse(stdout)
+        .findings.filter(({ status }: any) => status !== 'ok')
+        .map(({ message }: any) => message),
+    ).toEqual([
+      expect.stringMatching(/^Cluster stores cannot be used/),
+      expect.stringMatching(/^coupons: api.yaml: unknown key/),
+    ]);
+  });
 
   it('stops everything with Ctrl-C, and finds the history again at the next start', async () => {
     const running = () =>

@@ -21,7 +21,7 @@ import {
 
 // The demo's backend without what these tests do not use, and with modules as an operator would write them.
 
-/** Users may touch only their own apps, and promote only to dev and hardening. */
+/** Users may touch only their own apps, promote only to dev and hardening, and not run the doctor. */
 const policy = createBackendModule({
   pluginId: 'permission',
   moduleId: 'owners-only',
@@ -31,6 +31,8 @@ const policy = createBackendModule({
       async init({ policies }) {
         policies.setPolicy({
           async handle({ permission }, user) {
+            if (permission.name === 'throughline.doctor.read')
+              return { result: AuthorizeResult.DENY };
             if (!isResourcePermission(permission, RESOURCE_TYPE_APP))
               return { result: AuthorizeResult.ALLOW };
             const resourceType = RESOURCE_TYPE_APP;

@@ -27,6 +27,9 @@ import { baseConfig } from './baseConfig';
 import { runCli } from './cli';
 import { KUBECONFIG, kubectlIn, writeKubeconfig } from './cluster';
 
+/** Requests go to the first, and all run the loop. */
+const REPLICAS = Number(process.env.THROUGHLINE_TEST_REPLICAS ?? 1);
+
 export interface TestPortalOptions {
   /** The demo's backend with its frontend, instead of the lean backend beside this file. */
   frontend?: boolean;
@@ -54,7 +57,7 @@ export class TestPortal {
   url = '';
   gitea?: DemoGitea;
   #port = 0;
-  #portal?: Portal;
+  #replicas: Portal[] = [];
   #config = {};
 
   constructor(private readonly options: TestPortalOptions = {}) {}
@@ -82,36 +85,43 @@ export class TestPortal {
     }
     const extra = join(this.dir, 'test-config.yaml');
     writeFileSync(extra, stringify((await this.options.config?.(this)) ?? {}));
-    this.#portal = await startPortal({
-      dataDir: this.dir,
-      postgres:
-        this.options.postgres ||
-        process.env.THROUGHLINE_TEST_DATABASE === 'postgres'
-          ? this.database
-          : undefined,
-      port: this.#port,
-      token: this.token,
-      config: this.#config,
-      configFiles: [extra],
-      entry: this.#isDemo
-        ? undefined
-        : join(REPO_ROOT, 'test/harness/backend.ts'),
-    });
-    this.url = this.#portal.url;
+    const postgres =
+      this.options.postgres ||
+      REPLICAS > 1 ||
+      process.env.THROUGHLINE_TEST_DATABASE === 'postgres';
+    this.#replicas = [];
+    for (let index = 0; index < REPLICAS; index++)
+      this.#replicas.push(
+        await startPortal({
+          dataDir: index ? join(this.dir, `replica-${index}`) : this.dir,
+          postgres: postgres ? this.database : undefined,
+          port: index ? await freePort() : this.#port,
+          token: this.token,
+          config: this.#config,
+          configFiles: [extra],
+          entry: this.#isDemo
+            ? undefined
+            : join(REPO_ROOT, 'test/harness/backend.ts'),
+        }),
+      );
+    this.url = this.#replicas[0].url;
     return this;
   }
 
   async stop() {
-    await this.#portal?.process.stop();
+    await Promise.all(this.#replicas.map(replica => replica.process.stop()));
   }
 
   async kill() {
-    process.kill(this.#portal!.process.pid, 'SIGKILL');
-    await this.#portal!.process.exited;
+    for (const replica of this.#replicas)
+      process.kill(replica.process.pid, 'SIGKILL');
+    await Promise.all(this.#replicas.map(replica => replica.process.exited));
   }
 
   log() {
-    return readFileSync(this.#portal!.logFile, 'utf8');
+    return this.#replicas
+      .map(({ logFile }) => readFileSync(logFile, 'utf8'))
+      .join('');
   }
 
   namespace(app: string, stage: string) {

@@ -14,6 +14,7 @@ export interface Manifest {
   version: string;
   private?: boolean;
   main: string;
+  bin?: Record<string, string>;
   files: string[];
   exports?: Record<string, string>;
 }

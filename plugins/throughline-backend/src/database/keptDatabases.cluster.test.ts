@@ -12,7 +12,7 @@ const VERSIONS = globSync(join(KEPT, '*.sqlite.gz')).map(path =>
 const unzip = (name: string) =>
   gunzipSync(readFileSync(join(KEPT, `${name}.gz`)));
 /** What an earlier process held is given up when SQLite is opened. */
-const RESET_AT_START = /\.(lease|claim)_|^stages\.revision$/;
+const RESET_AT_START = /\.(lease|claim)_|^stages\.revision$|^outbox\.due_at$/;
 const opened: Knex[] = [];
 afterAll(() => Promise.all(opened.map(knex => knex.destroy())));
 

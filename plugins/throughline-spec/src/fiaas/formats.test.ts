@@ -66,6 +66,7 @@ describe('version 2', () => {
     const spec =
       'version: 2\nhots: a.io\nprometheus: { port: admin }\nhas_secrets: true\nenv: { A: b }';
     expect(lint({ 'api.yaml': spec })).toEqual([
+      'api.yaml:1:10: warning: version 2 is deprecated',
       expect.stringMatching(/^api.yaml:2:1: error: .*did you mean "host"/),
       expect.stringMatching(/^api.yaml:3:21: warning: .*no such port/),
       expect.stringMatching(/^api.yaml:4:1: warning: .*dropped/),
