@@ -47,7 +47,7 @@ export async function startControlPlane(
   }
 }
 
-/** Resolves once the new one is ready. The other servers connect to it in their own time. */
+/** Resolves once the new one is ready. */
 export async function restartApiServer(
   group: ServerGroup,
   layout: Layout,
@@ -57,6 +57,9 @@ export async function restartApiServer(
   await group
     .waitUntil('the API server to be ready', () => api.text('GET', '/readyz'))
     .finally(() => api.close());
+  // Their pause before they reconnect grows with each outage, to minutes in which no Deployment rolls.
+  for (const server of [controllerManager, scheduler])
+    await group.restart(server(layout).name);
 }
 
 // These three servers have no health port. One ready replica shows that each of them works.
