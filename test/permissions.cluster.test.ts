@@ -176,13 +176,14 @@ it('runs the doctor only for those with its permission', async () => {
       statusCode: 403,
       cause: { message: expect.stringContaining('throughline.doctor.read') },
     });
-  expect(
-    (await portal.clientWith(ONE_APP).getDoctorReport()).findings,
-  ).toContainEqual(
-    expect.objectContaining({
-      area: 'sources',
-      message: expect.stringContaining('1 of 1'),
-    }),
+  await expect(
+    portal.clientWith(ONE_APP).getDoctorReport(),
+  ).rejects.toMatchObject({
+    statusCode: 403,
+    cause: { message: expect.stringContaining('is for some apps only') },
+  });
+  expect((await portal.api.getDoctorReport()).findings).toContainEqual(
+    expect.objectContaining({ area: 'config', status: 'ok' }),
   );
 });
 
