@@ -13,6 +13,8 @@ const gitea = new TestGitea();
 const proxy = new GiteaProxy(gitea);
 let pollInterval: object = { milliseconds: 500 };
 const portal = new TestPortal({
+  // Its record of who polled last outlives a restart, which the tests below make.
+  postgres: true,
   config: () => ({
     integrations: {
       github: [

@@ -72,10 +72,15 @@ export async function runInBackground(
   const { ambient, logger, observer, repoEvents, scheduler, settings, store } =
     services;
   const every = localTasks(scheduler, logger);
-  const duty: typeof every = (id, ms, fn) =>
-    every(id, ms, async () => {
-      if (await store.duties.take(id, ambient.now(), ms)) await fn();
+  const duty: typeof every = (id, ms, fn) => {
+    // A start takes a round of its own: settings may have changed, and webhooks been missed.
+    let restMs = 0;
+    return every(id, ms, async () => {
+      const isOurs = await store.duties.take(id, ambient.now(), restMs);
+      restMs = ms;
+      if (isOurs) await fn();
     });
+  };
   const { pollIntervalMs } = settings.sources;
   const startLoop = async () => {
     await every('admit-due', 1000, () => admitDue(services));

@@ -1,5 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { KubeConfig, KubernetesObjectApi } from '@kubernetes/client-node';
+import {
+  KubeConfig,
+  KubernetesObjectApi,
+  VersionApi,
+} from '@kubernetes/client-node';
 import * as fc from 'fast-check';
 import { renderWorkload, resolvePlatform } from '..';
 import {
@@ -29,10 +33,22 @@ const namespaceObject = {
 
 const config = new KubeConfig();
 let client: KubernetesObjectApi;
+let minor: number;
+
+/** docs/platform.md says that the kubelet's own sleep needs Kubernetes 1.30. */
+const supported = (manifest: object) =>
+  JSON.parse(
+    JSON.stringify(manifest, (key, value) =>
+      minor < 30 && key === 'lifecycle' && value?.preStop?.sleep
+        ? undefined
+        : value,
+    ),
+  );
 
 beforeAll(async () => {
   config.loadFromFile(process.env.THROUGHLINE_TEST_KUBECONFIG!);
   client = KubernetesObjectApi.makeApiClient(config);
+  minor = Number((await config.makeApiClient(VersionApi).getCode()).minor);
   await client.create(namespaceObject);
 });
 
@@ -108,7 +124,7 @@ describe('what lint accepts', () => {
               .size,
           ).toBe(manifests.length);
           await Promise.all(
-            manifests.map(manifest => dryRun(config, manifest)),
+            manifests.map(manifest => dryRun(config, supported(manifest))),
           );
         },
       );
@@ -138,7 +154,9 @@ describe('what lint accepts', () => {
           'PodDisruptionBudget',
         ]),
       );
-      await Promise.all(manifests.map(manifest => dryRun(config, manifest)));
+      await Promise.all(
+        manifests.map(manifest => dryRun(config, supported(manifest))),
+      );
     },
   );
 
