@@ -12,7 +12,6 @@ import {
   globSync,
   readFileSync,
   realpathSync,
-  rmSync,
   statSync,
 } from 'node:fs';
 import { join } from 'node:path';
@@ -87,10 +86,7 @@ beforeAll(async () => {
   keepLockOf(portal);
 }, 1_200_000);
 
-afterAll(async () => {
-  await shell?.stop();
-  rmSync(join(dir, 'portal/node_modules'), { recursive: true, force: true });
-});
+afterAll(() => shell?.stop());
 
 describe('a stock Backstage app that followed docs/install.md', () => {
   it('has released to prod, as the service account of deploy/throughline.yaml', async () => {
