@@ -78,16 +78,10 @@ export async function measure(
       scope,
     );
     Object.assign(asked, { provider: config.name, query });
-    const deadlineMs = config.timeoutSeconds * 1000;
     const series = await withDeadline(
       'The query',
-      deadlineMs,
-      provider.query({
-        query,
-        time,
-        range,
-        signal: AbortSignal.timeout(deadlineMs + 100),
-      }),
+      config.timeoutSeconds * 1000,
+      signal => provider.query({ query, time, range, signal }),
     );
     return { ...asked, ...judgeSeries(objective, series) };
   } catch (error) {

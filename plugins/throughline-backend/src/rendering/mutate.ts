@@ -22,12 +22,9 @@ export async function mutate(
   let current = object;
   for (const { mutator, timeoutMs } of mutators) {
     try {
-      // A moment after the deadline, so that it is the deadline that gets reported.
-      const signal = AbortSignal.timeout(timeoutMs + 50);
-      const result = await withDeadline(
-        'it',
-        timeoutMs,
-        mutator.mutate(structuredClone(current), { ...context, signal }),
+      const given = structuredClone(current);
+      const result = await withDeadline('it', timeoutMs, signal =>
+        mutator.mutate(given, { ...context, signal }),
       );
       if (result !== undefined) current = accept(object, result);
     } catch (error) {

@@ -167,10 +167,7 @@ export class SourceReader {
         );
       assertAllowed(place.folder, allowedSources);
       const integration = integrations.byUrl(place.folder)?.type;
-      const signal = AbortSignal.timeout(DEADLINE_MS);
-      return await withDeadline(
-        'The read',
-        DEADLINE_MS,
+      return await withDeadline('The read', DEADLINE_MS, signal =>
         readRepo(place, {
           reader: urlReader,
           integration,
