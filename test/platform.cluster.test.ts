@@ -1,5 +1,5 @@
 import { waitFor } from '@throughline/local-stack';
-import { once } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { DEPLOYED_KINDS, installCrd, kubectlIn } from './harness/cluster';
@@ -13,6 +13,7 @@ const calls: Array<{
   object: any;
   application: any;
 }> = [];
+const gate = new EventEmitter().setMaxListeners(0);
 const hook = createServer(async (request, response) => {
   const { object, application }: any = await json(request);
   calls.push({
@@ -25,6 +26,8 @@ const hook = createServer(async (request, response) => {
     ? application.extensions?.hook?.act
     : undefined;
   if (act === 'hang') return;
+  if (act === 'linger') await once(gate, 'open');
+  if (act === 'spoil') object.spec.revisionHistoryLimit = -1;
   if (act === 'inject') {
     object.spec.template.spec.containers.push({
       name: 'proxy',
@@ -35,7 +38,14 @@ const hook = createServer(async (request, response) => {
   }
   if (act === 'move') object.metadata.namespace = 'kube-system';
   const status =
-    { crash: 500, inject: 200, move: 200, babble: 200 }[act as string] ?? 404;
+    {
+      crash: 500,
+      linger: 500,
+      inject: 200,
+      move: 200,
+      babble: 200,
+      spoil: 200,
+    }[act as string] ?? 404;
   response
     .writeHead(status)
     .end(act === 'babble' ? '<html>' : JSON.stringify(object));
@@ -48,17 +58,31 @@ const tls = {
   ingressSuffixes: ['{{ namespace }}.example.com'],
   tls: { mode: 'default_on', issuer: 'acme', waitForCertificate: true },
 };
+// One more than a cluster has workers, and than a hook is asked about at once.
+const CROWD = Array.from({ length: 17 }, (_, index) => `crowd-${index}`);
+const hookUrl = (path: string) =>
+  `http://127.0.0.1:${(hook.address() as any).port}/${path}/`;
 const portal = new TestPortal({
   components: ['service-accounts'],
   config: () => ({
     throughline: {
       hook: {
-        url: `http://127.0.0.1:${(hook.address() as any).port}/base/`,
+        url: hookUrl('base'),
         token: 'hook-token',
         timeoutSeconds: 5,
       },
       apps: {
         unhooked: { stages: { dev: { hook: false } } },
+        ...Object.fromEntries(
+          CROWD.map(app => [
+            app,
+            {
+              stages: {
+                dev: { hook: { url: hookUrl('slow'), timeoutSeconds: 120 } },
+              },
+            },
+          ]),
+        ),
         ...Object.fromEntries(
           ['accounted', 'borrowed'].map(app => [
             app,
@@ -164,6 +188,60 @@ describe('mutation', () => {
         reason: expect.stringMatching(reason),
       });
       expect(await dev(app).list(`${DEPLOYED_KINDS},jobs`)).toEqual([]);
+    },
+  );
+
+  it.concurrent(
+    'that hangs for many apps delays no other, and the hook is not flooded',
+    async () => {
+      const extensions = { hook: { act: 'linger' } };
+      await Promise.all(CROWD.map(app => add(app, { extensions })));
+      for (const app of CROWD)
+        await portal.rollout(app, 'dev', 1, ({ reason }) =>
+          reason.includes("operator's mutators or hook"),
+        );
+      await add('bystander');
+      expect((await portal.rollout('bystander', 'dev', 1)).state).toBe(
+        'Succeeded',
+      );
+      expect(gate.listenerCount('open')).toBe(16);
+
+      gate.emit('open');
+      await waitFor(
+        'the last call',
+        async () => gate.emit('open') || undefined,
+      );
+      for (const app of CROWD)
+        expect((await portal.rollout(app, 'dev', 1)).reason).toContain(
+          'it answered 500',
+        );
+    },
+  );
+
+  it.concurrent(
+    'into an invalid object leaves what someone added by hand theirs',
+    async () => {
+      const release = async (id: number, more: object = {}) => {
+        portal.write('spoiled', { 'api.yaml': spec(String(id), more) });
+        await portal.api.createRelease('spoiled', {});
+        return portal.rollout('spoiled', 'dev', id);
+      };
+      await add('spoiled');
+      await portal.rollout('spoiled', 'dev', 1);
+      await dev('spoiled').run('set', 'env', 'deployment/api', 'BY_HAND=1');
+
+      expect(
+        await release(2, { extensions: { hook: { act: 'spoil' } } }),
+      ).toMatchObject({
+        state: 'Failed',
+        reason: expect.stringContaining('revisionHistoryLimit'),
+      });
+      expect((await release(3)).state).toBe('Succeeded');
+      const { spec: wanted } = await dev('spoiled').get('deployment', 'api');
+      expect(wanted.template.spec.containers[0].env).toContainEqual({
+        name: 'BY_HAND',
+        value: '1',
+      });
     },
   );
 

@@ -6,7 +6,9 @@ import {
   type Manifest,
   type RenderInput,
 } from '@throughline/backstage-plugin-spec';
+import pLimit from 'p-limit';
 import type { Pipelines } from '../config/Pipelines';
+import type { HookConfig } from '../config/settings';
 import { applicationExists } from '../fiaas/applicationExists';
 import type { Namespace } from '../kubernetes/Namespace';
 import { messageOf } from '../messageOf';
@@ -21,67 +23,72 @@ import {
 } from './renderRelease';
 
 const MUTATOR_TIMEOUT_MS = 10_000;
+/** A burst waits its turn, since a hook that is flooded would miss its deadline. */
+const ROLLOUTS_PER_HOOK = 16;
+
+interface RenderOptions {
+  adopting?: boolean;
+  /** Runs the mutators, which may hang, somewhere other than in the caller. */
+  aside?(work: () => Promise<RenderedWorkload[]>): RenderedWorkload[];
+}
 
 /** Gives the objects that a rollout writes: the specs, rendered with the cluster's facts, then mutated. It writes nothing. */
 export class Renderer {
+  readonly #queues = new Map<string | undefined, pLimit.Limit>();
+
   constructor(
     private readonly pipelines: Pipelines,
     private readonly mutators: ObjectMutator[],
   ) {}
 
   /** Throws a `StepFailure` where trying again is pointless. */
-  render(
+  async render(
     placement: Placement,
     namespace: Namespace,
-    { adopting = false } = {},
+    { adopting = false, aside }: RenderOptions = {},
   ): Promise<RenderedWorkload[]> {
     const { app, stage, target } = placement;
-    const mutators = this.#mutatorsOf(placement);
-    return Promise.all(
+    const hook = this.#hookOf(placement);
+    const mutators = this.#mutatorsWith(hook);
+    const drafts = await Promise.all(
       renderInputsOf(placement).map(async input => {
-        const { workload, application } = input;
-        // An Application has no source, and so no rehearsal.
-        const forbidden =
-          application &&
-          explainForbiddenImage(target.platform, input.image, {
-            app,
-            stage,
-            namespace: target.namespace,
-            workload: workload.name,
-          });
-        if (forbidden)
-          throw new StepFailure(
-            `Application ${application.name} is refused: ${forbidden}`,
-          );
-        if (application && !(await applicationExists(namespace, application))) {
-          throw new StepFailure(
-            `This release came from Application ${application.name}, which has been deleted, so its objects would be too. Apply an Application with its image instead`,
-          );
-        }
-        const objects = render({
-          ...input,
-          cluster: await readClusterFacts(namespace, input, adopting),
-        });
-        if (mutators.length === 0) return { name: workload.name, objects };
-        const context = {
-          app,
-          stage,
-          workload: workload.name,
-          cluster: target.cluster,
-          namespace: target.namespace,
-          spec: specAsV3(workload, stage),
-        };
+        await assertApplicationMayRun(placement, input, namespace);
+        const cluster = await readClusterFacts(namespace, input, adopting);
         return {
-          name: workload.name,
-          objects: await Promise.all(
-            objects.map(object => mutate(object, mutators, context)),
-          ),
+          workload: input.workload,
+          objects: render({ ...input, cluster }),
         };
       }),
     );
+    if (mutators.length === 0)
+      return drafts.map(({ workload: { name }, objects }) => ({
+        name,
+        objects,
+      }));
+
+    const mutateAll = () =>
+      Promise.all(
+        drafts.map(async ({ workload, objects }) => {
+          const context = {
+            app,
+            stage,
+            workload: workload.name,
+            cluster: target.cluster,
+            namespace: target.namespace,
+            spec: specAsV3(workload, stage),
+          };
+          return {
+            name: workload.name,
+            objects: await Promise.all(
+              objects.map(object => mutate(object, mutators, context)),
+            ),
+          };
+        }),
+      );
+    return aside ? aside(() => this.#queueOf(hook)(mutateAll)) : mutateAll();
   }
 
-  #mutatorsOf({ app, stage, target }: Placement): TimedMutator[] {
+  #hookOf({ app, stage, target }: Placement): HookConfig | undefined {
     const settings = this.pipelines
       .stagesOf(target.pipeline, app)
       ?.find(({ name }) => name === stage);
@@ -90,7 +97,10 @@ export class Renderer {
       throw new StepFailure(
         `Stage ${stage} is no longer in pipeline ${target.pipeline}`,
       );
-    const { hook } = settings;
+    return settings.hook;
+  }
+
+  #mutatorsWith(hook: HookConfig | undefined): TimedMutator[] {
     return [
       ...this.mutators.map(mutator => ({
         mutator,
@@ -101,6 +111,35 @@ export class Renderer {
         : []),
     ];
   }
+
+  #queueOf(hook: HookConfig | undefined): pLimit.Limit {
+    const queue = this.#queues.get(hook?.url) ?? pLimit(ROLLOUTS_PER_HOOK);
+    this.#queues.set(hook?.url, queue);
+    return queue;
+  }
+}
+
+/** An Application has no source, and so no rehearsal. */
+async function assertApplicationMayRun(
+  { app, stage, target }: Placement,
+  { application, image, workload }: Omit<RenderInput, 'cluster'>,
+  namespace: Namespace,
+): Promise<void> {
+  if (!application) return;
+  const forbidden = explainForbiddenImage(target.platform, image, {
+    app,
+    stage,
+    namespace: target.namespace,
+    workload: workload.name,
+  });
+  if (forbidden)
+    throw new StepFailure(
+      `Application ${application.name} is refused: ${forbidden}`,
+    );
+  if (!(await applicationExists(namespace, application)))
+    throw new StepFailure(
+      `This release came from Application ${application.name}, which has been deleted, so its objects would be too. Apply an Application with its image instead`,
+    );
 }
 
 function render(input: RenderInput): Manifest[] {

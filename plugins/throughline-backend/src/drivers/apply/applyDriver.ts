@@ -5,6 +5,7 @@ import {
 import { toKind } from '../../kubernetes/kinds';
 import type { Survey } from '../../rollouts/planRollout';
 import {
+  StepDelay,
   StepFailure,
   type RolloutContext,
   type StepReport,
@@ -22,6 +23,13 @@ export async function surveyRendered(context: RolloutContext): Promise<Survey> {
   const rendered = await services.renderer.render(
     { ...rollout, snapshot },
     namespace,
+    {
+      aside(work) {
+        const result = context.inBackground(`${rollout.id}/mutate`, work);
+        if (result) return result.value;
+        throw new StepDelay("waiting for the operator's mutators or hook");
+      },
+    },
   );
   const workloads = rendered.map(async ({ name, objects }) => {
     await assertNameIsFree(context, objects);

@@ -1,4 +1,3 @@
-import type { Manifest } from '@throughline/backstage-plugin-spec';
 import { toKind, type Kind, type LiveObject } from '../../kubernetes/kinds';
 import { hasCode } from '../../kubernetes/KubernetesError';
 import { preconditionOf } from '../../kubernetes/Namespace';
@@ -8,13 +7,9 @@ import {
 } from '../../rollouts/RolloutContext';
 import type { ObjectRef, StageKey } from '../../rollouts/types';
 import { driftOf } from './differences';
-import {
-  explainNoConsent,
-  hasOtherDeployers,
-  isOwnedBy,
-  withDeployersFields,
-} from './ownership';
+import { explainNoConsent, isOwnedBy } from './ownership';
 import { stamp, type Intent, type Stamps } from './stamps';
+import { applyOver, takeOver } from './takeOver';
 
 const CONFLICTS_BEFORE_BACKOFF = 5;
 
@@ -37,21 +32,15 @@ export function ensureObject(
     isOwnedBy(live, rollout) &&
     !live.metadata.deletionTimestamp &&
     driftOf(live, stamp(intent, live, stamps)).length === 0;
-  return onLatest(context, { kind, name, isInPlace }, async seen => {
-    let live = seen;
-    if (live && !isOwnedBy(live, rollout)) {
-      const refusal = explainNoConsent(kind, live, rollout);
-      if (refusal) throw new StepFailure(refusal);
-      if (!live.metadata.deletionTimestamp)
-        live = await takeOver(context, kind, live, intent.object);
-    }
+  return onLatest(context, { kind, name, isInPlace }, async live => {
+    const theirs = live && !isOwnedBy(live, rollout) ? live : undefined;
+    const refusal = theirs && explainNoConsent(kind, theirs, rollout);
+    if (refusal) throw new StepFailure(refusal);
     if (live?.metadata.deletionTimestamp) return 'being deleted';
-    const written = await applyOver(
-      context,
-      kind,
-      stamp(intent, live, stamps),
-      live,
-    );
+    const wanted = stamp(intent, live, stamps);
+    const written = await (theirs
+      ? takeOver(context.namespace, kind, wanted, theirs)
+      : applyOver(context.namespace, kind, wanted, live));
     return written.metadata.resourceVersion === live?.metadata.resourceVersion
       ? 'unchanged'
       : 'changed';
@@ -109,50 +98,4 @@ async function onLatest<T>(
     live = await namespace.get(kind, name);
   }
   return 'unchanged';
-}
-
-async function applyOver(
-  context: Writer,
-  kind: Kind,
-  wanted: Manifest,
-  live: LiveObject | undefined,
-): Promise<LiveObject> {
-  const { namespace } = context;
-  try {
-    return await namespace.apply(kind, wanted, live);
-  } catch (error) {
-    if (!live || !hasCode(error, 422)) throw error;
-    // Someone's edit may be what cannot stand beside our fields: a second type of probe, or a port of the same name.
-    const managedFields = (await namespace.get(kind, live.metadata.name))
-      ?.metadata.managedFields;
-    if (!hasOtherDeployers(managedFields ?? [])) throw error;
-    const edited = { metadata: { ...live.metadata, managedFields } };
-    return namespace.apply(
-      kind,
-      wanted,
-      await takeOver(context, kind, edited, wanted),
-    );
-  }
-}
-
-async function takeOver(
-  { namespace }: Writer,
-  kind: Kind,
-  seen: LiveObject,
-  wanted: Manifest,
-): Promise<LiveObject> {
-  // The cache keeps no field managers. If the object has changed since it consented, the patch conflicts.
-  const managers =
-    seen.metadata.managedFields ??
-    (await namespace.get(kind, seen.metadata.name))?.metadata.managedFields;
-  return namespace.mergePatch(kind, seen.metadata.name, {
-    metadata: {
-      ...preconditionOf(seen),
-      managedFields: withDeployersFields(managers ?? [], wanted.apiVersion),
-      // Its old owner could otherwise take it along when it is deleted.
-      ownerReferences: seen.metadata.ownerReferences?.filter(({ uid }) =>
-        wanted.metadata.ownerReferences?.some(owner => owner.uid === uid),
-      ),
-    },
-  });
 }
