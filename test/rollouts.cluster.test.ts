@@ -281,4 +281,38 @@ describe("someone else's objects", () => {
       );
     },
   );
+
+  it.concurrent(
+    'stay theirs when the cluster refuses the takeover',
+    async () => {
+      const kubectl = dev('fixed');
+      await kubectl.run(
+        'create',
+        'namespace',
+        portal.namespace('fixed', 'dev'),
+      );
+      const deployment = theirs({
+        'throughline.dev/authorized-stage': 'fixed:dev',
+      });
+      deployment.spec.selector.matchLabels.app = 'other';
+      deployment.spec.template.metadata.labels.app = 'other';
+      await kubectl.apply(deployment);
+      await portal.addApp('fixed', {
+        'context.yaml': context('fixed'),
+        'api.yaml': spec(),
+      });
+
+      expect((await portal.rollout('fixed', 'dev', 1)).reason).toContain(
+        'field is immutable',
+      );
+      const managers = await kubectl.run(
+        'get',
+        'deployment/api',
+        '--show-managed-fields',
+        '--output=jsonpath={.metadata.managedFields[*].manager}',
+      );
+      expect(managers).toContain('kubectl');
+      expect(managers).not.toContain('throughline');
+    },
+  );
 });

@@ -78,18 +78,33 @@ export class Namespace {
     object: { metadata: { name: string } },
     seen: LiveObject | undefined,
   ): Promise<ObjectOf<K>> {
-    // A POST would record our fields as an update, and later applies could not drop them.
-    // An apply ignores the version when it creates, and no object has version 1.
-    const precondition = seen ? preconditionOf(seen) : { resourceVersion: '1' };
-    return this.#creating(kind, {
+    return this.#creating(kind, this.#applying(kind, object, seen));
+  }
+
+  /** Throws what `apply` would, and changes nothing. */
+  async rehearseApply(
+    kind: Kind,
+    object: { metadata: { name: string } },
+    seen: LiveObject,
+  ): Promise<void> {
+    await this.#rehearse(this.#applying(kind, object, seen));
+  }
+
+  /** Throws what setting these JSON pointers to these values would, and changes nothing. */
+  async rehearseReplace(
+    kind: Kind,
+    name: string,
+    values: Record<string, unknown>,
+  ): Promise<void> {
+    await this.#rehearse({
       method: 'PATCH',
-      path: pathOf(kind, this.name, object.metadata.name),
-      query: { fieldManager: FIELD_MANAGER, force: true },
-      contentType: 'application/apply-patch+yaml',
-      body: {
-        ...object,
-        metadata: { ...object.metadata, namespace: this.name, ...precondition },
-      },
+      path: pathOf(kind, this.name, name),
+      contentType: 'application/json-patch+json',
+      body: Object.entries(values).map(([path, value]) => ({
+        op: 'add',
+        path,
+        value,
+      })),
     });
   }
 
@@ -145,6 +160,33 @@ export class Namespace {
     } catch (error) {
       return `${LOG_NOT_READ}: ${messageOf(error)}]`;
     }
+  }
+
+  #applying(
+    kind: Kind,
+    object: { metadata: { name: string } },
+    seen: LiveObject | undefined,
+  ): ApiRequest {
+    // A POST would record our fields as an update, and later applies could not drop them.
+    // An apply ignores the version when it creates, and no object has version 1.
+    const precondition = seen ? preconditionOf(seen) : { resourceVersion: '1' };
+    return {
+      method: 'PATCH',
+      path: pathOf(kind, this.name, object.metadata.name),
+      query: { fieldManager: FIELD_MANAGER, force: true },
+      contentType: 'application/apply-patch+yaml',
+      body: {
+        ...object,
+        metadata: { ...object.metadata, namespace: this.name, ...precondition },
+      },
+    };
+  }
+
+  #rehearse(request: ApiRequest): Promise<string> {
+    return this.cluster.client.text({
+      ...request,
+      query: { ...request.query, dryRun: 'All' },
+    });
   }
 
   async #call<K extends Kind>(

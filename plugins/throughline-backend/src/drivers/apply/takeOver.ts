@@ -24,7 +24,7 @@ export async function applyOver(
   }
 }
 
-/** Applies an object in place of all that other deployers have put in it. If that is refused, they keep their fields. */
+/** Applies an object in place of all that other deployers have put in it. If that would be refused, they keep their fields. */
 export async function takeOver(
   namespace: Namespace,
   kind: Kind,
@@ -32,6 +32,7 @@ export async function takeOver(
   seen: LiveObject,
 ): Promise<LiveObject> {
   const { name, ownerReferences } = seen.metadata;
+  await assertAcceptable(namespace, kind, wanted, seen);
   const managedFields = await managersOf(namespace, kind, seen);
   // If the object has changed since it consented, the patch conflicts.
   const taken = await namespace.mergePatch(kind, name, {
@@ -44,14 +45,33 @@ export async function takeOver(
       ),
     },
   });
+  return namespace.apply(kind, wanted, taken);
+}
+
+/** A takeover cannot be undone safely, so it is not begun if the server refuses the object both with and without what others set. */
+async function assertAcceptable(
+  namespace: Namespace,
+  kind: Kind,
+  wanted: Manifest,
+  seen: LiveObject,
+): Promise<void> {
+  const { apiVersion: _version, kind: _kind, metadata, ...body } = wanted;
   try {
-    return await namespace.apply(kind, wanted, taken);
+    await namespace.rehearseReplace(kind, metadata.name, {
+      '/metadata/labels': { ...seen.metadata.labels, ...metadata.labels },
+      '/metadata/annotations': {
+        ...seen.metadata.annotations,
+        ...metadata.annotations,
+      },
+      ...Object.fromEntries(
+        Object.entries(body)
+          .filter(([, value]) => value !== undefined)
+          .map(([key, value]) => [`/${key}`, value]),
+      ),
+    });
   } catch (error) {
-    if (isRefusal(error))
-      await namespace.mergePatch(kind, name, {
-        metadata: { ...preconditionOf(taken), managedFields, ownerReferences },
-      });
-    throw error;
+    if (!isRefusal(error)) throw error;
+    await namespace.rehearseApply(kind, wanted, seen);
   }
 }
 
