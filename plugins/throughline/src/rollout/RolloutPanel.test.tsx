@@ -1,4 +1,4 @@
-import { screen, within } from '@testing-library/react';
+import { act, screen, within } from '@testing-library/react';
 import userEvent from '@testing-library/user-event';
 import type {
   MetadataEntry,
@@ -208,9 +208,10 @@ describe('the chosen rollout', () => {
     );
     renderTab(api);
 
-    (await findRegion('Trace'))
-      .getByRole('button', { name: 'migrate, Aborted, 2.5 s' })
-      .focus();
+    const span = (await findRegion('Trace')).getByRole('button', {
+      name: 'migrate, Aborted, 2.5 s',
+    });
+    act(() => span.focus());
     await userEvent.keyboard('{Enter}');
     expect(
       screen.getByRole('group', { name: 'Span migrate' }),
@@ -268,7 +269,9 @@ describe('the chosen rollout', () => {
     expect(screen.getByRole('region', { name: 'Decision' })).toHaveTextContent(
       /For the sale\..*Approved bybo.*Fine\./,
     );
-    lineage.getByRole('button', { name: 'dev, Succeeded, 10 s' }).focus();
+    act(() =>
+      lineage.getByRole('button', { name: 'dev, Succeeded, 10 s' }).focus(),
+    );
     await userEvent.keyboard('{Enter}');
     expect(
       (await findRegion('Trace in dev')).getByRole('button', {
