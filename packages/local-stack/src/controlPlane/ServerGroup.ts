@@ -46,12 +46,13 @@ export class ServerGroup {
     return this.running.get(name)?.child.pid;
   }
 
-  /** Resolves once the new process runs, which is before it is ready. */
-  async restart(name: string): Promise<void> {
+  /** Runs `meanwhile` with the server down. Resolves once the new process runs, which is before it is ready. */
+  async restart(name: string, meanwhile?: () => Promise<void>): Promise<void> {
     const old = this.running.get(name);
     if (!old) throw new Error(`No server is named ${name}.`);
     this.running.delete(name);
     await old.child.stop();
+    await meanwhile?.();
     if (!this.stopping) await this.start(old.server);
   }
 

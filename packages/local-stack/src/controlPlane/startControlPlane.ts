@@ -52,14 +52,18 @@ export async function restartApiServer(
   group: ServerGroup,
   layout: Layout,
 ): Promise<void> {
-  await group.restart(apiServer(layout).name);
-  const api = new ApiClient(layout.credentials.users.admin.connection);
-  await group
-    .waitUntil('the API server to be ready', () => api.text('GET', '/readyz'))
-    .finally(() => api.close());
-  // Their pause before they reconnect grows with each outage, to minutes in which no Deployment rolls.
-  for (const server of [controllerManager, scheduler])
-    await group.restart(server(layout).name);
+  async function restart(): Promise<void> {
+    await group.restart(apiServer(layout).name);
+    const api = new ApiClient(layout.credentials.users.admin.connection);
+    await group
+      .waitUntil('the API server to be ready', () => api.text('GET', '/readyz'))
+      .finally(() => api.close());
+  }
+  // These two sit the outage out. Their pause before they reconnect would grow with each one, to minutes in which no
+  // Deployment rolls, and a controller manager that is still starting exits after 10 s without an API server.
+  await group.restart(controllerManager(layout).name, () =>
+    group.restart(scheduler(layout).name, restart),
+  );
 }
 
 // These three servers have no health port. One ready replica shows that each of them works.
