@@ -6,11 +6,14 @@ module.exports = async () => {
     (globalThis.throughlineTestServers ?? []).map(server => server.stop()),
   );
 
-  // The logs stay. What tests installed takes gigabytes, and nobody needs to wait until it is gone.
   const cwd = process.env.THROUGHLINE_TEST_DIR;
-  const installed = cwd ? globSync('{*,*/*}/node_modules', { cwd }) : [];
-  if (installed.length > 0)
-    spawn('rm', ['-rf', '--', ...installed], {
+  if (!cwd) return;
+  // After a failure the logs stay. What tests installed takes gigabytes, and nobody needs to wait until it is gone.
+  const unwanted = globalThis.throughlineTestsPassed
+    ? [cwd]
+    : globSync('{*,*/*}/node_modules', { cwd });
+  if (unwanted.length > 0)
+    spawn('rm', ['-rf', '--', ...unwanted], {
       cwd,
       detached: true,
       stdio: 'ignore',

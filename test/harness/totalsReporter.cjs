@@ -1,18 +1,12 @@
-const { rmSync } = require('node:fs');
-
 /** Prints the totals on a line of their own, and keeps the servers' logs only if a test failed. */
 module.exports = class TotalsReporter {
   onRunComplete(_contexts, results) {
     const failed = results.numFailedTests + results.numRuntimeErrorTestSuites;
     const directory = process.env.THROUGHLINE_TEST_DIR;
-    if (directory && failed > 0) {
+    if (directory && failed > 0)
       process.stdout.write(`The servers' logs are in ${directory}\n`);
-    } else if (directory) {
-      // Reporters finish before the control plane stops.
-      process.once('exit', () =>
-        rmSync(directory, { recursive: true, force: true }),
-      );
-    }
+    // For stopControlPlane.cjs, which runs after the reporters.
+    globalThis.throughlineTestsPassed = failed === 0;
     process.stdout.write(
       `${results.numPassedTests} passed, ${failed} failed\n`,
     );
