@@ -17,6 +17,7 @@ const APPS = [
   'tasked',
   'patient',
   'silent',
+  'trailing',
   'handed',
 ];
 const rig = new Rig({
@@ -255,6 +256,35 @@ describe('replicas on PostgreSQL', () => {
     remove();
     expect(times).toHaveLength(3);
     expect(times[2] - times[1]).toBeGreaterThanOrEqual(1_990);
+  });
+
+  it("a task keeps its exit code and output when the watch of pods trails its Job's", async () => {
+    describeApp(
+      'trailing',
+      { preDeploymentTasks: ['brief'] },
+      task('brief', 'echo last words; exit 3', { retries: 0 }),
+    );
+    const ofPods = ({ path }: Exchange) => path.startsWith('/api/v1/pods?');
+    // Renewals are held back too.
+    const over = Promise.withResolvers<void>();
+    const remove = rig.cluster.intercept(exchange =>
+      ofPods(exchange) ? over.promise : undefined,
+    );
+    const stalled = [...rig.cluster.watches].filter(ofPods);
+    for (const watch of stalled) watch.stalled = true;
+    try {
+      await release('trailing', '1');
+      const { id, reason } = await rolloutOf('trailing', 1);
+      expect(reason).toContain('exited with code 3');
+      const [check] = (await api.api.getRollout('trailing', id)).checks;
+      expect(
+        (await api.api.getCheckLogs('trailing', id, check.id)).attempts,
+      ).toMatchObject([{ text: 'last words\n' }]);
+    } finally {
+      remove();
+      over.resolve();
+      for (const watch of stalled) watch.expire();
+    }
   });
 
   it('a watch that goes silent is connected anew, with no list', async () => {

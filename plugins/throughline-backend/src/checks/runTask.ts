@@ -9,7 +9,12 @@ import {
 } from '../rollouts/RolloutContext';
 import type { Attempt, TaskStep } from '../rollouts/types';
 import { settleAttempt } from './attempts';
-import { judgeJob, TASK_CONTAINER, type JobVerdict } from './judgeJob';
+import {
+  hasEnded,
+  judgeJob,
+  TASK_CONTAINER,
+  type JobVerdict,
+} from './judgeJob';
 import { findOrStartJob } from './startJob';
 
 const POD_EXPECTED_MS = 5_000;
@@ -22,17 +27,14 @@ export async function runTask(
   context: RolloutContext,
   step: TaskStep,
 ): Promise<StepReport> {
-  const { rollout, snapshot, namespace, now } = context;
+  const { rollout, snapshot, now } = context;
   const task = snapshot.definition.tasks.find(({ name }) => name === step.name);
   if (!task) throw new StepFailure('the release does not define it');
   const attempt = step.attempts[step.attempts.length - 1];
   if (now < attempt.notBefore) return { step, wakeAt: attempt.notBefore };
 
   const job = await findOrStartJob(context, step, task, attempt);
-  const pods = await namespace.cachedOfStage('Pod', rollout);
-  const pod = pods.find(({ metadata }) =>
-    metadata.ownerReferences?.some(owner => owner.uid === job?.metadata.uid),
-  );
+  const pod = job && (await findPod(context, job));
   const verdict = job ? judgeJob(job, pod) : lost(attempt);
   const running = verdict.outcome === 'running';
   const podDue = attempt.notBefore + POD_EXPECTED_MS;
@@ -61,6 +63,21 @@ export async function runTask(
     step: next,
     log: lateRead ? undefined : { attempt: step.attempts.length, text },
   };
+}
+
+/** Jobs and pods have a watch each. A Job can be seen to end first, and only its pod has the exit code and the output. */
+async function findPod(
+  { namespace, rollout }: RolloutContext,
+  job: Job,
+): Promise<Pod | undefined> {
+  const cached = (await namespace.cachedOfStage('Pod', rollout)).find(
+    ({ metadata }) =>
+      metadata.ownerReferences?.some(({ uid }) => uid === job.metadata.uid),
+  );
+  const phase = cached?.status?.phase;
+  if (!hasEnded(job) || phase === 'Succeeded' || phase === 'Failed')
+    return cached;
+  return (await namespace.podsOf(job)).at(0) ?? cached;
 }
 
 function timeoutOf({ spec, status, metadata }: Job): number {

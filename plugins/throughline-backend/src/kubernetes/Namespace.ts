@@ -1,7 +1,14 @@
 import { messageOf } from '../messageOf';
 import type { ApiRequest } from './ApiClient';
 import type { Cluster } from './Cluster';
-import { pathOf, type Kind, type LiveObject, type ObjectOf } from './kinds';
+import {
+  pathOf,
+  type Job,
+  type Kind,
+  type LiveObject,
+  type ObjectOf,
+  type Pod,
+} from './kinds';
 import { hasCode, KubernetesError, unlessMissing } from './KubernetesError';
 import { listAll } from './listAll';
 
@@ -61,6 +68,18 @@ export class Namespace {
     return (
       await listAll<ObjectOf<K>>(this.cluster.client, path, { fieldSelector })
     ).items;
+  }
+
+  /** From the server, for when the watch trails the Job's. */
+  async podsOf(job: Job): Promise<Pod[]> {
+    const { items } = await listAll<Pod>(
+      this.cluster.client,
+      pathOf('Pod', this.name),
+      {
+        labelSelector: `batch.kubernetes.io/controller-uid=${job.metadata.uid}`,
+      },
+    );
+    return items;
   }
 
   create<K extends Kind>(kind: K, object: object): Promise<ObjectOf<K>> {
