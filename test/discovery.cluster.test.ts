@@ -11,8 +11,8 @@ const portal = new TestPortal({
   config: self => ({
     throughline: {
       discovery: {
-        quietPeriod: { seconds: 1 },
-        maxWait: { seconds: 8 },
+        // kubectl writes a list one object at a time, and on a busy machine seconds pass between two.
+        quietPeriod: { seconds: 6 },
         keptnNamespace: self.namespace('keptn', 'system'),
       },
       sharedChecks: [
@@ -75,6 +75,29 @@ const keptn = (kind: string, name: string, body: object) => ({
 });
 
 describe('an app that kubectl deploys', () => {
+  // First, as it waits out `maxWait`.
+  it.concurrent(
+    'ends its rollout when its only workload leaves the app',
+    async () => {
+      const dev = await portal.enter('left', 'dev');
+      await dev.apply(plain('left', 'api', 'unready'));
+      await portal.nth('left', 'dev', 1, ({ reason }) =>
+        reason.includes('0 available'),
+      );
+      await dev.apply(
+        plain('left', 'api', 'unready', {
+          onPods: { 'throughline.dev/ignore': 'true' },
+        }),
+      );
+      expect(await portal.nth('left', 'dev', 1)).toMatchObject({
+        state: 'Failed',
+        reason: expect.stringContaining(
+          'Deployment api is no longer part of left',
+        ),
+      });
+    },
+  );
+
   it.concurrent(
     'is traced from prod to dev with no entity and no context, past newer versions upstream',
     async () => {
@@ -358,28 +381,6 @@ describe('an app that kubectl deploys', () => {
       expect((await portal.nth('unknown', 'dev', 1)).reason).toContain(
         'Post-evaluation nope of api failed: no evaluation has that name',
       );
-    },
-  );
-
-  it.concurrent(
-    'ends its rollout when its only workload leaves the app',
-    async () => {
-      const dev = await portal.enter('left', 'dev');
-      await dev.apply(plain('left', 'api', 'unready'));
-      await portal.nth('left', 'dev', 1, ({ reason }) =>
-        reason.includes('0 available'),
-      );
-      await dev.apply(
-        plain('left', 'api', 'unready', {
-          onPods: { 'throughline.dev/ignore': 'true' },
-        }),
-      );
-      expect(await portal.nth('left', 'dev', 1)).toMatchObject({
-        state: 'Failed',
-        reason: expect.stringContaining(
-          'Deployment api is no longer part of left',
-        ),
-      });
     },
   );
 

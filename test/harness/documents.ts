@@ -68,6 +68,7 @@ export const plain = (
     metadata: { name, labels, annotations },
     spec: {
       ...(kind !== 'DaemonSet' && { replicas: 2 }),
+      ...(kind === 'StatefulSet' && { serviceName: name }),
       selector: { matchLabels: labels },
       template: {
         metadata: { labels, annotations: onPods },

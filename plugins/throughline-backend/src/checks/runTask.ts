@@ -77,7 +77,8 @@ async function findPod(
   const phase = cached?.status?.phase;
   if (!hasEnded(job) || phase === 'Succeeded' || phase === 'Failed')
     return cached;
-  return (await namespace.podsOf(job)).at(0) ?? cached;
+  const labelSelector = `batch.kubernetes.io/controller-uid=${job.metadata.uid}`;
+  return (await namespace.list('Pod', { labelSelector })).at(0) ?? cached;
 }
 
 function timeoutOf({ spec, status, metadata }: Job): number {
@@ -100,7 +101,9 @@ async function findTrouble(
   if (known !== undefined || pod || !podIsDue) return known;
   // A Job whose pod is refused, by a quota or by admission, says so only in an event.
   const [refusal] = await namespace
-    .list('Event', `reason=FailedCreate,involvedObject.uid=${job.metadata.uid}`)
+    .list('Event', {
+      fieldSelector: `reason=FailedCreate,involvedObject.uid=${job.metadata.uid}`,
+    })
     .catch(() => []);
   return refusal && `its pod was refused: ${refusal.message}`;
 }

@@ -6,7 +6,9 @@ export async function applicationExists(
   { name, uid }: { name: string; uid?: string },
 ): Promise<boolean> {
   const live = (
-    await namespace.list('Application', `metadata.name=${name}`)
+    await namespace.list('Application', {
+      fieldSelector: `metadata.name=${name}`,
+    })
   ).at(0)?.metadata;
   return (
     live !== undefined &&

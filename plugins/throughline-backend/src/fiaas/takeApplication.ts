@@ -53,7 +53,7 @@ export async function takeApplication(
   // This replica's watch may lag behind another's, and its form be an older one. The watch will bring the present one.
   const [live] = await services.clusters
     .namespace({ cluster, namespace })
-    .list('Application', `metadata.name=${name}`);
+    .list('Application', { fieldSelector: `metadata.name=${name}` });
   if (live?.metadata.uid !== uid || formOf(live) !== form) return;
 
   // A list's items come without their kind.

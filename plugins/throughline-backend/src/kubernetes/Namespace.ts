@@ -1,14 +1,7 @@
 import { messageOf } from '../messageOf';
 import type { ApiRequest } from './ApiClient';
 import type { Cluster } from './Cluster';
-import {
-  pathOf,
-  type Job,
-  type Kind,
-  type LiveObject,
-  type ObjectOf,
-  type Pod,
-} from './kinds';
+import { pathOf, type Kind, type LiveObject, type ObjectOf } from './kinds';
 import { hasCode, KubernetesError, unlessMissing } from './KubernetesError';
 import { listAll } from './listAll';
 
@@ -59,27 +52,14 @@ export class Namespace {
     return (await this.cached(kind, name)) ?? this.get(kind, name);
   }
 
-  /** For kinds that are read too seldom to be watched. */
+  /** From the server: for kinds that are read too seldom to be watched, and for when a watch trails. */
   async list<K extends Kind>(
     kind: K,
-    fieldSelector?: string,
+    selectors: { fieldSelector?: string; labelSelector?: string } = {},
   ): Promise<Array<ObjectOf<K>>> {
     const path = pathOf(kind, this.name);
-    return (
-      await listAll<ObjectOf<K>>(this.cluster.client, path, { fieldSelector })
-    ).items;
-  }
-
-  /** From the server, for when the watch trails the Job's. */
-  async podsOf(job: Job): Promise<Pod[]> {
-    const { items } = await listAll<Pod>(
-      this.cluster.client,
-      pathOf('Pod', this.name),
-      {
-        labelSelector: `batch.kubernetes.io/controller-uid=${job.metadata.uid}`,
-      },
-    );
-    return items;
+    return (await listAll<ObjectOf<K>>(this.cluster.client, path, selectors))
+      .items;
   }
 
   create<K extends Kind>(kind: K, object: object): Promise<ObjectOf<K>> {

@@ -94,7 +94,9 @@ async function readEvents(
   try {
     const lists = await Promise.all(
       names.map(name =>
-        namespace.list('Event', `type=Warning,involvedObject.name=${name}`),
+        namespace.list('Event', {
+          fieldSelector: `type=Warning,involvedObject.name=${name}`,
+        }),
       ),
     );
     const time = (event: ObjectOf<'Event'>) =>
