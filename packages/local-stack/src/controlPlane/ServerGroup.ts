@@ -91,8 +91,9 @@ export class ServerGroup {
     const logFile = join(this.logDir, `${server.name}.log`);
     if (existsSync(logFile))
       renameSync(logFile, join(this.logDir, `${server.name}.previous.log`));
-    // An empty environment by default: the user's ETCD_* or proxy variables would change what the flags mean.
-    const child = await startProcess({ env: {}, ...server, logFile });
+    // The user's ETCD_* or proxy variables would change what the flags mean. GOGC only trades memory for speed.
+    const env = { GOGC: process.env.GOGC, ...server.env };
+    const child = await startProcess({ ...server, env, logFile });
     this.running.set(server.name, { server, child });
     void child.exited.then(async exit => {
       if (this.stopping || this.pidOf(server.name) !== child.pid) return;
