@@ -4,8 +4,12 @@ const { entry } = require('./cache.cjs');
 
 const { transformSync } = swc;
 
-swc.transformSync = (source, options) => {
-  if (!options?.filename) return transformSync(source, options);
+/** Slow to load, and most runs never use them. These are loaded at their first use. */
+const lazy = ['@kubernetes/client-node', '@throughline/backstage-plugin-spec'];
+
+swc.transformSync = (source, given) => {
+  if (!given?.filename) return transformSync(source, given);
+  const options = { ...given, module: { ...given.module, lazy } };
   const kept = entry(options.filename, [swc.version, options, source]);
   let output = kept.read();
   if (!output) {

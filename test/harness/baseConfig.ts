@@ -6,8 +6,12 @@ import {
   type RightsComponent,
 } from '@throughline/demo';
 import { join } from 'node:path';
+import { putFile } from '../rig/putFile';
 import { KUBECONFIG } from './cluster';
 import type { TestPortal } from './portal';
+
+/** Requests go to the first, and all run the loop. */
+export const REPLICAS = Number(process.env.THROUGHLINE_TEST_REPLICAS ?? 1);
 
 /** A test portal's settings: three stages in its own namespaces, and an account with the rights of `deploy/`. */
 export async function baseConfig(
@@ -16,16 +20,22 @@ export async function baseConfig(
   components: RightsComponent[] = [],
 ) {
   const reader = await grantAccess(KUBECONFIG, `${portal.id}-portal`, 'view');
-  const writer = await grantAccess(
-    KUBECONFIG,
-    `${portal.id}-throughline`,
-    rightsOf(...components),
+  const tokenFile = join(portal.dir, 'token');
+  putFile(
+    tokenFile,
+    await grantAccess(
+      KUBECONFIG,
+      `${portal.id}-throughline`,
+      rightsOf(...components),
+    ),
   );
   const entityFiles = join(portal.appsDir, '*/catalog-info.yaml');
   return {
     ...(!isDemo && {
       auth: { providers: { named: {} } },
       test: { entityFiles },
+      // Within one process events arrive without it, and it costs a signed request for each.
+      events: { useEventBus: REPLICAS > 1 ? 'auto' : 'never' },
     }),
     catalog: {
       processingInterval: { seconds: isDemo ? 2 : 20 },
@@ -44,8 +54,8 @@ export async function baseConfig(
     },
     throughline: {
       allowedSources: [`file:${portal.appsDir}`],
-      sources: { pollInterval: { milliseconds: 500 } },
-      clusters: [{ name: 'local', serviceAccountToken: writer }],
+      sources: { pollInterval: { seconds: 1 } },
+      clusters: [{ name: 'local', tokenFile }],
       pipelines: {
         default: {
           stages: [

@@ -27,7 +27,7 @@ export const task = (name: string, script: string, more: object = {}) => ({
 
 /** A task's script that notes each run in `FILE.runs`, and then holds until `FILE` exists. */
 export const holdUntil = (file: string) =>
-  `echo run >> ${file}.runs; until [ -e ${file} ]; do sleep 0.05; done`;
+  `echo run >> ${file}.runs; until [ -e ${file} ]; do sleep 0.2; done`;
 
 export const evaluation = (
   name: string,

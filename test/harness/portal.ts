@@ -23,12 +23,9 @@ import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { clientOf } from '../rig/clientOf';
 import { entityOf, putFile } from '../rig/putFile';
-import { baseConfig } from './baseConfig';
+import { baseConfig, REPLICAS } from './baseConfig';
 import { runCli } from './cli';
 import { KUBECONFIG, kubectlIn, writeKubeconfig } from './cluster';
-
-/** Requests go to the first, and all run the loop. */
-const REPLICAS = Number(process.env.THROUGHLINE_TEST_REPLICAS ?? 1);
 
 export interface TestPortalOptions {
   /** The demo's backend with its frontend, instead of the lean backend beside this file. */

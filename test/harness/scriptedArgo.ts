@@ -110,7 +110,7 @@ export class ScriptedArgo {
           }),
         ),
       );
-      await sleep(150);
+      await sleep(300);
     }
   }
 
