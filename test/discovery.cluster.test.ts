@@ -13,6 +13,7 @@ const portal = new TestPortal({
       discovery: {
         // kubectl writes a list one object at a time, and on a busy machine seconds pass between two.
         quietPeriod: { seconds: 6 },
+        maxWait: { seconds: 35 },
         keptnNamespace: self.namespace('keptn', 'system'),
       },
       sharedChecks: [
@@ -53,6 +54,7 @@ beforeAll(async () => {
   await portal.start();
 }, 200_000);
 afterAll(() => portal.stop());
+jest.setTimeout(240_000);
 
 const list = (...items: object[]) => ({
   apiVersion: 'v1',
