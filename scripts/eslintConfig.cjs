@@ -23,6 +23,21 @@ const MAY_IMPORT = {
   'end-to-end': ['*'],
 };
 
+/** A regular expression runs on the event loop that serves every app, so none may take more than linear time. */
+const LINEAR_REGEXPS = {
+  'regexp/no-super-linear-backtracking': ['error', { report: 'potential' }],
+  'regexp/no-super-linear-move': [
+    'error',
+    { report: 'potential', ignorePartial: false },
+  ],
+};
+
+const NO_BUILT_REGEXPS = {
+  selector: ':matches(NewExpression, CallExpression)[callee.name="RegExp"]',
+  message:
+    'Lint cannot tell how slow an expression is that is built at run time. Write a literal, or use matchesPattern.',
+};
+
 const onlyFrom = allowed => ({
   '@typescript-eslint/no-restricted-imports': [
     'error',
@@ -41,7 +56,7 @@ const onlyFrom = allowed => ({
   ],
 });
 
-/** Backstage's rules for the package in `dir`, and the direction of imports. */
+/** Backstage's rules for the package in `dir`, the direction of imports, and linear regular expressions. */
 module.exports = (dir, rules = {}) => {
   const name = require(join(dir, 'package.json')).name.replace(
     '@throughline/',
@@ -50,7 +65,9 @@ module.exports = (dir, rules = {}) => {
   const allowed = MAY_IMPORT[name];
   if (!allowed) throw new Error(`Add ${name} to MAY_IMPORT in ${__filename}.`);
   return backstageConfig(dir, {
-    rules: { ...onlyFrom(allowed), ...rules },
+    plugins: ['regexp'],
+    restrictedSrcSyntax: [NO_BUILT_REGEXPS],
+    rules: { ...onlyFrom(allowed), ...LINEAR_REGEXPS, ...rules },
     overrides: [
       {
         files: ['**/*.test.*', '**/__testUtils__/**'],

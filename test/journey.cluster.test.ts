@@ -203,9 +203,9 @@ describe("the newcomer's journey", () => {
     const kubectl = kubectlIn('shop-prod', env.KUBECONFIG);
     const printed = async (name: string) =>
       JSON.parse(
-        /\{.*\}/.exec(
+        /^[^{]*(\{.*\})/.exec(
           await kubectl.run('logs', `--selector=throughline.dev/task=${name}`),
-        )![0],
+        )![1],
       );
     const shared = { ticket: 'SHOP-7', tier: 'critical' };
     expect(await printed('migrate')).toMatchObject({

@@ -83,9 +83,8 @@ export class Backend {
     const outcome = await waitFor(
       'the rollouts to end',
       async () => {
-        const whole = (
-          await text(createReadStream(logFile, { start: position }))
-        ).replace(/[^\n]*$/, '');
+        const read = await text(createReadStream(logFile, { start: position }));
+        const whole = read.slice(0, read.lastIndexOf('\n') + 1);
         position += Buffer.byteLength(whole);
         for (const [line, time, state] of stripVTControlCharacters(
           whole,

@@ -21,7 +21,7 @@ export interface Block {
 
 export function blocksOf(page: string): Block[] {
   const text = readPage(page);
-  return [...text.matchAll(/^( *)```(\w*) ?(\S*)\n([^]*?)^\1```$/gm)].map(
+  return [...text.matchAll(/^( *)```(\w*)(?: (\S+))?\n([^]*?)^\1```$/gm)].map(
     ({ 1: indent, 2: language, 3: partOf, 4: body, index }) => ({
       at: `${page}:${text.slice(0, index).split('\n').length}`,
       language,

@@ -297,7 +297,7 @@ async function fromValues(sources: any[]) {
         ),
       ];
       return images.map(image => {
-        const [, name] = /([^/:]+):[^/]*$/.exec(image)!;
+        const [name] = image.split('/').at(-1).split(':');
         const labels = { name };
         return {
           apiVersion: 'apps/v1',

@@ -109,7 +109,7 @@ export class FaultProxy {
   }
 
   async #serve(request: IncomingMessage, response: ServerResponse) {
-    const [, from, path] = /^(?:\/from\/(\w+))?(.*)$/.exec(request.url!)!;
+    const [, from, path] = /^(?:\/from\/(\w+))?(.*)/.exec(request.url!)!;
     const {
       host: _host,
       'content-length': _length,

@@ -25,7 +25,9 @@ export class Backend {
         `THROUGHLINE_URL is ${url ? `"${url}", which is not a URL` : 'not set'}. Set it to the Backstage backend's base URL; under "npm start", run ". .local/env".`,
       );
     }
-    this.#url = url.replace(/(\/api\/throughline)?\/*$/, '');
+    this.#url = url
+      .replace(/(?<!\/)\/+$/, '')
+      .replace(/\/api\/throughline$/, '');
     this.#client = new ThroughlineClient({
       discoveryApi: { getBaseUrl: async id => `${this.#url}/api/${id}` },
     });

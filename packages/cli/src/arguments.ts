@@ -7,7 +7,7 @@ export function pairsOption(flags: string, description: string): Option {
       const at = text.indexOf('=');
       if (at < 1)
         throw new InvalidArgumentError(
-          `Write it as ${/<(.*)>/.exec(flags)?.[1]}.`,
+          `Write it as ${/<([^<>]*)>/.exec(flags)?.[1]}.`,
         );
       const key = text.slice(0, at);
       if (Object.hasOwn(pairs, key))

@@ -162,7 +162,7 @@ describe('startLocalStack', () => {
     });
     const pids = await Promise.all(
       ['etcd', 'kube-apiserver'].map(async name =>
-        Number((await logged(join(bin, `${name}.pid`), /\d+/))[0]),
+        Number((await logged(join(bin, `${name}.pid`), /^\d+/))[0]),
       ),
     );
     controller.abort(new Error('cancelled'));

@@ -38,7 +38,7 @@ export class EventRecorder {
       this.seriesByPod.get(pod.metadata.uid) ?? new Map<string, Series>();
     const key = JSON.stringify(event);
     const series = known.get(key) ?? {
-      name: `${pod.metadata.name.slice(0, 200).replace(/[.-]+$/, '')}.${randomBytes(8).toString('hex')}`,
+      name: `${pod.metadata.name.slice(0, 200).replace(/(?<![.-])[.-]+$/, '')}.${randomBytes(8).toString('hex')}`,
       count: 0,
       firstTimestamp: now(),
     };

@@ -48,7 +48,7 @@ describe('startProcess', () => {
   it('ends the descendants of a program that is killed', async () => {
     const options = script('sleep 300 & echo $!; wait');
     const child = await startProcess(options);
-    const descendant = Number((await logged(options.logFile, /\d+/))[0]);
+    const descendant = Number((await logged(options.logFile, /\b\d+/))[0]);
     expect(isRunning(descendant)).toBe(true);
     process.kill(child.pid, 'SIGKILL');
     await allEnded([descendant]);
@@ -61,7 +61,7 @@ describe('startProcess', () => {
       `process.on('SIGINT', () => console.log('interrupted')); localStack.startProcess(${JSON.stringify(options)});`,
       ownerLog,
     );
-    const pids = (await logged(options.logFile, /(\d+) (\d+)/))
+    const pids = (await logged(options.logFile, /\b(\d+) (\d+)/))
       .slice(1)
       .map(Number);
 

@@ -66,13 +66,17 @@ export function listCheck(
 function ensureContext(draft: SourceDraft, app: string | undefined): Place {
   const found =
     findOurs(draft, 'AppContext') ??
-    find(draft, /KeptnApp/, ({ value }) => {
-      const kind = valueAt(value, ['kind']);
-      const isOld = String(valueAt(value, ['apiVersion'])).endsWith(
-        '/v1alpha3',
-      );
-      return kind === 'KeptnAppContext' || (kind === 'KeptnApp' && isOld);
-    });
+    find(
+      draft,
+      text => text.includes('KeptnApp'),
+      ({ value }) => {
+        const kind = valueAt(value, ['kind']);
+        const isOld = String(valueAt(value, ['apiVersion'])).endsWith(
+          '/v1alpha3',
+        );
+        return kind === 'KeptnAppContext' || (kind === 'KeptnApp' && isOld);
+      },
+    );
   if (found) return found;
   if (!app)
     throw new InputError(
@@ -104,7 +108,10 @@ function findOurs(
 ): Place | undefined {
   return find(
     draft,
-    new RegExp(`kind\\W{1,9}${kind}`),
+    text =>
+      [...text.matchAll(/kind\W{1,9}(?=(\w{1,63}))/g)].some(([, found]) =>
+        found.startsWith(kind),
+      ),
     ({ value }) =>
       valueAt(value, ['apiVersion']) === API_VERSION &&
       valueAt(value, ['kind']) === kind &&
@@ -116,12 +123,12 @@ function findOurs(
 /** Only files with the hint are opened: the others may be another tool's, or in an encoding that we only read. */
 function find(
   draft: SourceDraft,
-  hint: RegExp,
+  hint: (text: string) => boolean,
   matches: (place: Place) => boolean,
 ): Place | undefined {
   return draft.files
     .filter(({ content }) =>
-      hint.test(Buffer.from(content).toString('latin1').replaceAll('\0', '')),
+      hint(Buffer.from(content).toString('latin1').replaceAll('\0', '')),
     )
     .flatMap(({ path }) => placesIn(draft, path))
     .find(matches);

@@ -1,7 +1,7 @@
 import { parseEntityRef } from '@backstage/catalog-model';
 import { InputError } from '@backstage/errors';
 
-export const PLACEHOLDER = /\{\{\s*(.*?)\s*\}\}/g;
+export const PLACEHOLDER = /\{\{\s*(app|stage|owner|system)\s*\}\}/g;
 const VARIABLES = ['app', 'stage', 'owner', 'system'] as const;
 
 /** `owner` and `system` are entity refs. */
@@ -10,12 +10,12 @@ export type TemplateValues = Partial<
 >;
 
 export function explainUnknownVariable(template: string): string | undefined {
-  for (const [, variable] of template.matchAll(PLACEHOLDER)) {
-    if (!VARIABLES.some(known => known === variable)) {
-      return `{{ ${variable} }} is not known; use ${VARIABLES.join(', ')}`;
-    }
-  }
-  return undefined;
+  const rest = template.replace(PLACEHOLDER, 'x');
+  const start = rest.indexOf('{{');
+  const end = rest.indexOf('}}', start);
+  return start < 0 || end < 0
+    ? undefined
+    : `{{ ${rest.slice(start + 2, end).trim()} }} is not known; use ${VARIABLES.join(', ')}`;
 }
 
 /** `what` names the setting in the error, such as "namespace". */

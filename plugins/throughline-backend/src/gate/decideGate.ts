@@ -99,7 +99,7 @@ export function isSuperseded(
     other =>
       other.owner?.uid === metadata.uid && other.template === owner.digest,
   );
-  const ordinal = Number(/\d+$/.exec(pod.metadata.name)?.[0] ?? 0);
+  const ordinal = Number(/(?<!\d)\d+$/.exec(pod.metadata.name)?.[0] ?? 0);
   const keptBack =
     owner.kind === 'StatefulSet' &&
     ordinal < (spec?.updateStrategy?.rollingUpdate?.partition ?? 0);

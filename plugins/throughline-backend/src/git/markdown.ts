@@ -59,5 +59,5 @@ function rolloutUrl(
   portalUrl?: string,
 ): string | undefined {
   if (!portalUrl || !target.entity) return undefined;
-  return portalUrl.replace(/\/+$/, '') + tabPath(target.entity.ref, id);
+  return portalUrl.replace(/(?<!\/)\/+$/, '') + tabPath(target.entity.ref, id);
 }

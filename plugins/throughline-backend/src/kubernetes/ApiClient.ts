@@ -117,7 +117,7 @@ export class ApiClient {
     signal: AbortSignal,
   ): Promise<Dispatcher.ResponseData> {
     const { access, agent } = await this.#currentSession();
-    const url = new URL(access.server.replace(/\/+$/, '') + call.path);
+    const url = new URL(access.server.replace(/(?<!\/)\/+$/, '') + call.path);
     for (const [key, value] of Object.entries(call.query ?? {})) {
       if (value !== undefined) url.searchParams.set(key, String(value));
     }

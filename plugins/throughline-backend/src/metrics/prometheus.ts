@@ -95,7 +95,7 @@ export function createPrometheus({
       // Thanos would otherwise answer with what part of its stores know.
       const fields = { query, ...when, partial_response: false };
       const { statusCode, body } = await request(
-        `${url.replace(/\/+$/, '')}/api/v1/${range ? 'query_range' : 'query'}`,
+        `${url.replace(/(?<!\/)\/+$/, '')}/api/v1/${range ? 'query_range' : 'query'}`,
         {
           dispatcher,
           signal,

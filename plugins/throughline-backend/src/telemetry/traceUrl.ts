@@ -5,7 +5,7 @@ import type { TelemetrySettings } from './settings';
 export type TraceUrl = (rollout: RolloutSummary) => string | undefined;
 
 // Only a word counts, so that a template may hold JSON, as Grafana's do.
-const PLACEHOLDER = /\{\{\s*([\w.-]*)\s*\}\}/g;
+const PLACEHOLDER = /\{\{\s*([\w.-]+)\s*\}\}/g;
 const NAMES = ['traceId', 'spanId', 'app', 'stage', 'start', 'end'] as const;
 type Name = (typeof NAMES)[number];
 

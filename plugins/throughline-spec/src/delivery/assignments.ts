@@ -71,7 +71,7 @@ function imageAssignments(
       },
     ];
   const [, registry = 'docker.io', path = repository] =
-    /^(localhost|[^/]*[.:][^/]*)\/(.*)$/.exec(repository) ?? [];
+    /^(localhost|[^/.:]*[.:][^/]*)\/(.*)$/.exec(repository) ?? [];
   const parts: Array<[key: string | undefined, value: string]> = [
     [helm.image, image],
     [helm.registry, registry],

@@ -66,7 +66,7 @@ const kustomize = closed({
   image: checkedText(
     value =>
       explainInvalidImage(value) ??
-      (/@|:[^/]*$/.test(value) ? 'it must have no tag or digest' : undefined),
+      (/@|:[^/:]*$/.test(value) ? 'it must have no tag or digest' : undefined),
     "Write the image's name as the manifests have it, such as shop/api.",
   ).describe("The image's name in the manifests."),
 });

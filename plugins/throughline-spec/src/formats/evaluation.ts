@@ -37,8 +37,6 @@ function isPlaceholder(name: string): boolean {
 function explainInvalidQuery(value: string): string | undefined {
   if (value.trim() === '') return 'it is empty';
   if (value.length > 16_384) return 'it is longer than 16384 characters';
-  // Finding placeholders takes cubic time in the length of a gap that follows an unclosed one.
-  if (/\{\{[^{}]*?\s{100}/.test(value)) return 'a placeholder is not closed';
   const unknown = splitQuery(value).placeholders.filter(
     name => !isPlaceholder(name),
   );

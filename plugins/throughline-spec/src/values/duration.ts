@@ -10,7 +10,7 @@ export function parseDuration(text: string): number {
   );
 }
 
-const GO_PART = /(\d+\.?\d*|\.\d+)(ms|h|m|s)/g;
+const GO_PART = /(\d+(?:\.\d*)?|\.\d+)(ms|h|m|s)/gy;
 const GO_UNITS: Record<string, number> = { h: 3600, m: 60, s: 1, ms: 0.001 };
 
 /** As `parseDuration`, for Go's looser form, such as `1.5s` or `500ms`. Part of a second counts as a whole one. */

@@ -17,7 +17,7 @@ export function isLabelValue(value: string): boolean {
 /** The nearest text that Kubernetes accepts as a label's value. */
 export function toLabelValue(text: string): string {
   return shorten(
-    text.replace(/[^-\w.]+/g, '-').replace(/^[-_.]+|[-_.]+$/g, ''),
+    text.replace(/[^-\w.]+/g, '-').replace(/^[-_.]+|(?<![-_.])[-_.]+$/g, ''),
   );
 }
 

@@ -3,7 +3,7 @@ const PAGE = /\/(-|tree|blob|src\/(branch|commit|tag))\//;
 
 /** Whether a URL has a user or a password, or a query, where tokens go too. */
 export function mayHoldCredentials(url: string): boolean {
-  return /^(https?:\/*[^/]*@|[^:]*:\/\/[^/@]*:[^/]*@)|\?/i.test(url.trim());
+  return /^(https?:\/*[^/]*@|[^:]*:\/\/[^/@:]*:[^/]*@)|\?/i.test(url.trim());
 }
 
 /** Why a text is not the web URL of a repo, or undefined if it is one. */

@@ -1,4 +1,4 @@
-const PLACEHOLDER = /\{\{\s*([^{}]*?)\s*\}\}/;
+const PLACEHOLDER = /\{\{([^{}]*)\}\}/;
 
 /** A query's text around its placeholders, and their names. `parts` has one more entry than `placeholders`. */
 export function splitQuery(query: string): {
@@ -8,6 +8,8 @@ export function splitQuery(query: string): {
   const pieces = query.split(PLACEHOLDER);
   return {
     parts: pieces.filter((_, index) => index % 2 === 0),
-    placeholders: pieces.filter((_, index) => index % 2 === 1),
+    placeholders: pieces
+      .filter((_, index) => index % 2 === 1)
+      .map(name => name.trim()),
   };
 }

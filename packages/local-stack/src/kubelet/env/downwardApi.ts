@@ -59,7 +59,7 @@ const BINARY_SUFFIXES = ['Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
 
 // Stored quantities are canonical: a whole number and a suffix. Integers keep the rounding exact.
 function toNanos(quantity: string = '0'): bigint {
-  const [, digits, suffix] = /^(\d+)(.*)$/.exec(quantity) ?? [];
+  const [, digits, suffix] = /^(\d+)(\D.*|)$/.exec(quantity) ?? [];
   const scale = (base: number, power: number): bigint =>
     BigInt(digits) * BigInt(base) ** BigInt(power);
   if (DECIMAL_SUFFIXES.includes(suffix))

@@ -147,8 +147,8 @@ export function withoutOutput(reason: string, message: string): string {
     /^\w+ probe (?:failed|errored|warning)(?:: (?:HTTP probe failed with statuscode: \d+|.*(?:connection refused|context deadline exceeded|i\/o timeout)))?/;
   const [said] = kubelets.exec(message) ?? ['A probe failed'];
   return said.replace(
-    /: .*(connection refused|context deadline exceeded|i\/o timeout)$/,
-    ': $1',
+    /^([^:]*): .*(connection refused|context deadline exceeded|i\/o timeout)$/,
+    '$1: $2',
   );
 }
 

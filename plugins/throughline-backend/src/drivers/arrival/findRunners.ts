@@ -77,7 +77,7 @@ function explainOldChart(
   { artifacts }: Released,
 ): string | undefined {
   const label = live.object.metadata.labels?.['helm.sh/chart'] ?? '';
-  const [, chart, found] = /^(.+?)-v?(\d+\.\d+\.\d+.*)$/.exec(label) ?? [];
+  const [, chart, found] = /^(.+?)-v?(\d+\.\d+\.\d.*)/.exec(label) ?? [];
   // Neither a range nor build metadata can be compared with a label.
   const [, wanted] =
     /^v?(\d+\.\d+\.\d+(?:-[\w.-]+)?)(?:\+.*)?$/.exec(artifacts[chart] ?? '') ??

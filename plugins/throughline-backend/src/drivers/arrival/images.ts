@@ -4,7 +4,7 @@ import { splitImage } from '@throughline/backstage-plugin-spec';
 export function repositoryOf(image: string): string {
   const { repository } = splitImage(image);
   const [, host = 'docker.io', path = repository] =
-    /^(localhost|[^/]*[.:][^/]*)\/(.*)$/.exec(repository) ?? [];
+    /^(localhost|[^/.:]*[.:][^/]*)\/(.*)$/.exec(repository) ?? [];
   const registry = host
     .toLowerCase()
     .replace(/^(index|registry-1)\.(?=docker\.io$)/, '');

@@ -35,7 +35,7 @@ export function explainInvalidRepo(repo: string): string | undefined {
 /** The same for each way to write one repo's URL. */
 export function repoKey(repo: string): string {
   const { host, pathname } = new URL(repo);
-  return `${host}${pathname.replace(/(\.git)?\/*$/, '')}`.toLowerCase();
+  return `${host}${pathname.replace(/(?<!\/)\/+$/, '').replace(/\.git$/, '')}`.toLowerCase();
 }
 
 /** The rollout's own branch. A restart finds it by this name. */

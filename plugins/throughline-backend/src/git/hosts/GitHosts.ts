@@ -61,7 +61,8 @@ function pathOf(url: URL, baseUrl?: string, longest = Infinity): string[] {
   );
   const parts = url.pathname
     .slice(root.length)
-    .replace(/(\.git)?\/*$/, '')
+    .replace(/(?<!\/)\/+$/, '')
+    .replace(/\.git$/, '')
     .split('/');
   if (
     !url.pathname.startsWith(root) ||

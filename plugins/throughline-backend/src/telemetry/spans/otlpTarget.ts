@@ -33,7 +33,7 @@ export function otlpTarget(
   const exporters = (read('TRACES_EXPORTER') ?? 'otlp').toLowerCase();
   const switchedOff =
     read('SDK_DISABLED')?.toLowerCase() === 'true' ||
-    !exporters.split(/\s*,\s*/).includes('otlp');
+    !exporters.split(',').some(name => name.trim() === 'otlp');
   const endpoint =
     config.endpoint ?? (switchedOff ? undefined : option('ENDPOINT'));
   if (!config.enabled || !endpoint) return undefined;

@@ -4,7 +4,7 @@ import { Document, Scalar, visit } from 'yaml';
 const NOT_TEXT = [
   /^(y|n|yes|no|on|off|true|false|null)$/i,
   /^0_*[xob][\da-f_]*$/i,
-  /^\d[\d_:]*\.?[\d_]*(e[-+]?[\d_]+)?$/i,
+  /^\d[\d_:]*(\.[\d_]*)?(e[-+]?[\d_]+)?$/i,
   /^_[\d_.]*$/,
   /^\d{4}-\d\d?-\d\d?([Tt].*)?$/,
 ];
