@@ -20,6 +20,7 @@ export { isContextOnly } from './delivery/isContextOnly';
 export { parseClusterConfig } from './fiaas/clusterConfig';
 export { explainForbiddenImage, isSharedHost } from './platform/bounds';
 export { parsePlatform, type ParsedPlatform } from './platform/parsePlatform';
+export { matchesPattern } from './platform/placeholders';
 export {
   parseApplication,
   parseApplicationFile,
