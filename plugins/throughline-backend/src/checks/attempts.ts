@@ -68,5 +68,8 @@ export function settleAttempt(
 
 /** At most 57 characters, which leaves room for a pod's suffix. The step's id makes it unique. */
 function jobName(step: TaskStep, attempt: number): string {
-  return `${step.name.slice(0, 40).replaceAll('.', '-').replace(/-+$/, '')}-${step.id.slice(0, 12)}-${attempt}`;
+  return `${step.name
+    .slice(0, 40)
+    .replaceAll('.', '-')
+    .replace(/(?<!-)-+$/, '')}-${step.id.slice(0, 12)}-${attempt}`;
 }
