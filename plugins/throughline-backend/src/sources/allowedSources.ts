@@ -1,11 +1,14 @@
+import { matchesPattern } from '@throughline/backstage-plugin-spec';
 import { SourceError } from './SourceError';
+
+const SEPARATOR = /([/?#@])/;
 
 /** `source` is a URL or `file:` and an absolute path. A pattern allows what it matches, and all that is below that. */
 export function isAllowed(source: string, patterns: string[]): boolean {
   // A host might read an encoded separator as a real one, after this check.
   return (
     !/%(2f|5c)/i.test(source.split('?')[0]) &&
-    patterns.some(pattern => toRegExp(pattern).test(`${source}/`))
+    patterns.some(pattern => covers(pattern, `${source}/`))
   );
 }
 
@@ -18,13 +21,14 @@ export function assertAllowed(source: string, patterns: string[]): void {
 }
 
 /** A `*` stays within one part of a host name or path, so that none can be passed off as another. */
-function toRegExp(pattern: string): RegExp {
-  const literal = (text: string) => text.replace(/[.+?^${}()|[\]\\]/g, '\\$&');
-  const body = pattern
+function covers(pattern: string, source: string): boolean {
+  const wanted = pattern
     .replace(/^file:\/+/, 'file:/')
-    .replace(/\/+$/, '')
-    .split(/\*+/)
-    .map(literal)
-    .join('[^/?#@]*');
-  return new RegExp(`^${body}[/?]`);
+    .replace(/(?<!\/)\/+$/, '')
+    .split(SEPARATOR);
+  const found = source.split(SEPARATOR, wanted.length + 1);
+  return (
+    ['/', '?'].includes(found[wanted.length]) &&
+    wanted.every((part, index) => matchesPattern(part, found[index]))
+  );
 }
