@@ -1,0 +1,96 @@
+import type { Knex } from 'knex';
+import { randomBytes } from 'node:crypto';
+import type { NamespaceClaim } from '../namespaces/types';
+import type { Place } from '../rollouts/types';
+import type { BigInteger } from './columns';
+import { isPostgres } from './engine';
+
+interface Row {
+  namespace: string;
+  cluster: string;
+  app: string;
+  holder: string | null;
+  id: string;
+  uid: string | null;
+  since: BigInteger;
+  in_use: boolean;
+}
+
+/** Which apps may use which namespaces. */
+export class NamespaceClaimTable {
+  constructor(private readonly knex: Knex) {}
+
+  async find({
+    cluster,
+    namespace,
+    app,
+  }: Place & { app: string }): Promise<NamespaceClaim | undefined> {
+    const row = await this.#rows().where({ namespace, cluster, app }).first();
+    return row && toClaim(row);
+  }
+
+  /** In every cluster, since one cluster may have several names. */
+  async on(namespace: string): Promise<NamespaceClaim[]> {
+    const rows = await this.#rows().where({ namespace }).orderBy('app');
+    return rows.map(toClaim);
+  }
+
+  /** Until the transaction ends, nobody else can lock that name. SQLite runs one transaction at a time anyway. */
+  async lock(namespace: string): Promise<void> {
+    if (isPostgres(this.knex))
+      await this.knex.raw('select pg_advisory_xact_lock(hashtext(?))', [
+        `namespace ${namespace}`,
+      ]);
+  }
+
+  /** Replaces any earlier claim under that app's name. The namespace must be locked. */
+  async put({
+    cluster,
+    namespace,
+    app,
+    uid,
+    since,
+  }: Omit<NamespaceClaim, 'id' | 'state'>): Promise<void> {
+    await this.#rows()
+      .insert({
+        namespace,
+        cluster,
+        app,
+        holder: app,
+        id: randomBytes(4).toString('hex'),
+        uid: uid ?? null,
+        since,
+        in_use: true,
+      })
+      .onConflict(['namespace', 'cluster', 'app'])
+      .merge();
+  }
+
+  /** Ends the app's use of all its namespaces but these. */
+  async leave(app: string, except: Place[]): Promise<void> {
+    await this.#rows()
+      .where({ holder: app })
+      .whereNotIn(
+        ['cluster', 'namespace'],
+        except.map(({ cluster, namespace }) => [cluster, namespace]),
+      )
+      .update({ in_use: false });
+  }
+
+  #rows() {
+    return this.knex<Row>('namespace_claims');
+  }
+}
+
+function toClaim(row: Row): NamespaceClaim {
+  const state = row.in_use ? 'held' : 'left';
+  return {
+    cluster: row.cluster,
+    namespace: row.namespace,
+    app: row.app,
+    id: row.id,
+    uid: row.uid ?? undefined,
+    since: Number(row.since),
+    state: row.holder === null ? 'orphaned' : state,
+  };
+}
