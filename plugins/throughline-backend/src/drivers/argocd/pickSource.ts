@@ -87,8 +87,11 @@ function plain(key: (typeof SELECTABLE)[number], value = ''): string {
   if (key === 'repoURL')
     return withoutLogin(value)
       .toLowerCase()
-      .replace(/(\.git)?\/*$/, '');
-  return key === 'path' ? value.replace(/^\.\/|\/+$/g, '') : value;
+      .replace(/(?<!\/)\/+$/, '')
+      .replace(/\.git$/, '');
+  return key === 'path'
+    ? value.replace(/^\.\//, '').replace(/(?<!\/)\/+$/, '')
+    : value;
 }
 
 function withoutLogin(url: string): string {
