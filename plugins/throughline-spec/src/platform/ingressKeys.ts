@@ -15,6 +15,7 @@ import { annotationMap } from '../formats/objectMetadata';
 import { explainInvalidAnnotationKey } from '../values/labels';
 import { explainInvalidHost, explainInvalidName } from '../values/names';
 import { explainUnknownPlaceholder, withSampleNames } from './placeholders';
+import { explainInvalidHostPattern } from './hostRewrites';
 
 const HOST_FIX = 'Write a DNS name such as example.com.';
 
@@ -54,15 +55,6 @@ const issuerType = checkedText(
   'Write issuer, cluster-issuer, or the whole key of the annotation.',
 );
 
-function explainInvalidPattern(pattern: string): string | undefined {
-  try {
-    RegExp(pattern);
-    return undefined;
-  } catch {
-    return 'it is not a regular expression';
-  }
-}
-
 const scope = z
   .strictObject({
     ingressClass: objectName,
@@ -85,7 +77,7 @@ export const ingressKeys = {
   hostRewrites: list(
     z.strictObject({
       pattern: checkedText(
-        explainInvalidPattern,
+        explainInvalidHostPattern,
         'Write a JavaScript regular expression, in single quotes.',
       ),
       replacement: text,

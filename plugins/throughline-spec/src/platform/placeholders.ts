@@ -32,17 +32,24 @@ export function explainUnknownPlaceholder(
     : undefined;
 }
 
-/** `*` stands for any text. No regular expression is built, so a repo's text cannot make matching slow. */
-export function matchesPattern(pattern: string, text: string): boolean {
+/**
+ * `*` stands for any text of at least `shortest` characters. No regular expression is built, so a repo's text cannot make
+ * matching slow.
+ */
+export function matchesPattern(
+  pattern: string,
+  text: string,
+  shortest: number = 0,
+): boolean {
   const [first, ...parts] = pattern.split('*');
   const last = parts.pop();
   if (last === undefined) return text === first;
   if (!text.startsWith(first)) return false;
-  let from = first.length;
+  let from = first.length + shortest;
   for (const part of parts) {
     const at = text.indexOf(part, from);
     if (at < 0) return false;
-    from = at + part.length;
+    from = Math.max(at, from) + part.length + shortest;
   }
-  return text.slice(from).endsWith(last);
+  return from + last.length <= text.length && text.endsWith(last);
 }

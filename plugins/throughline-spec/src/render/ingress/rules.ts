@@ -5,6 +5,7 @@ import { explainInvalidHost } from '../../values/names';
 import { checkAllowed } from '../allowed';
 import type { Rendering } from '../manifest';
 import { findScope } from './scopes';
+import { compileHostPattern } from '../../platform/hostRewrites';
 
 /** One host and path, and where it leads. Rules with the same `exposure` object can share an Ingress. */
 export interface Rule {
@@ -59,7 +60,7 @@ export function ownHost(
   const path: Path = ['ingress', item, 'host'];
   const rewrite = rendering.platform.hostRewrites
     ?.map(({ pattern, replacement }) => ({
-      start: new RegExp(`^(?:${pattern})`),
+      start: compileHostPattern(pattern),
       replacement,
     }))
     .find(({ start }) => start.test(stated));
