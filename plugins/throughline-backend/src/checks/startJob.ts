@@ -7,7 +7,11 @@ import { ensureObject } from '../drivers/apply/writeObjects';
 import { subjectsOf } from '../drivers/observe/subjects';
 import type { Job } from '../kubernetes/kinds';
 import { hasCode } from '../kubernetes/KubernetesError';
-import { StepFailure, type RolloutContext } from '../rollouts/RolloutContext';
+import {
+  StepDelay,
+  StepFailure,
+  type RolloutContext,
+} from '../rollouts/RolloutContext';
 import type { Attempt, TaskStep } from '../rollouts/types';
 import { explainForbiddenTaskImage } from './images';
 import { TASK_CONTAINER } from './judgeJob';
@@ -79,7 +83,7 @@ async function basePod(
       const departure = explainDeparture(rollout.app, subject, live);
       if (departure) throw new StepFailure(departure);
       // The change that replaced it is about to supersede this rollout.
-      throw new Error(`${subject.kind} ${subject.name} has changed again`);
+      throw new StepDelay(`${subject.kind} ${subject.name} has changed again`);
     }
     return likeWorkload(live.template, mainContainerOf(live), false);
   }
