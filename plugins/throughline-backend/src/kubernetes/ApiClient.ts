@@ -63,6 +63,19 @@ export class ApiClient {
     return response.body.text();
   }
 
+  /** The end of a reply of any size. No more than that is held in memory. */
+  async tail(call: ApiRequest, characters: number): Promise<string> {
+    const { body } = await this.#send(call, AbortSignal.timeout(DEADLINE_MS));
+    const decoder = new TextDecoder();
+    let tail = '';
+    for await (const chunk of body)
+      tail = (tail + decoder.decode(chunk, { stream: true })).slice(
+        -characters,
+      );
+    // The cut may have gone through a surrogate pair.
+    return (tail + decoder.decode()).slice(-characters).replace(/^\p{Cs}/u, '');
+  }
+
   /** Resolves once the server has accepted the request, with the lines that it then sends. */
   async stream(
     call: ApiRequest,
