@@ -222,13 +222,30 @@ export interface Rollout extends RolloutSummary {
   plan?: Plan;
 }
 
-/** A Job that must be stopped before anything else runs, or whose result is stored and may now expire. */
+/** A Job that must end or be stopped before anything else runs, or whose result is stored and may now expire. */
 export interface JobCleanup {
-  action: 'stop' | 'expire';
+  action: 'await' | 'stop' | 'expire';
   keepForSeconds?: number;
   cluster: string;
   namespace: string;
   name: string;
+  /** Set until the Job's end is recorded on its step. */
+  task?: LeftTask;
+}
+
+/** A task whose step has ended before its Job. */
+export interface LeftTask {
+  rollout: string;
+  step: string;
+  /** Such as "pre-task migrate of release 3". */
+  subject: string;
+  /** The step's last attempt, as last seen, and its number. */
+  attempt: Attempt;
+  number: number;
+  /** The step's, when it ended. */
+  reason: string;
+  /** How its Job was doing, when last recorded. */
+  progress?: string;
 }
 
 /** What a stage knows beyond its newest rollout. */
