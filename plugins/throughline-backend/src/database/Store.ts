@@ -9,6 +9,8 @@ import { FiaasTable } from './FiaasTable';
 import { FleetView } from './FleetView';
 import { GitClaimTable } from './GitClaimTable';
 import { HistoryView } from './HistoryView';
+import { HostClaimTable } from './HostClaimTable';
+import { KeptChoiceTable } from './KeptChoiceTable';
 import { LineTable } from './LineTable';
 import { MarkTable } from './MarkTable';
 import { OutboxTable } from './OutboxTable';
@@ -45,6 +47,8 @@ export class Store {
   readonly fleet: FleetView;
   readonly gitClaims: GitClaimTable;
   readonly history: HistoryView;
+  readonly hostClaims: HostClaimTable;
+  readonly keptChoices: KeptChoiceTable;
   readonly line: LineTable;
   readonly marks: MarkTable;
   readonly outbox: OutboxTable;
@@ -72,6 +76,8 @@ export class Store {
     this.fleet = new FleetView(knex);
     this.gitClaims = new GitClaimTable(knex);
     this.history = new HistoryView(knex);
+    this.hostClaims = new HostClaimTable(knex);
+    this.keptChoices = new KeptChoiceTable(knex);
     this.line = new LineTable(knex, changed);
     this.marks = new MarkTable(knex, changed);
     this.outbox = new OutboxTable(knex);
