@@ -12,7 +12,7 @@ import {
 } from '../kubernetes/kinds';
 import { hasCode } from '../kubernetes/KubernetesError';
 import type { Watch } from '../kubernetes/Watch';
-import { messageOf } from '../messageOf';
+import { Outage } from '../Outage';
 import type { Place, StageKey, Subject } from '../rollouts/types';
 import { Followers, type Follower } from './Followers';
 import { toLiveWorkloads } from './liveWorkloads';
@@ -111,7 +111,7 @@ export class Observer {
         cluster === place.cluster && namespace === place.namespace,
     )?.watches[kind];
     if (!watch)
-      throw new Error(
+      throw new Outage(
         `no stage observes namespace ${place.namespace} any longer. Abort the rollout`,
       );
     try {
@@ -125,8 +125,7 @@ export class Observer {
         watch.cache.groups().length === 0
       )
         return undefined;
-      // No longer a KubernetesError: a broken watch heals, so it must make a rollout wait, not fail.
-      throw new Error(messageOf(error), { cause: error });
+      throw Outage.of(error);
     }
   }
 

@@ -1,6 +1,6 @@
 import { WORKLOAD_KINDS } from '../kubernetes/kinds';
 import { hasCode } from '../kubernetes/KubernetesError';
-import { messageOf } from '../messageOf';
+import { Outage } from '../Outage';
 import type { Place } from '../rollouts/types';
 import type { Followers } from './Followers';
 import { toLiveWorkloads } from './liveWorkloads';
@@ -18,8 +18,7 @@ export async function followedWorkloads(
     } catch (error) {
       if (hasCode(error, 404) || (hasCode(error, 403) && kind !== 'Deployment'))
         return [];
-      // No longer a KubernetesError: a broken watch heals, so it must make a rollout wait, not fail.
-      throw new Error(messageOf(error), { cause: error });
+      throw Outage.of(error);
     }
   });
   return toLiveWorkloads((await Promise.all(lists)).flat());

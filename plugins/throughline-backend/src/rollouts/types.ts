@@ -97,6 +97,8 @@ export interface EvaluationStep extends CheckStepBase {
   attemptCount: number;
   /** When the next attempt is due. */
   notBefore?: number;
+  /** The moment that the attempt under way measures. */
+  measuringAt?: number;
   /** The last attempt's. */
   measurements?: Measurement[];
 }
