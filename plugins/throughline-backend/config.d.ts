@@ -109,6 +109,12 @@ interface StageSettings extends StagePolicy {
   namespace?: string;
   /** Creates the namespace if it is missing. It is never deleted. Default: false. */
   createNamespace?: boolean;
+  /**
+   * Which namespaces an app may use, where the template takes the name from its entity. `own`: one that
+   * was created for it, or that consents. `unclaimed`: also any that no other app holds. `shared`: any.
+   * Default: own.
+   */
+  namespaceAccess?: 'own' | 'unclaimed' | 'shared';
   /** Added to the metadata of each rollout. */
   metadata?: { [key: string]: string };
   /** Overrides keys of `throughline.platform`. */

@@ -1779,6 +1779,14 @@ components:
         release: { type: integer }
         cluster: { type: string }
         namespace: { type: string }
+        unconsentedNamespace:
+          type: object
+          description: >-
+            Present if the namespace has yet to consent to the stage. Nothing in it was read then,
+            so no object has a uid.
+          required: [uid]
+          properties:
+            uid: { type: string }
         objects:
           type: array
           items:

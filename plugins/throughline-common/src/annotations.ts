@@ -7,6 +7,9 @@ export const ANNOTATION_APP = 'throughline.dev/app';
 /** On an object that others made: the `app:stage` pairs, comma-separated, that may change it. */
 export const ANNOTATION_AUTHORIZED_STAGE = 'throughline.dev/authorized-stage';
 
+/** On a namespace that a decommissioned app left, with the value that the refusal gives: the next app of that name may have it. */
+export const ANNOTATION_HANDED_OVER = 'throughline.dev/handed-over';
+
 /** On any of a stage's objects, with any value but "false": pauses the stage. The value may say why. It also works as a label. */
 export const ANNOTATION_PAUSED = 'throughline.dev/paused';
 

@@ -30,6 +30,7 @@ export interface Stage {
   /** A template. */
   namespace: string;
   createNamespace: boolean;
+  namespaceAccess: NonNullable<StageConfig['namespaceAccess']>;
   metadata: Record<string, string>;
   platform: Platform;
   /** It holds a secret, so it is looked up when it is used, and never stored. */
@@ -129,6 +130,7 @@ function merge(
     promotion: 'automatic',
     driver,
     createNamespace: false,
+    namespaceAccess: 'own',
     fiaasApplications: false,
     ...stage,
     ...override,

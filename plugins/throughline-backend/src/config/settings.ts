@@ -62,6 +62,7 @@ const stageOverride = z.strictObject({
   cluster: z.string().min(1).optional(),
   namespace: explained(z.string(), explainInvalidTemplate).optional(),
   createNamespace: flag.optional(),
+  namespaceAccess: z.enum(['own', 'unclaimed', 'shared']).optional(),
   metadata: explained(
     z.record(z.string(), z.string()),
     explainInvalidMetadata,

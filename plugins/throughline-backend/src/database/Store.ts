@@ -13,6 +13,7 @@ import { HostClaimTable } from './HostClaimTable';
 import { KeptChoiceTable } from './KeptChoiceTable';
 import { LineTable } from './LineTable';
 import { MarkTable } from './MarkTable';
+import { NamespaceClaimTable } from './NamespaceClaimTable';
 import { OutboxTable } from './OutboxTable';
 import { PauseTable } from './PauseTable';
 import { ReleaseTable } from './ReleaseTable';
@@ -51,6 +52,7 @@ export class Store {
   readonly keptChoices: KeptChoiceTable;
   readonly line: LineTable;
   readonly marks: MarkTable;
+  readonly namespaceClaims: NamespaceClaimTable;
   readonly outbox: OutboxTable;
   readonly pauses: PauseTable;
   readonly releases: ReleaseTable;
@@ -80,6 +82,7 @@ export class Store {
     this.keptChoices = new KeptChoiceTable(knex);
     this.line = new LineTable(knex, changed);
     this.marks = new MarkTable(knex, changed);
+    this.namespaceClaims = new NamespaceClaimTable(knex);
     this.outbox = new OutboxTable(knex);
     this.pauses = new PauseTable(knex);
     this.releases = new ReleaseTable(knex, changed);

@@ -1456,6 +1456,10 @@ export interface components {
             release: number;
             cluster: string;
             namespace: string;
+            /** @description Present if the namespace has yet to consent to the stage. Nothing in it was read then, so no object has a uid. */
+            unconsentedNamespace?: {
+                uid: string;
+            };
             objects: {
                 /** @description As rendered, with no stamps. */
                 manifest: {
