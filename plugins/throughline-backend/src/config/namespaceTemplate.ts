@@ -1,5 +1,8 @@
 import { InputError } from '@backstage/errors';
-import { explainInvalidName } from '@throughline/backstage-plugin-spec';
+import {
+  explainInvalidName,
+  matchesPattern,
+} from '@throughline/backstage-plugin-spec';
 import {
   expandTemplate,
   explainUnknownVariable,
@@ -22,13 +25,12 @@ export function couldExpandTo(
   { app, stage }: { app?: string; stage: string },
   namespace: string,
 ): boolean {
-  // Neither a template nor these names hold a character that a regular expression treats specially.
   const known: Partial<TemplateValues> = { app, stage };
   const pattern = template.replace(
     PLACEHOLDER,
-    (_, variable: keyof TemplateValues) => known[variable] ?? '.+',
+    (_, variable: keyof TemplateValues) => known[variable] ?? '*',
   );
-  return new RegExp(`^${pattern}$`).test(namespace);
+  return matchesPattern(pattern, namespace, 1);
 }
 
 export function expandNamespace(
