@@ -71,13 +71,17 @@ export class Namespace {
     });
   }
 
-  /** Applies server-side. Conflicts (409) unless the object is still as `seen`, or still absent. */
+  /**
+   * Applies server-side. Conflicts (409) unless the object is still as `seen`, or still absent.
+   * Without `force`, it also conflicts if it would change a field that another manager has set.
+   */
   apply<K extends Kind>(
     kind: K,
     object: { metadata: { name: string } },
     seen: LiveObject | undefined,
+    { force = true } = {},
   ): Promise<ObjectOf<K>> {
-    return this.#creating(kind, this.#applying(kind, object, seen));
+    return this.#creating(kind, this.#applying(kind, object, seen, force));
   }
 
   /** Throws what `apply` would, and changes nothing. */
@@ -145,17 +149,16 @@ export class Namespace {
     previous = false,
   ): Promise<string> {
     try {
-      const text = await this.cluster.client.text({
-        path: `${pathOf('Pod', this.name, pod)}/log`,
-        query: {
-          container,
-          previous,
-          tailLines: LOG_LINES,
-          limitBytes: 1024 * 1024,
+      // No limitBytes: it would keep the first of those lines, and lose the last.
+      const text = await this.cluster.client.tail(
+        {
+          path: `${pathOf('Pod', this.name, pod)}/log`,
+          query: { container, previous, tailLines: LOG_LINES },
         },
-      });
+        LOG_CHARACTERS,
+      );
       // PostgreSQL's text cannot hold NUL.
-      return text.slice(-LOG_CHARACTERS).replaceAll('\0', '\uFFFD');
+      return text.replaceAll('\0', '\uFFFD');
     } catch (error) {
       return `${LOG_NOT_READ}: ${messageOf(error)}]`;
     }
@@ -165,6 +168,7 @@ export class Namespace {
     kind: Kind,
     object: { metadata: { name: string } },
     seen: LiveObject | undefined,
+    force = true,
   ): ApiRequest {
     // A POST would record our fields as an update, and later applies could not drop them.
     // An apply ignores the version when it creates, and no object has version 1.
@@ -172,7 +176,7 @@ export class Namespace {
     return {
       method: 'PATCH',
       path: pathOf(kind, this.name, object.metadata.name),
-      query: { fieldManager: FIELD_MANAGER, force: true },
+      query: { fieldManager: FIELD_MANAGER, force },
       contentType: 'application/apply-patch+yaml',
       body: {
         ...object,
