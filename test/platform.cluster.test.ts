@@ -56,6 +56,7 @@ const accounts = {
 };
 const tls = {
   ingressSuffixes: ['{{ namespace }}.example.com'],
+  opened: { annotations: ['eks.amazonaws.com/role-arn'] },
   tls: { mode: 'default_on', issuer: 'acme', waitForCertificate: true },
 };
 // One more than a cluster has workers, and than a hook is asked about at once.

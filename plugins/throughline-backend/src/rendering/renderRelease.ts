@@ -1,6 +1,7 @@
 import {
   renderWorkload,
   type Manifest,
+  type Platform,
   type RenderInput,
 } from '@throughline/backstage-plugin-spec';
 import type { Snapshot } from '../releases/types';
@@ -47,7 +48,19 @@ export function renderInputsOf({
     });
 }
 
-/** With nothing from the cluster, and no mutators. */
+/** The placement, with what its stage may keep of all that is closed to repos. */
+export function keeping(
+  placement: Placement,
+  kept: Platform['kept'],
+): Placement {
+  const { target } = placement;
+  return {
+    ...placement,
+    target: { ...target, platform: { ...target.platform, kept } },
+  };
+}
+
+/** Not for writing: it has nothing from the cluster and no mutators, and refuses nothing for being closed to repos. */
 export function renderRelease(placement: Placement): Manifest[] {
-  return renderInputsOf(placement).flatMap(renderWorkload);
+  return renderInputsOf(keeping(placement, 'all')).flatMap(renderWorkload);
 }

@@ -30,6 +30,12 @@ export const FULL_PLATFORM = {
     entryPerHost: true,
     waitForCertificate: true,
   },
+  opened: {
+    annotations: ['eks.amazonaws.com/role-arn', 'iam.amazonaws.com/role'],
+    labels: ['aadpodidbinding'],
+    tolerations: ['*'],
+    hosts: ['*.b.io'],
+  },
   globalEnv: { A: '$(B)' },
   serviceType: 'NodePort',
   rollingUpdate: { maxSurge: 1, maxUnavailable: '10%' },

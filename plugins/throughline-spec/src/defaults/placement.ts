@@ -23,7 +23,7 @@ export function resolveTolerations(
     if (!key && operator !== 'Exists')
       refuse(
         'has no key',
-        'Give the key of the taint; or, to tolerate every taint, write operator: Exists.',
+        'Give the key of the taint; or, if the operator lets you tolerate every taint, write operator: Exists.',
       );
     if (value && operator === 'Exists')
       refuse(

@@ -93,6 +93,14 @@ export function resolveRoutes(
       tls,
       routes: paths.map(({ path = '/', port }, index) => {
         const at = ['ingress', item, 'paths', index];
+        if (/["`]/.test(path))
+          report(
+            error(
+              [...at, 'path'],
+              `${formatPath([...at, 'path'])} is ${quote(path)}, and its quotation mark could end the rule that an ingress controller makes of it`,
+              'Remove it, or write it as %22 or %60.',
+            ),
+          );
         if (UNPLAIN_SEGMENT.test(path)) {
           const message = `${formatPath([...at, 'path'])} is ${quote(path)}, and an Ingress refuses "//", "/./", "/../" and "%2F" in a prefix`;
           report({

@@ -87,6 +87,9 @@ export function readClusterConfig(document: SourceDocument): ClusterConfig {
   const provider = platform.secrets?.providers?.default;
   if (provider && provider.image === stated['secrets-init-container-image'])
     provider.mountToken = true;
+  // An init container fetches secrets with the role that the spec names, so a daemon that has one gave any role.
+  if (platform.secrets?.providers)
+    platform.opened = { annotations: ['iam.amazonaws.com/role'] };
   const hookUrl = stated[HOOK_FLAG];
   return {
     platform,

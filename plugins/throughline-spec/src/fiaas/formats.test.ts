@@ -234,6 +234,7 @@ describe('a cluster_config.yaml', () => {
       'disable-service-links: true\nglobal-env: [A=b=c]\nsecrets-init-container-image: old\nport: 5000\nenvironment: ""';
     expect(read(flags)).toEqual({
       platform: {
+        opened: { annotations: ['iam.amazonaws.com/role'] },
         compatibility: 'fiaas',
         enableServiceLinks: false,
         globalEnv: { A: 'b=c' },

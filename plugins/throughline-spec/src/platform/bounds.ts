@@ -31,7 +31,7 @@ export function explainForbiddenImage(
   return `the image ${registry}/${path} is not among the operator's allowed.images. ${choice} the operator to add it`;
 }
 
-/** Whether several apps may serve the host. FIAAS lets any be shared, and so does its mode. */
+/** Whether several apps may serve the host. With no list, those in FIAAS's mode may share any by path, as in FIAAS. */
 export function isSharedHost(
   { sharedHosts, compatibility }: Platform,
   host: string,
@@ -39,6 +39,34 @@ export function isSharedHost(
   return sharedHosts
     ? sharedHosts.some(pattern => matchesPattern(pattern, host))
     : compatibility === 'fiaas';
+}
+
+/** Whether the operator's `opened.hosts` gives the stage a host, whichever of its workloads wants it. */
+export function isOpenedHost(
+  { opened }: Platform,
+  host: string,
+  place: Omit<Placeholders, 'workload'>,
+): boolean {
+  return (opened?.hosts ?? []).some(pattern =>
+    matchesPattern(
+      fillPlaceholders(pattern, { ...place, workload: '*' }),
+      host,
+    ),
+  );
+}
+
+/** The default hosts of all scopes, with `*` for the workload. `fixed`: the suffix has no placeholder. */
+export function defaultHostPatterns(
+  { ingressSuffixes, scopes = {} }: Platform,
+  place: Omit<Placeholders, 'workload'>,
+): Array<{ pattern: string; fixed: boolean }> {
+  return [
+    ...ingressSuffixes,
+    ...Object.values(scopes).flatMap(scope => scope.ingressSuffixes ?? []),
+  ].map(suffix => ({
+    pattern: `*.${fillPlaceholders(suffix, { ...place, workload: '*' })}`,
+    fixed: !suffix.includes('{{'),
+  }));
 }
 
 /** Where a container runtime would pull it from. */

@@ -74,6 +74,15 @@ const allowed = z
   })
   .partial();
 
+const opened = z
+  .strictObject({
+    annotations: patterns,
+    labels: patterns,
+    tolerations: patterns,
+    hosts: patterns,
+  })
+  .partial();
+
 const datadog = z
   .strictObject({
     mode: oneOf('sidecar', 'node'),
@@ -150,6 +159,7 @@ export const platformLayer = withKeyRules(
       secrets,
       serviceAccounts,
       allowed,
+      opened,
       sharedHosts: list(
         matching(
           /^[a-z\d*.-]+$/,
@@ -165,7 +175,13 @@ export type PlatformLayer = z.output<typeof platformLayer>;
 
 /** How the operator wants specs rendered. It is stored with each rollout, so it holds no secret. */
 export type Platform = PlatformLayer &
-  Required<Pick<PlatformLayer, 'ingressSuffixes' | 'globalEnv'>>;
+  Required<Pick<PlatformLayer, 'ingressSuffixes' | 'globalEnv'>> & {
+    /**
+     * Not a setting: what the stage had before it was closed to repos, each as `annotations KEY=VALUE`,
+     * `labels KEY=VALUE` or `tolerations KEY=VALUE`. With `all`, the caller leaves that check to a later render.
+     */
+    kept?: string[] | 'all';
+  };
 
 /**
  * Reads `throughline.platform` and its overrides. Layers merge by key, the later winning, and absent

@@ -10,7 +10,7 @@ import { APPLICATION_TYPE, DEPLOYMENT_ID_LABEL } from '../fiaas/names';
 import type { ObjectKey } from '../formats/objectMetadata';
 import { imageVersion } from '../values/image';
 import { SELECTOR_LABEL, toLabelValue } from '../values/labels';
-import { checkAllowedMap, type Limit } from './allowed';
+import { checkOpen, choicesIn, type Limit } from './allowed';
 import type { Manifest, Rendering } from './manifest';
 
 type Labels = Record<string, string>;
@@ -69,9 +69,12 @@ export function objectMetadata(
   const { name, namespace, app, stage, workload, entity, application, fiaas } =
     rendering;
   const stated = statedMetadata(rendering, key);
-  const limit = key && ANNOTATION_LIMITS[key];
-  if (limit)
-    checkAllowedMap(rendering, limit, ['annotations', key], stated.annotations);
+  if (key) {
+    for (const choice of choicesIn(['annotations', key], stated.annotations))
+      checkOpen(rendering, 'annotations', ANNOTATION_LIMITS[key], choice);
+    for (const choice of choicesIn(['labels', key], stated.labels))
+      checkOpen(rendering, 'labels', undefined, choice);
+  }
   const recommended = Object.fromEntries(
     Object.entries(RECOMMENDED_LABELS).map(([label, value]) => [
       label,

@@ -3,6 +3,7 @@ import {
   type Manifest,
 } from '@throughline/backstage-plugin-spec';
 import { toKind } from '../../kubernetes/kinds';
+import { keeping } from '../../rendering/renderRelease';
 import type { Survey } from '../../rollouts/planRollout';
 import {
   StepDelay,
@@ -20,8 +21,9 @@ import { ensureObject, removeObject } from './writeObjects';
 /** Renders the release, and compares it with the cluster. */
 export async function surveyRendered(context: RolloutContext): Promise<Survey> {
   const { rollout, snapshot, namespace, services } = context;
+  const keptIn = await services.store.keptChoices.of(rollout.app);
   const rendered = await services.renderer.render(
-    { ...rollout, snapshot },
+    keeping({ ...rollout, snapshot }, keptIn(rollout.stage)),
     namespace,
     {
       aside(work) {

@@ -1,7 +1,7 @@
 import type { JsonObject } from '@backstage/types';
 import { isPlain, UNPLAIN_SEGMENT, type Exposure } from '../../defaults/routes';
 import type { Path } from '../../lint/finding';
-import { checkAllowed, checkAllowedMap } from '../allowed';
+import { checkAllowed, checkOpen, choicesIn } from '../allowed';
 import type { Manifest, Rendering } from '../manifest';
 import { objectMetadata, statedMetadata } from '../metadata';
 import {
@@ -135,7 +135,8 @@ function renderIngress(rendering: Rendering, plan: Plan): Manifest {
         name: map[key],
       });
   }
-  checkAllowedMap(rendering, 'ingressAnnotations', ...stated[1]);
+  for (const choice of choicesIn(...stated[1]))
+    checkOpen(rendering, 'annotations', 'ingressAnnotations', choice);
 
   const metadata = objectMetadata(rendering, 'ingress');
   const annotations = {

@@ -116,7 +116,7 @@ describe('secret providers', () => {
     const pod = podOf(
       renderOn(
         spec,
-        { secrets },
+        { secrets, opened: { annotations: ['iam.amazonaws.com/role'] } },
         { secrets: { providers: { default: { image: 'default:1' } } } },
       ),
     );

@@ -6,7 +6,7 @@ import {
   shorten,
   toName,
 } from '../../values/names';
-import { checkAllowedMap } from '../allowed';
+import { checkOpen, choicesIn } from '../allowed';
 import type { Rendering } from '../manifest';
 
 const FIAAS_CONTAINER = 'fiaas-secrets-init-container';
@@ -55,12 +55,8 @@ export function chooseSecretProviders(rendering: Rendering): SecretProvider[] {
         });
         return [];
       }
-      checkAllowedMap(
-        rendering,
-        'podAnnotations',
-        [...path, 'annotations'],
-        annotations,
-      );
+      for (const choice of choicesIn([...path, 'annotations'], annotations))
+        checkOpen(rendering, 'annotations', 'podAnnotations', choice);
       const ownName = shorten(
         `secrets-${explainInvalidName(type) ? toName(`${hashText(type)}-${type}`) : type}`,
         56,

@@ -1,6 +1,6 @@
 import type { JsonObject } from '@backstage/types';
 import { error, quote } from '../../lint/finding';
-import { checkAllowed, checkAllowedMap } from '../allowed';
+import { checkAllowed, checkOpen, choicesIn } from '../allowed';
 import type { Rendering } from '../manifest';
 import { objectMetadata } from '../metadata';
 import { renderContainer, unlessEmpty } from './container';
@@ -90,10 +90,11 @@ function podSpec(
 
 function placement(rendering: Rendering): JsonObject {
   const { node_selector: nodeSelector, tolerations } = rendering.settings;
-  checkAllowedMap(rendering, 'nodeSelectors', ['node_selector'], nodeSelector);
+  for (const choice of choicesIn(['node_selector'], nodeSelector))
+    checkAllowed(rendering, 'nodeSelectors', choice);
   // A toleration of any key or value is admitted only by a pattern for any.
   tolerations.forEach(({ key = '*', operator, value }, index) =>
-    checkAllowed(rendering, 'tolerations', {
+    checkOpen(rendering, 'tolerations', 'tolerations', {
       path: ['tolerations', index],
       name: key,
       value: operator === 'Exists' ? '*' : value,
