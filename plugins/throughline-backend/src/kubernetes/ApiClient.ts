@@ -1,6 +1,7 @@
 import type { V1Status } from '@kubernetes/client-node';
 import { Agent, request, type Dispatcher } from 'undici';
 import { digest } from '../digest';
+import { Outage } from '../Outage';
 import { withDeadline } from '../withDeadline';
 import { Deferrals, notBeforeOf } from './Deferrals';
 import { KubernetesError } from './KubernetesError';
@@ -41,6 +42,7 @@ interface Session {
 /**
  * HTTP to one API server. The generated clients of `@kubernetes/client-node` open a new TLS
  * connection for each request and drop the fields that they do not model, so only its types are used.
+ * A request fails with a `KubernetesError` if the server has answered, and otherwise with an `Outage`.
  */
 export class ApiClient {
   readonly #getAccess: () => Promise<Access>;
@@ -55,12 +57,19 @@ export class ApiClient {
   }
 
   async json<T>(call: ApiRequest): Promise<T> {
-    return JSON.parse(await this.text(call)) as T;
+    const text = await this.text(call);
+    try {
+      return JSON.parse(text) as T;
+    } catch {
+      throw new Outage('it answered with something that is not JSON');
+    }
   }
 
   async text(call: ApiRequest): Promise<string> {
     const response = await this.#send(call, AbortSignal.timeout(DEADLINE_MS));
-    return response.body.text();
+    return response.body.text().catch(error => {
+      throw Outage.of(error);
+    });
   }
 
   /** The end of a reply of any size. No more than that is held in memory. */
@@ -98,13 +107,15 @@ export class ApiClient {
     const key = `${call.method ?? 'GET'} ${call.path}`;
     let reauthenticated = false;
     for (let tries = 1; ; tries++) {
-      await this.#deferrals.pass(key, signal);
+      await this.#deferrals.pass(key, signal).catch(error => {
+        throw error instanceof KubernetesError ? error : Outage.of(error);
+      });
       try {
         return await this.#sendOnce(call, signal);
       } catch (error) {
         if (!(error instanceof KubernetesError)) {
           if (!signal.aborted) this.#unreachableAt = Date.now();
-          throw error;
+          throw Outage.of(error);
         }
         if (
           error.code === 403 &&
