@@ -8,9 +8,9 @@ import { consentOf, stageId } from '../../consent/consent';
 import type { LiveObject, Wire } from '../../kubernetes/kinds';
 import { FIELD_MANAGER } from '../../kubernetes/Namespace';
 import type { StageKey } from '../../rollouts/types';
+import { omit, pick, union, type FieldPath, type FieldSet } from './fieldSets';
 
 type Entry = Wire<V1ManagedFieldsEntry>;
-type FieldSet = { [field: string]: FieldSet };
 
 export function isOwnedBy(
   { metadata: { labels } }: LiveObject,
@@ -45,28 +45,68 @@ export function withDeployersFields(
   entries: Entry[],
   apiVersion: string,
 ): Entry[] {
-  const fieldsV1 = entries
-    .filter(isDeployer)
-    .reduce<FieldSet>(
-      (all, entry) => union(all, (entry.fieldsV1 ?? {}) as FieldSet),
-      {},
-    );
   return [
     ...entries.filter(entry => !isDeployer(entry)),
-    {
-      manager: FIELD_MANAGER,
-      operation: 'Apply',
-      apiVersion,
-      fieldsType: 'FieldsV1',
-      fieldsV1,
-    },
+    ourEntry(entries.filter(isDeployer).map(fieldsOf), apiVersion),
   ];
 }
 
-export function hasOtherDeployers(entries: Entry[]): boolean {
-  return entries.some(
-    entry => entry.manager !== FIELD_MANAGER && isDeployer(entry),
-  );
+/** The object's field managers, with these fields moved to us, so that our apply drops them and no others. */
+export function withFieldsTaken(
+  entries: Entry[],
+  paths: FieldPath[],
+  apiVersion: string,
+): Entry[] {
+  const theirs = othersFields(entries);
+  return [
+    ...entries
+      .filter(entry => !isOurs(entry))
+      .map(entry => ({
+        ...entry,
+        fieldsV1: paths.reduce(omit, fieldsOf(entry)),
+      })),
+    ourEntry(
+      [
+        ...entries.filter(isOurs).map(fieldsOf),
+        ...paths.flatMap(path => pick(theirs, path) ?? []),
+      ],
+      apiVersion,
+    ),
+  ];
+}
+
+/** All that others have set, but for status and scale. */
+export function othersFields(entries: Entry[]): FieldSet {
+  const { 'f:status': _status, ...fields } = entries
+    .filter(entry => !isOurs(entry) && !entry.subresource)
+    .map(fieldsOf)
+    .reduce(union, {});
+  return fields;
+}
+
+export function managersOfField(entries: Entry[], path: FieldPath): string[] {
+  const managers = entries
+    .filter(entry => !isOurs(entry) && pick(fieldsOf(entry), path))
+    .map(({ manager }) => manager ?? 'another manager');
+  return [...new Set(managers)];
+}
+
+function isOurs({ manager, operation }: Entry): boolean {
+  return manager === FIELD_MANAGER && operation === 'Apply';
+}
+
+function ourEntry(sets: FieldSet[], apiVersion: string): Entry {
+  return {
+    manager: FIELD_MANAGER,
+    operation: 'Apply',
+    apiVersion,
+    fieldsType: 'FieldsV1',
+    fieldsV1: sets.reduce(union, {}),
+  };
+}
+
+function fieldsOf({ fieldsV1 = {} }: Entry): FieldSet {
+  return fieldsV1 as FieldSet;
 }
 
 /** Not a controller that reports status or scales, nor someone who only labelled or annotated the object. */
@@ -82,11 +122,4 @@ function isDeployer({ manager, subresource, fieldsV1 = {} }: Entry): boolean {
     (!subresource &&
       (Object.keys(body).length > 0 || 'f:ownerReferences' in metadata))
   );
-}
-
-function union(a: FieldSet, b: FieldSet): FieldSet {
-  const merged = { ...a };
-  for (const [field, inner] of Object.entries(b))
-    merged[field] = union(a[field] ?? {}, inner);
-  return merged;
 }

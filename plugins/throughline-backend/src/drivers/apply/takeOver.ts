@@ -1,28 +1,8 @@
 import type { Manifest } from '@throughline/backstage-plugin-spec';
 import type { Kind, LiveObject } from '../../kubernetes/kinds';
-import { hasCode, isRefusal } from '../../kubernetes/KubernetesError';
+import { isRefusal } from '../../kubernetes/KubernetesError';
 import { preconditionOf, type Namespace } from '../../kubernetes/Namespace';
-import { hasOtherDeployers, withDeployersFields } from './ownership';
-
-/** Applies an object that is the stage's own, or absent. What others added stays, unless it is in the way. */
-export async function applyOver(
-  namespace: Namespace,
-  kind: Kind,
-  wanted: Manifest,
-  live: LiveObject | undefined,
-): Promise<LiveObject> {
-  try {
-    return await namespace.apply(kind, wanted, live);
-  } catch (error) {
-    if (!live || !hasCode(error, 422)) throw error;
-    // Someone's edit may be what cannot stand beside our fields: a second type of probe, or a port of the same name.
-    const managedFields = await managersOf(namespace, kind, live);
-    if (!hasOtherDeployers(managedFields)) throw error;
-    return takeOver(namespace, kind, wanted, {
-      metadata: { ...live.metadata, managedFields },
-    });
-  }
-}
+import { withDeployersFields } from './ownership';
 
 /** Applies an object in place of all that other deployers have put in it. If that would be refused, they keep their fields. */
 export async function takeOver(
@@ -55,24 +35,43 @@ async function assertAcceptable(
   wanted: Manifest,
   seen: LiveObject,
 ): Promise<void> {
-  const { apiVersion: _version, kind: _kind, metadata, ...body } = wanted;
+  const { labels, annotations } = wanted.metadata;
   try {
-    await namespace.rehearseReplace(kind, metadata.name, {
-      '/metadata/labels': { ...seen.metadata.labels, ...metadata.labels },
-      '/metadata/annotations': {
-        ...seen.metadata.annotations,
-        ...metadata.annotations,
+    await rehearseWhole(namespace, kind, {
+      ...wanted,
+      metadata: {
+        ...wanted.metadata,
+        labels: { ...seen.metadata.labels, ...labels },
+        annotations: { ...seen.metadata.annotations, ...annotations },
       },
-      ...Object.fromEntries(
-        Object.entries(body)
-          .filter(([, value]) => value !== undefined)
-          .map(([key, value]) => [`/${key}`, value]),
-      ),
     });
   } catch (error) {
     if (!isRefusal(error)) throw error;
     await namespace.rehearseApply(kind, wanted, seen);
   }
+}
+
+/** Throws what storing exactly this object would, and changes nothing. */
+export function rehearseWhole(
+  namespace: Namespace,
+  kind: Kind,
+  { apiVersion: _version, kind: _kind, metadata, ...body }: Manifest,
+): Promise<void> {
+  const values = {
+    'metadata/labels': metadata.labels,
+    'metadata/annotations': metadata.annotations,
+    'metadata/ownerReferences': metadata.ownerReferences,
+    ...body,
+  };
+  return namespace.rehearseReplace(
+    kind,
+    metadata.name,
+    Object.fromEntries(
+      Object.entries(values)
+        .filter(([, value]) => value !== undefined)
+        .map(([path, value]) => [`/${path}`, value]),
+    ),
+  );
 }
 
 /** The cache keeps no field managers. */

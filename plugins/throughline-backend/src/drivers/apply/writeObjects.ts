@@ -6,10 +6,12 @@ import {
   type RolloutContext,
 } from '../../rollouts/RolloutContext';
 import type { ObjectRef, StageKey } from '../../rollouts/types';
+import { applyOver } from './applyOver';
 import { driftOf } from './differences';
+import type { Displaced } from './displaced';
 import { explainNoConsent, isOwnedBy } from './ownership';
 import { stamp, type Intent, type Stamps } from './stamps';
-import { applyOver, takeOver } from './takeOver';
+import { takeOver } from './takeOver';
 
 const CONFLICTS_BEFORE_BACKOFF = 5;
 
@@ -18,12 +20,24 @@ export interface Writer extends Pick<RolloutContext, 'namespace' | 'confirm'> {
   rollout: StageKey;
 }
 
-/** Makes the cluster hold the intent, with no write if it already does. */
+type Written = 'changed' | 'unchanged' | 'being deleted';
+
+/** Writes a rollout's object. */
 export function ensureObject(
   context: Writer,
   intent: Intent,
   stamps: Stamps,
-): Promise<'changed' | 'unchanged' | 'being deleted'> {
+): Promise<Written> {
+  return writeObject(context, intent, stamps, async () => {});
+}
+
+/** Makes the cluster hold the intent, with no write if it already does. */
+export function writeObject(
+  context: Writer,
+  intent: Intent,
+  stamps: Stamps,
+  record: (fields: Displaced[]) => Promise<void>,
+): Promise<Written> {
   const { rollout } = context;
   const kind = toKind(intent.object.kind);
   const { name } = intent.object.metadata;
@@ -40,7 +54,7 @@ export function ensureObject(
     const wanted = stamp(intent, live, stamps);
     const written = await (theirs
       ? takeOver(context.namespace, kind, wanted, theirs)
-      : applyOver(context.namespace, kind, wanted, live));
+      : applyOver(context.namespace, kind, wanted, live, record));
     return written.metadata.resourceVersion === live?.metadata.resourceVersion
       ? 'unchanged'
       : 'changed';
