@@ -15,6 +15,7 @@ import {
 import type { Attempt, TaskStep } from '../rollouts/types';
 import { explainForbiddenTaskImage } from './images';
 import { TASK_CONTAINER } from './judgeJob';
+import { explainOversize } from './oversize';
 import { scriptContainer } from './scriptTask';
 import { explainForbiddenAccount } from './serviceAccounts';
 import { taskJob } from './taskJob';
@@ -37,7 +38,8 @@ export async function findOrStartJob(
 
   const refusal =
     explainForbiddenAccount(task, rollout.app, services.settings.tasks) ??
-    explainForbiddenTaskImage(task, { ...rollout, workload: step.workload });
+    explainForbiddenTaskImage(task, { ...rollout, workload: step.workload }) ??
+    explainOversize(task);
   if (refusal) throw new StepFailure(refusal);
   const base = await basePod(context, step, task);
   // A create has no version to conflict on, and a Job cannot be taken back.

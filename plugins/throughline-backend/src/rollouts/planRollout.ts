@@ -1,3 +1,4 @@
+import { warnOfAbridgedContexts } from '../checks/taskEnv';
 import { digest } from '../digest';
 import type { Snapshot } from '../releases/types';
 import { pruneStep } from './buildSteps';
@@ -10,6 +11,7 @@ import type {
   Plan,
   Rollout,
   StageMemory,
+  TaskStep,
   WorkloadPlan,
 } from './types';
 
@@ -105,7 +107,15 @@ export function planRollout({
     }
     return step;
   });
-  return { plan: { workloads, stale }, root };
+  const tasks = leavesOf(root).filter(
+    (step): step is TaskStep =>
+      step.kind === 'task' && step.state === 'Pending',
+  );
+  const warnings = [
+    ...(root.warnings ?? []),
+    ...warnOfAbridgedContexts(rollout, snapshot, tasks),
+  ];
+  return { plan: { workloads, stale }, root: { ...root, warnings } };
 }
 
 function checksOf({ definition }: Snapshot, workload: string): unknown {
