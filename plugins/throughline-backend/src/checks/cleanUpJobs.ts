@@ -5,16 +5,17 @@ import { messageOf } from '../messageOf';
 import type { JobCleanup } from '../rollouts/types';
 import { hasEnded } from './judgeJob';
 
-/** With no obstacle, nothing is left to do. A Job's watch wakes the stage when it has stopped. */
-interface Outcome {
+/** With no obstacle, nothing is left to do. A Job's watch wakes the stage when it has ended. */
+export interface Outcome {
   obstacle?: string;
   retry?: boolean;
+  wakeAt?: number;
 }
 
 /** Works off the stage's list of Jobs to stop, or to let expire. */
 export async function cleanUpJobs(
   stage: HeldStage,
-  action: JobCleanup['action'],
+  action: 'stop' | 'expire',
 ): Promise<Outcome> {
   const { memory } = stage.record;
   const due = memory.jobs.filter(job => job.action === action);

@@ -1,5 +1,6 @@
 import { ConflictError } from '@backstage/errors';
 import { isFinished } from '@throughline/backstage-plugin-common';
+import { awaitsTasks, stopTasks } from '../checks/leftTasks';
 import type { Store } from '../database/Store';
 import type { LoopServices } from '../loop/HeldStage';
 import type { RolloutSummary, StageKey } from '../rollouts/types';
@@ -22,7 +23,7 @@ export async function newestRollout(
   return current;
 }
 
-/** Ends the stage's unfinished rollout. The loop then stops its Jobs. */
+/** Ends the stage's unfinished rollout. The loop then stops its Jobs, and those that earlier ones have left. */
 export async function abort(
   { store, ambient, wake }: Pick<LoopServices, 'store' | 'ambient' | 'wake'>,
   key: StageKey,
@@ -34,7 +35,9 @@ export async function abort(
     const current = await newestRollout(transaction, key, request.rollout);
     if (
       !interrupted ||
-      (isFinished(current.state) && current.state !== 'Aborted')
+      (isFinished(current.state) &&
+        current.state !== 'Aborted' &&
+        !awaitsTasks(interrupted.memory))
     ) {
       throw new ConflictError(
         `There is nothing to abort in ${key.stage}: the rollout of release ${current.release} has ended as ${current.state}.`,
@@ -46,7 +49,7 @@ export async function abort(
       reason: `Aborted by ${request.by}${why ? `: ${why}` : ''}`,
       now: ambient.now(),
     });
-    await transaction.stages.save(interrupted, { memory });
+    await transaction.stages.save(interrupted, { memory: stopTasks(memory) });
     return {
       record: interrupted,
       aborted: await newestRollout(transaction, key),

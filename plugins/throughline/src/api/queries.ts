@@ -27,6 +27,11 @@ function anyUnfinished(rollouts: ({ state: RolloutState } | null)[]): boolean {
   return rollouts.some(rollout => rollout && !isFinished(rollout.state));
 }
 
+/** A task's Job can outlast its rollout. Its reason and output then still change. */
+function mayHaveLeftJob({ kind, state }: Check): boolean {
+  return kind === 'task' && (state === 'Superseded' || state === 'Aborted');
+}
+
 export function useAppStatus(app: string): Live<AppStatus> {
   const api = useApi(throughlineApiRef);
   return useLive(
@@ -58,8 +63,10 @@ export function useTracedRollout(app: string, id: string): Live<TracedRollout> {
       return { detail, lineage };
     },
     // The rollout may end between the two replies, so both must have seen the end.
-    ({ detail, lineage }) =>
-      anyUnfinished([detail.rollout, ...lineage.rollouts]) ? 'moving' : 'final',
+    ({ detail, lineage }) => {
+      if (anyUnfinished([detail.rollout, ...lineage.rollouts])) return 'moving';
+      return detail.checks.some(mayHaveLeftJob) ? 'quiet' : 'final';
+    },
   );
 }
 
@@ -73,7 +80,10 @@ export function useCheckLogs(
     // With the state in the name, the check's end always brings one more fetch.
     ['logs', app, rollout, check.id, check.state],
     signal => api.getCheckLogs(app, rollout, check.id, { signal }),
-    () => (isFinished(check.state) ? 'final' : 'moving'),
+    () => {
+      if (!isFinished(check.state)) return 'moving';
+      return mayHaveLeftJob(check) ? 'quiet' : 'final';
+    },
   );
 }
 
