@@ -18,7 +18,12 @@ export {
 export { didYouMean, suggest } from './lint/suggest';
 export { isContextOnly } from './delivery/isContextOnly';
 export { parseClusterConfig } from './fiaas/clusterConfig';
-export { explainForbiddenImage, isSharedHost } from './platform/bounds';
+export {
+  defaultHostPatterns,
+  explainForbiddenImage,
+  isOpenedHost,
+  isSharedHost,
+} from './platform/bounds';
 export { parsePlatform, type ParsedPlatform } from './platform/parsePlatform';
 export { matchesPattern } from './platform/placeholders';
 export {
