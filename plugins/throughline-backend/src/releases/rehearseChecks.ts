@@ -1,6 +1,7 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
 import { explainForbiddenTaskImage } from '../checks/images';
 import { prepareQuery } from '../checks/measure';
+import { explainOversize } from '../checks/oversize';
 import { explainForbiddenAccount } from '../checks/serviceAccounts';
 import type { LoopServices } from '../loop/HeldStage';
 import { messageOf } from '../messageOf';
@@ -55,7 +56,8 @@ function explainFault(
         explainForbiddenTaskImage(task, {
           ...placement,
           workload: step.workload,
-        }))
+        }) ??
+        explainOversize(task))
     );
   }
   try {
