@@ -26,22 +26,32 @@ export function runEvaluation(
     return { step: { ...step, reason }, wakeAt: due };
   }
 
+  // Stored first, so that a process which dies with the answer is followed by one that asks the same question.
+  const { measuringAt } = step;
+  if (measuringAt === undefined) {
+    const reason = first ? 'measuring' : step.reason;
+    return { step: { ...step, measuringAt: now, reason }, wakeAt: now };
+  }
+
   const attemptCount = step.attemptCount + 1;
   const scope = { ...rollout, snapshot, workload: step.workload };
-  const measurements = context.inBackground(`${step.id}/${attemptCount}`, () =>
-    Promise.all(
-      objectives.map((objective, index) =>
-        measure(
-          services.metrics,
-          { ...objective, name: objective.name ?? String(index + 1) },
-          scope,
-          now,
+  const measurements = services.background.once(
+    rollout,
+    `${step.id}/${attemptCount}`,
+    () =>
+      Promise.all(
+        objectives.map((objective, index) =>
+          measure(
+            services.metrics,
+            { ...objective, name: objective.name ?? String(index + 1) },
+            scope,
+            measuringAt,
+          ),
         ),
       ),
-    ),
+    context.wake,
   )?.value;
-  if (!measurements)
-    return { step: first ? { ...step, reason: 'measuring' } : step };
+  if (!measurements) return { step };
 
   const unmet = measurements.filter(({ outcome }) => outcome !== 'met');
   const findings = (unmet.length > 0 ? unmet : measurements)
@@ -55,7 +65,13 @@ export function runEvaluation(
   const counted = attemptCount > 1 || (retries > 0 && retriable);
   const reason =
     findings + (counted ? ` (attempt ${attemptCount} of ${retries + 1})` : '');
-  const measured = { ...step, attemptCount, measurements, reason };
+  const measured = {
+    ...step,
+    attemptCount,
+    measurements,
+    reason,
+    measuringAt: undefined,
+  };
   if (!retriable || attemptCount > retries)
     return {
       step: {

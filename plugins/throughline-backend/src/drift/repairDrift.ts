@@ -3,6 +3,7 @@ import { stampsOf } from '../drivers/apply/stamps';
 import { ensureObject } from '../drivers/apply/writeObjects';
 import { applicationExists } from '../fiaas/applicationExists';
 import type { HeldStage, TurnResult } from '../loop/HeldStage';
+import { Outage } from '../Outage';
 import { classify } from '../rollouts/classify';
 import type { Rollout, StageMemory } from '../rollouts/types';
 import { findDrift, type Drift } from './findDrift';
@@ -18,12 +19,23 @@ export async function repairDrift(
   stage: HeldStage,
   current: Rollout,
 ): Promise<TurnResult> {
-  const { store, ambient } = stage.services;
+  const { ambient, logger } = stage.services;
   let drifts: Drift[];
   try {
     drifts = await findDrift(stage.services, stage.record, current);
-  } catch {
+  } catch (error) {
     // A broken watch has been logged, and checks every stage when it is back.
+    if (error instanceof Outage) return { idle: true };
+    const { reason, retry } = classify(error, current, logger);
+    if (retry) throw error;
+    await addEvent(
+      stage,
+      {
+        kind: 'not-repaired',
+        message: `Its objects cannot be checked for drift: ${reason}`,
+      },
+      1,
+    );
     return { idle: true };
   }
   if (drifts.length === 0) return { idle: true };
@@ -52,18 +64,20 @@ export async function repairDrift(
         note = await repair(stage, drift);
       }
     } catch (error) {
-      const failure = classify(error, drift.rollout.target.cluster);
+      const failure = classify(error, drift.rollout, logger);
       retry ||= failure.retry;
-      if (!failure.retry)
+      if (failure.retry)
+        logger.warn(
+          `In ${current.app}:${current.stage}, ${describe(drift)}, and is not put back yet: ${failure.reason}`,
+        );
+      else
         note = {
           kind: 'not-repaired',
           message: `${describe(drift)}, and cannot be put back: ${failure.reason}`,
         };
     }
     repaired ||= note?.kind === 'repaired';
-    const [last] = await store.events.list(stage.record, 1);
-    if (note && (note.kind === 'repaired' || note.message !== last?.message))
-      await store.events.add(stage.record, { ...note, time: now });
+    if (note) await addEvent(stage, note, drifts.length);
   }
 
   const verified = memory.verified.filter(
@@ -77,6 +91,21 @@ export async function repairDrift(
     },
   });
   return retry ? { retry } : { idle: true };
+}
+
+/** Each repair is recorded. What is left as it is, only if the last `among` events do not say so already. */
+async function addEvent(
+  stage: HeldStage,
+  note: Note,
+  among: number,
+): Promise<void> {
+  const { store, ambient } = stage.services;
+  const last = await store.events.list(stage.record, among);
+  if (
+    note.kind === 'repaired' ||
+    !last.some(({ message }) => message === note.message)
+  )
+    await store.events.add(stage.record, { ...note, time: ambient.now() });
 }
 
 /** Something that keeps undoing the repair must not be fought at full speed. */

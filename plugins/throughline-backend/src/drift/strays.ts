@@ -9,6 +9,7 @@ import { removeObject } from '../drivers/apply/writeObjects';
 import type { Job } from '../kubernetes/kinds';
 import { FIELD_MANAGER } from '../kubernetes/Namespace';
 import type { HeldStage, LoopServices } from '../loop/HeldStage';
+import { Outage } from '../Outage';
 import { classify } from '../rollouts/classify';
 import { without } from '../rollouts/memory';
 import type {
@@ -74,7 +75,10 @@ export async function strayObjects(
     const live = await clusters
       .namespace(ref)
       .cached(ref.kind, ref.name)
-      .catch(() => undefined);
+      .catch(error => {
+        if (error instanceof Outage) return undefined;
+        throw error;
+      });
     if (live && isOwnedBy(live, record) && !live.metadata.deletionTimestamp)
       strays.push(ref);
   }
@@ -100,6 +104,7 @@ export async function pruneStrays(
     confirm: () => stage.confirm(),
   };
   const left: ObjectRef[] = [];
+  let mustRetry = false;
   for (const ref of strays) {
     try {
       const live = await namespace.get(ref.kind, ref.name);
@@ -118,7 +123,20 @@ export async function pruneStrays(
           time: services.ambient.now(),
         });
     } catch (error) {
-      if (classify(error, ref.cluster).retry) return true;
+      const { reason, retry } = classify(error, current, services.logger);
+      const back = `${ref.kind} ${ref.name} came back after it was pruned`;
+      if (retry) {
+        services.logger.warn(
+          `In ${current.app}:${current.stage}, ${back}, and is not removed yet: ${reason}`,
+        );
+        mustRetry = true;
+        continue;
+      }
+      await services.store.events.add(stage.record, {
+        kind: 'not-repaired',
+        message: `${back}, and cannot be removed: ${reason}`,
+        time: services.ambient.now(),
+      });
       left.push(ref);
     }
   }
@@ -127,5 +145,5 @@ export async function pruneStrays(
     await stage.save({
       memory: { ...memory, pruned: without(memory.pruned ?? [], left) },
     });
-  return false;
+  return mustRetry;
 }

@@ -7,6 +7,7 @@ import { hasCode } from '../kubernetes/KubernetesError';
 import type { Watch } from '../kubernetes/Watch';
 import { WorkQueue } from '../loop/WorkQueue';
 import { messageOf } from '../messageOf';
+import { Outage } from '../Outage';
 import type { Place } from '../rollouts/types';
 import { GatedNamespace } from './GatedNamespace';
 import { syncGate, type GateServices, type GateState } from './syncGate';
@@ -137,7 +138,7 @@ function isReadable(watch: Watch): Promise<boolean> {
     () => true,
     error => {
       if (hasCode(error, 403)) return false;
-      throw new Error(messageOf(error), { cause: error });
+      throw Outage.of(error);
     },
   );
 }

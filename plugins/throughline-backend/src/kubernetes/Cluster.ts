@@ -3,6 +3,7 @@ import { metrics } from '@opentelemetry/api';
 import { LABEL_APP, LABEL_STAGE } from '@throughline/backstage-plugin-common';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../messageOf';
+import { Outage } from '../Outage';
 import { SCOPE } from '../telemetry/version';
 import type { ApiClient } from './ApiClient';
 import { isMereProgress } from './isMereProgress';
@@ -66,7 +67,7 @@ export class Cluster {
 
   /** A current watch that covers the namespace. The first call for a kind starts it. */
   async watchOf(kind: Kind, namespace: string): Promise<Watch> {
-    if (this.#closed) throw new Error('the backend is stopping');
+    if (this.#closed) throw new Outage('the backend is stopping');
     const perNamespace = this.#onlyPerNamespace.has(kind);
     const path = pathOf(kind, perNamespace ? namespace : undefined);
     const watch = this.#watch(kind, path);
@@ -84,8 +85,7 @@ export class Cluster {
         watch.stop();
         return this.watchOf(kind, namespace);
       }
-      // No longer a KubernetesError: a broken watch heals, so it must make a rollout wait, not fail.
-      throw new Error(messageOf(error), { cause: error });
+      throw Outage.of(error);
     }
   }
 
@@ -111,7 +111,7 @@ export class Cluster {
     listener: WatchListener,
     labelSelector?: string,
   ): Watch {
-    if (this.#closed) throw new Error('the backend is stopping');
+    if (this.#closed) throw new Outage('the backend is stopping');
     const watch = new Watch(
       this.client,
       path,

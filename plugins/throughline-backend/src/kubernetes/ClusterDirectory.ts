@@ -4,6 +4,7 @@ import type {
   KubernetesClustersSupplier,
 } from '@backstage/plugin-kubernetes-node';
 import type { WriteCredential } from '../config/settings';
+import { Outage } from '../Outage';
 import {
   accessByKubeconfig,
   accessByStrategy,
@@ -79,7 +80,7 @@ export class ClusterDirectory {
   #unknown(name: string): Error {
     const known =
       this.options.configured.map(cluster => cluster.name).join(', ') || 'none';
-    return new Error(
+    return new Outage(
       `A stage uses cluster "${name}", which is not known. Add it to a "config" entry of kubernetes.clusterLocatorMethods (now: ${known}).`,
     );
   }

@@ -1,5 +1,8 @@
 import type { V1Status } from '@kubernetes/client-node';
 
+/** A token that is being rotated, a timeout, a conflict, a list that has expired, and a rate limit. */
+const PASSING_CODES = [401, 408, 409, 410, 429];
+
 /** The API server answered with an error. */
 export class KubernetesError extends Error {
   readonly name = 'KubernetesError';
@@ -23,7 +26,11 @@ export function hasCode(
 
 /** Whether sending the same request again is pointless until a person changes something. */
 export function isRefusal(error: unknown): error is KubernetesError {
-  return [400, 403, 404, 405, 413, 415, 422].some(code => hasCode(error, code));
+  return (
+    error instanceof KubernetesError &&
+    error.code < 500 &&
+    !PASSING_CODES.includes(error.code)
+  );
 }
 
 /** Gives undefined where the server says that the object does not exist. */

@@ -1,6 +1,7 @@
 import type { V1Status } from '@kubernetes/client-node';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { backoff } from '../backoff';
+import { Outage } from '../Outage';
 import type { ApiClient } from './ApiClient';
 import type { LiveObject } from './kinds';
 import { hasCode, KubernetesError } from './KubernetesError';
@@ -77,7 +78,7 @@ export class Watch {
 
   stop(): void {
     clearTimeout(this.#echoTimer);
-    this.#failure = new Error('the backend is stopping');
+    this.#failure = new Outage('the backend is stopping');
     this.#firstTry.resolve();
     this.#stopped.abort();
   }

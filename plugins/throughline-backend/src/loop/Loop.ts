@@ -3,13 +3,16 @@ import type { Peers } from '../database/Peers';
 import type { BusyStage, Lease } from '../database/StageTable';
 import { DriftWatcher } from '../drift/DriftWatcher';
 import type { ClusterListener } from '../kubernetes/Cluster';
-import { messageOf } from '../messageOf';
-import type { StageKey } from '../rollouts/types';
+import { logError } from '../logError';
+import { describeInternalError, mayPass } from '../rollouts/classify';
+import type { StageKey, StageRecord } from '../rollouts/types';
 import { withDeadline } from '../withDeadline';
 import { Background } from './Background';
 import { Bursts } from './Bursts';
 import { HeldStage, type LoopServices, type TurnResult } from './HeldStage';
+import { laneOf } from './laneOf';
 import { Progress, type Pulse } from './Progress';
+import { RolloutTurn } from './RolloutTurn';
 import { takeTurn } from './takeTurn';
 import { WorkQueue, type WorkResult } from './WorkQueue';
 
@@ -17,7 +20,7 @@ const RENEWALS_PER_LEASE = 4;
 /** At shutdown, turns that are under way have this long to end by themselves. */
 const GRACE_MS = 3_000;
 const HEARTBEAT = 'loop';
-const WORKERS_PER_CLUSTER = 16;
+const WORKERS_PER_LANE = 16;
 
 const keyOf = ({ app, stage }: StageKey) => `${app}:${stage}`;
 
@@ -28,6 +31,10 @@ export class Loop implements ClusterListener {
   readonly #busy = new Map<string, BusyStage>();
   /** Each busy stage's revision as this process last left it. Any other is someone else's change. */
   readonly #leftAt = new Map<string, number>();
+  /** Known from a stage's first turn with that rollout. Until then, its lane is its cluster's. */
+  readonly #lanes = new Map<string, { rolloutId: string; lane: string }>();
+  /** The stages whose last turn ended in an error that is not known to pass. */
+  readonly #faulty = new Set<string>();
   readonly #queue: WorkQueue<BusyStage>;
   readonly #progress: Progress;
   readonly #bursts = new Bursts(Date.now);
@@ -57,12 +64,20 @@ export class Loop implements ClusterListener {
     this.#drift = new DriftWatcher(this.#services);
     this.#queue = new WorkQueue<BusyStage>({
       keyOf,
-      laneOf: stage => stage.cluster,
-      workersPerLane: WORKERS_PER_CLUSTER,
-      run: stage => this.#progress.during(keyOf(stage), () => this.#run(stage)),
+      laneOf: stage => {
+        const known = this.#lanes.get(keyOf(stage));
+        return known?.rolloutId === stage.rolloutId
+          ? known.lane
+          : stage.cluster;
+      },
+      workersPerLane: WORKERS_PER_LANE,
+      run: (stage, lane) =>
+        this.#progress.during(keyOf(stage), () => this.#run(stage, lane)),
       onError: (stage, error) =>
-        logger.error(
-          `The turn of ${keyOf(stage)} failed, and will be repeated: ${messageOf(error)}`,
+        logError(
+          logger,
+          `The turn of ${keyOf(stage)} failed, and will be repeated`,
+          error,
         ),
     });
   }
@@ -114,13 +129,15 @@ export class Loop implements ClusterListener {
     this.#wakeHere(
       [...this.#busy.values()].filter(stage => stage.cluster === cluster),
     );
-    this.#drift
-      .checkAll(cluster)
-      .catch(error =>
-        this.#services.logger.error(
-          `Cluster ${cluster} could not be checked for drift: ${messageOf(error)}`,
-        ),
+    this.#drift.checkAll(cluster).catch(error => {
+      // The next round of `takeUpWork` makes up for it.
+      this.#mustCheckAll = true;
+      logError(
+        this.#services.logger,
+        `Cluster ${cluster} could not be checked for drift`,
+        error,
       );
+    });
   }
 
   /** Keeps this process's leases, and takes up work that another process stored or left. It asks only the database. */
@@ -171,16 +188,16 @@ export class Loop implements ClusterListener {
     }
   }
 
-  async #run(stage: BusyStage): Promise<WorkResult> {
+  async #run(stage: BusyStage, lane: string): Promise<WorkResult> {
     this.#bursts.note(keyOf(stage));
     const record = await this.#services.store.stages.claim(
       stage,
       this.#lease(),
     );
     const result: TurnResult = record
-      ? await this.#turn(new HeldStage(this.#services, record))
+      ? await this.#turn(stage, new HeldStage(this.#services, record), lane)
       : { idle: true };
-    if (result.idle) this.#leftAt.delete(keyOf(stage));
+    if (result.idle) this.#forget(stage);
     // This wake came as the stage went to rest, so no turn has looked at its cause.
     if (!record) this.#drift.check(stage);
     else if (result.idle) this.peers.tell('rested', stage);
@@ -192,12 +209,48 @@ export class Loop implements ClusterListener {
     return result;
   }
 
-  async #turn(stage: HeldStage): Promise<TurnResult> {
+  async #turn(
+    stage: BusyStage,
+    held: HeldStage,
+    runsIn: string,
+  ): Promise<TurnResult> {
+    const key = keyOf(stage);
+    const { app, rolloutId, memory } = held.record;
+    const wasFaulty = this.#faulty.delete(key);
     try {
-      return await takeTurn(stage);
+      const rollout = await this.#services.store.rollouts.get(app, rolloutId);
+      const lane = laneOf(rollout.target, memory);
+      this.#lanes.set(key, { rolloutId: stage.rolloutId, lane });
+      return lane === runsIn ? await takeTurn(held, rollout) : { wakeAt: 0 };
+    } catch (error) {
+      if (!mayPass(error)) {
+        this.#faulty.add(key);
+        // Once may be a race with another transaction. Twice in a row is a fault that would repeat for ever.
+        if (wasFaulty) await this.#failRollout(held.record, error);
+      }
+      throw error;
     } finally {
-      this.#leftAt.set(keyOf(stage.record), stage.record.revision);
+      this.#leftAt.set(key, held.record.revision);
     }
+  }
+
+  async #failRollout(stage: StageRecord, error: unknown): Promise<void> {
+    // Read again: after a failed transaction, the turn's record is ahead of the database.
+    const record = await this.#services.store.stages.claim(
+      stage,
+      this.#lease(),
+    );
+    if (record?.rolloutId === stage.rolloutId)
+      await RolloutTurn.fail(
+        new HeldStage(this.#services, record),
+        describeInternalError(error),
+      );
+  }
+
+  #forget(stage: StageKey): void {
+    for (const notes of [this.#leftAt, this.#lanes, this.#faulty])
+      notes.delete(keyOf(stage));
+    this.#services.background.forget(stage);
   }
 
   #lease(): Lease {

@@ -34,15 +34,23 @@ export class RolloutTurn {
 
   static async take(
     stage: HeldStage,
+    rollout: Rollout,
   ): Promise<TurnResult & { rollout: Rollout }> {
     const { store } = stage.services;
-    const rollout = await store.rollouts.get(
-      stage.record.app,
-      stage.record.rolloutId,
-    );
     const release = await store.releases.get(rollout.app, rollout.release);
     const turn = new RolloutTurn(stage, rollout, release);
     return { ...(await turn.#take()), rollout: turn.rollout };
+  }
+
+  /** Ends the stage's rollout, if it is unfinished, without running any step. */
+  static async fail(stage: HeldStage, reason: string): Promise<void> {
+    const { store, ambient } = stage.services;
+    const { app, rolloutId } = stage.record;
+    const rollout = await store.rollouts.get(app, rolloutId);
+    const release = await store.releases.get(app, rollout.release);
+    await new RolloutTurn(stage, rollout, release).#store(
+      close(rollout.root, 'Failed', capitalized(reason), ambient.now()),
+    );
   }
 
   async #take(): Promise<TurnResult> {
@@ -82,7 +90,7 @@ export class RolloutTurn {
 
   async #plan(): Promise<void> {
     const { rollout } = this;
-    const { ambient } = this.stage.services;
+    const { ambient, logger } = this.stage.services;
     const context = await this.#context();
     if (context.paused)
       return this.#stayPending(`The stage is ${context.paused}`);
@@ -90,11 +98,8 @@ export class RolloutTurn {
     try {
       planned = await makePlan(context, this.stage.record.memory);
     } catch (error) {
-      const { reason, retry } = classify(error, rollout.target.cluster);
-      const sentence = reason.replace(
-        /^(waiting|cluster) /,
-        word => word[0].toUpperCase() + word.slice(1),
-      );
+      const { reason, retry } = classify(error, rollout, logger);
+      const sentence = capitalized(reason);
       this.#result = { retry };
       return retry
         ? this.#stayPending(sentence)
@@ -241,6 +246,14 @@ export class RolloutTurn {
       inBackground: (key, work) => background.poll(key, work, wakeStage),
     };
   }
+}
+
+/** Only our own first words: any other may be a name. */
+function capitalized(reason: string): string {
+  return reason.replace(
+    /^(waiting|cluster|internal) /,
+    word => word[0].toUpperCase() + word.slice(1),
+  );
 }
 
 /** Names each running step and attempt. */

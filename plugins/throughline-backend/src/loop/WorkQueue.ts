@@ -13,7 +13,7 @@ export interface WorkQueueOptions<T> {
   /** Each lane has its own workers, so that a slow cluster or host holds up no other. */
   laneOf(item: T): string;
   workersPerLane: number;
-  run(item: T): Promise<WorkResult>;
+  run(item: T, lane: string): Promise<WorkResult>;
   onError(item: T, error: unknown): void;
 }
 
@@ -27,6 +27,12 @@ interface Entry<T> {
   timer?: NodeJS.Timeout;
 }
 
+interface Lane<T> {
+  name: string;
+  queued: Set<Entry<T>>;
+  running: number;
+}
+
 const LONGEST_BACKOFF_MS = 30_000;
 // A longer timer would overflow and fire at once.
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -34,10 +40,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Runs each key once at a time. Adds while it waits are merged, and an add while it runs makes it run once more. */
 export class WorkQueue<T> {
   readonly #entries = new Map<string, Entry<T>>();
-  readonly #lanes = new Map<
-    string,
-    { queued: Set<Entry<T>>; running: number }
-  >();
+  readonly #lanes = new Map<string, Lane<T>>();
   readonly #running = new Set<Promise<void>>();
   #stopped = false;
 
@@ -54,7 +57,11 @@ export class WorkQueue<T> {
     entry.status = 'queued';
     entry.queuedAt = Date.now();
     const name = this.options.laneOf(item);
-    const lane = this.#lanes.get(name) ?? { queued: new Set(), running: 0 };
+    const lane = this.#lanes.get(name) ?? {
+      name,
+      queued: new Set(),
+      running: 0,
+    };
     this.#lanes.set(name, lane);
     lane.queued.add(entry);
     this.#fill(lane);
@@ -108,13 +115,13 @@ export class WorkQueue<T> {
     );
   }
 
-  #fill(lane: { queued: Set<Entry<T>>; running: number }): void {
+  #fill(lane: Lane<T>): void {
     for (const entry of lane.queued) {
       if (this.#stopped || lane.running >= this.options.workersPerLane) return;
       lane.queued.delete(entry);
       lane.running++;
       entry.status = 'running';
-      const run = this.#run(entry).finally(() => {
+      const run = this.#run(entry, lane.name).finally(() => {
         this.#running.delete(run);
         // SQLite answers without any I/O, so a long queue would otherwise keep requests and watches waiting until its end.
         setImmediate(() => {
@@ -126,11 +133,11 @@ export class WorkQueue<T> {
     }
   }
 
-  async #run(entry: Entry<T>): Promise<void> {
+  async #run(entry: Entry<T>, lane: string): Promise<void> {
     const { item } = entry;
     let result: WorkResult;
     try {
-      result = await this.options.run(item);
+      result = await this.options.run(item, lane);
     } catch (error) {
       if (!this.#stopped) this.options.onError(item, error);
       result = { retry: true };

@@ -41,7 +41,7 @@ export async function runStep(
       case 'commit':
         return commitRelease(context, step);
       case 'merge':
-        return mergeRelease(context, step);
+        return await mergeRelease(context, step);
       case 'prune':
         return await prune(context, step);
       default:
@@ -52,7 +52,8 @@ export async function runStep(
   } catch (error) {
     const { reason, retry, notBefore } = classify(
       error,
-      context.rollout.target.cluster,
+      context.rollout,
+      context.services.logger,
     );
     return {
       step: retry

@@ -1,15 +1,19 @@
 import { repairDrift } from '../drift/repairDrift';
 import { pruneStrays } from '../drift/strays';
 import { Overtaken } from '../rollouts/RolloutContext';
+import type { Rollout } from '../rollouts/types';
 import { removeStage } from '../stages/decommission';
 import type { HeldStage, TurnResult } from './HeldStage';
 import { RolloutTurn } from './RolloutTurn';
 
 /** Does all that a busy stage can do without waiting, and lets it rest if nothing is left. */
-export async function takeTurn(stage: HeldStage): Promise<TurnResult> {
+export async function takeTurn(
+  stage: HeldStage,
+  newest: Rollout,
+): Promise<TurnResult> {
   try {
     if (stage.record.removal !== undefined) return await removeStage(stage);
-    const { rollout, ...rolling } = await RolloutTurn.take(stage);
+    const { rollout, ...rolling } = await RolloutTurn.take(stage, newest);
     if (!rolling.idle) return rolling;
     const result = await repairDrift(stage, rollout);
     if (await pruneStrays(stage, rollout)) return { retry: true };

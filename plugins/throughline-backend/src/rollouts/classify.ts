@@ -1,13 +1,48 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
+import { isError } from '@backstage/errors';
+import { isDatabaseOutage } from '../database/isDatabaseOutage';
 import { isRefusal, KubernetesError } from '../kubernetes/KubernetesError';
+import { logError } from '../logError';
 import { messageOf } from '../messageOf';
+import { isNetworkError, Outage } from '../Outage';
 import { Overtaken, StepDelay, StepFailure } from './RolloutContext';
+import type { StageKey } from './types';
 
-/** Turns an error into a reason, and says whether it may pass. `Overtaken` is no failure, and is thrown on. */
+const QUOTED_CHARACTERS = 200;
+
+export interface Classified {
+  reason: string;
+  retry: boolean;
+  notBefore?: number;
+}
+
+/**
+ * Turns an error into a reason, and says whether it may pass. One that nothing has foreseen does not, and is logged.
+ * `Overtaken` is no failure, and is thrown on.
+ */
 export function classify(
   error: unknown,
-  cluster: string,
-): { reason: string; retry: boolean; notBefore?: number } {
+  { app, stage, target }: StageKey & { target: { cluster: string } },
+  logger: LoggerService,
+): Classified {
   if (error instanceof Overtaken) throw error;
+  const known = recognize(error, target.cluster);
+  if (known) return known;
+  logError(logger, `An internal error in ${app}:${stage}`, error);
+  return { reason: describeInternalError(error), retry: false };
+}
+
+/** Whether it is known that trying again can help. */
+export function mayPass(error: unknown): boolean {
+  return error instanceof Overtaken || recognize(error, '')?.retry === true;
+}
+
+export function describeInternalError(error: unknown): string {
+  const said = `${isError(error) ? `${error.name}: ` : ''}${messageOf(error)}`;
+  return `internal error in Throughline (${said.slice(0, QUOTED_CHARACTERS)}). Ask the operator to report it, with the stack from the backend's log`;
+}
+
+function recognize(error: unknown, cluster: string): Classified | undefined {
   if (error instanceof StepFailure)
     return { reason: error.message, retry: false };
   if (error instanceof StepDelay)
@@ -17,9 +52,19 @@ export function classify(
       reason: `cluster ${cluster} refused: ${error.message}`,
       retry: false,
     };
-  return {
-    reason: `waiting for cluster ${cluster}: ${messageOf(error)}`,
-    retry: true,
-    notBefore: error instanceof KubernetesError ? error.notBefore : undefined,
-  };
+  if (error instanceof KubernetesError || error instanceof Outage)
+    return {
+      reason: `waiting for cluster ${cluster}: ${error.message}`,
+      retry: true,
+      notBefore: error instanceof KubernetesError ? error.notBefore : undefined,
+    };
+  // Not quoted: the message holds the statement.
+  if (isDatabaseOutage(error))
+    return { reason: 'waiting for the database', retry: true };
+  if (isNetworkError(error))
+    return {
+      reason: `waiting for a connection: ${messageOf(error).slice(-QUOTED_CHARACTERS)}`,
+      retry: true,
+    };
+  return undefined;
 }

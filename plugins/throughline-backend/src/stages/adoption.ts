@@ -19,7 +19,11 @@ export async function previewAdoption(
     promoter,
     renderer,
     clusters,
-  }: Pick<LoopServices, 'store' | 'promoter' | 'renderer' | 'clusters'>,
+    logger,
+  }: Pick<
+    LoopServices,
+    'store' | 'promoter' | 'renderer' | 'clusters' | 'logger'
+  >,
   app: App,
   stageName: string,
   releaseId: number | undefined,
@@ -59,7 +63,7 @@ export async function previewAdoption(
       objects,
     };
   } catch (error) {
-    const { reason, retry } = classify(error, target.cluster);
+    const { reason, retry } = classify(error, { ...key, target }, logger);
     const message = `Release ${release.id} cannot be rendered for ${stage.name}: ${reason}`;
     throw retry
       ? new ServiceUnavailableError(message)
