@@ -26,7 +26,7 @@ export class UsageError extends Error {}
 /** Reasons and metadata are users' text, and must not be able to steer a terminal or turn its text around. */
 export function printable(text: string): string {
   return text.replace(
-    /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu,
+    /[^\P{Cc}\n\t]|[\u2028-\u202e\u2066-\u2069]/gu,
     character => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }
@@ -51,26 +51,31 @@ async function ask(question: string): Promise<string> {
   }
 }
 
+/**
+ * A stream that cannot be written never ends the command, which may be half way through a change. A reader that
+ * has left, as `head` does, is no error. Any other loss of output, such as a full disk, gives exit code 1.
+ */
+function writerTo(name: 'stdout' | 'stderr'): (text: string) => void {
+  let listening = false;
+  let broken = false;
+  const onError = (error: NodeJS.ErrnoException) => {
+    if (broken) return;
+    broken = true;
+    if (error.code === 'EPIPE') return;
+    if (name === 'stdout')
+      processTerminal.err(`The output could not be written: ${error.message}`);
+    process.once('exit', () => void (process.exitCode ||= 1));
+  };
+  return text => {
+    if (!listening) process[name].on('error', onError);
+    listening = true;
+    if (!broken) process[name].write(`${text}\n`);
+  };
+}
+
 export const processTerminal: Terminal = {
   env: process.env,
   ask: process.stdin.isTTY ? ask : undefined,
-  out: line => void process.stdout.write(`${printable(line)}\n`),
-  err: line => void process.stderr.write(`${printable(line)}\n`),
+  out: writerTo('stdout'),
+  err: writerTo('stderr'),
 };
-
-export function table(rows: string[][]): string {
-  const width = (column: number) =>
-    Math.max(...rows.map(row => row[column].length));
-  return rows
-    .map(row =>
-      row
-        .map((cell, column) => cell.padEnd(width(column)))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
-}
-
-export function json(value: unknown): string {
-  return JSON.stringify(value, null, 2);
-}

@@ -1,4 +1,3 @@
-import { formatProblem } from '@throughline/backstage-plugin-common';
 import {
   parseClusterConfig,
   parsePlatform,
@@ -7,7 +6,8 @@ import {
 } from '@throughline/backstage-plugin-spec';
 import type { Command } from 'commander';
 import { readFile } from './readSource';
-import { Refusal, type Terminal } from './Terminal';
+import { problemLines, type Screen } from './Screen';
+import { Refusal } from './Terminal';
 
 export interface PlatformFlags {
   platform?: string;
@@ -29,7 +29,7 @@ export function withPlatformOptions(command: Command): Command {
 /** The platform that the flags describe, or undefined if there are none. */
 export function readPlatform(
   flags: PlatformFlags,
-  terminal: Terminal,
+  terminal: Screen,
 ): Platform | undefined {
   const sources = [
     { path: flags.fiaasConfig, parse: parseClusterConfig },
@@ -38,7 +38,7 @@ export function readPlatform(
   const layers = sources.flatMap(({ path, parse }) => {
     if (path === undefined) return [];
     const { platform, problems } = parse(readFile(path));
-    for (const problem of problems) terminal.err(formatProblem(problem));
+    for (const problem of problems) terminal.err(problemLines(problem));
     if (!platform) throw new Refusal(`${path} cannot be used as the platform.`);
     return [platform];
   });

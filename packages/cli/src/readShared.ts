@@ -1,11 +1,11 @@
-import { formatProblem } from '@throughline/backstage-plugin-common';
 import {
   parseSharedChecksFile,
   type CheckDefinitions,
 } from '@throughline/backstage-plugin-spec';
 import { Option } from 'commander';
 import { readFile } from './readSource';
-import { Refusal, type Terminal } from './Terminal';
+import { problemLines, type Screen } from './Screen';
+import { Refusal } from './Terminal';
 
 export interface SharedFlags {
   shared?: string;
@@ -20,11 +20,11 @@ export function sharedOption(): Option {
 
 export function readShared(
   { shared }: SharedFlags,
-  terminal: Terminal,
+  terminal: Screen,
 ): CheckDefinitions | undefined {
   if (shared === undefined) return undefined;
   const { checks, problems } = parseSharedChecksFile(readFile(shared));
-  for (const problem of problems) terminal.err(formatProblem(problem));
+  for (const problem of problems) terminal.err(problemLines(problem));
   if (problems.some(({ severity }) => severity === 'error'))
     throw new Refusal(`${shared} cannot be used as the shared checks.`);
   return checks;

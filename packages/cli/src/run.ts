@@ -20,6 +20,7 @@ import { addRetry } from './commands/retry';
 import { addRollback } from './commands/rollback';
 import { addStatus } from './commands/status';
 import { addTrace } from './commands/trace';
+import { linesOf, messageLines, screenOf } from './Screen';
 import {
   processTerminal,
   Refusal,
@@ -29,6 +30,7 @@ import {
 import { VERSION } from './version';
 
 export function createProgram(terminal: Terminal): Command {
+  const screen = screenOf(terminal);
   const program = new Command('throughline')
     .description(
       'Takes an app through its stages, and traces how it got there.',
@@ -41,8 +43,8 @@ export function createProgram(terminal: Terminal): Command {
     .exitOverride()
     .showHelpAfterError('Add --help for usage.')
     .configureOutput({
-      writeOut: text => terminal.out(text.trimEnd()),
-      writeErr: text => terminal.err(text.trimEnd()),
+      writeOut: text => screen.out(linesOf(text.trimEnd())),
+      writeErr: text => screen.err(linesOf(text.trimEnd())),
     });
   for (const add of [
     addRelease,
@@ -67,7 +69,7 @@ export function createProgram(terminal: Terminal): Command {
     addRender,
     addConvert,
   ])
-    add(program, terminal);
+    add(program, screen);
   return program;
 }
 
@@ -82,7 +84,7 @@ export async function run(
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
     if (!(error instanceof Refusal || error instanceof UsageError)) throw error;
-    terminal.err(error.message);
+    screenOf(terminal).err(messageLines(error.message));
     return error instanceof UsageError ? 2 : 1;
   }
 }

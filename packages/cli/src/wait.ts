@@ -23,7 +23,7 @@ export interface Sighting {
 }
 
 export const describeRollout = ({ state, reason }: Rollout): string =>
-  `${state}. ${reason}`;
+  `${state}. ${oneLine(reason)}`;
 
 /** The URL comes last, where a terminal can make a link of it. */
 const describeDelivery = ({ name, state, reason, url }: Delivery): string =>
@@ -82,7 +82,9 @@ export function assertSucceeded(
 ): void {
   if (rollout?.state === 'Succeeded') return;
   if (stopped)
-    throw new Refusal(`Release ${release} will not reach ${stage}. ${stopped}`);
+    throw new Refusal(
+      `Release ${release} will not reach ${stage}. ${oneLine(stopped)}`,
+    );
   if (rollout && isFinished(rollout.state))
     throw new Refusal(
       `Release ${release} did not succeed in ${stage}: ${describeRollout(rollout)}`,

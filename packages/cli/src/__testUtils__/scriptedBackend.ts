@@ -27,12 +27,14 @@ beforeEach(() => {
   requests.length = 0;
 });
 
+export const backendUrl = () =>
+  `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+
 export async function cli(...args: string[]) {
   const out: string[] = [];
   const err: string[] = [];
-  const { port } = server.address() as AddressInfo;
   const code = await run(args, {
-    env: { THROUGHLINE_URL: `http://127.0.0.1:${port}` },
+    env: { THROUGHLINE_URL: backendUrl() },
     out: line => out.push(line),
     err: line => err.push(line),
   });

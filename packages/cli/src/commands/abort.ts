@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { Backend } from '../Backend';
-import { json, type Terminal } from '../Terminal';
+import { json, type Screen } from '../Screen';
 
-export function addAbort(program: Command, terminal: Terminal): void {
+export function addAbort(program: Command, terminal: Screen): void {
   program
     .command('abort')
     .description("end a stage's unfinished rollout; what it has written stays")

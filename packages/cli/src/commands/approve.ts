@@ -4,7 +4,7 @@ import { parseReleaseId, reasonOption, timeoutOption } from '../arguments';
 import { Backend } from '../Backend';
 import { describePending } from '../promotion/describe';
 import { follow } from '../promotion/follow';
-import type { Terminal } from '../Terminal';
+import type { Screen } from '../Screen';
 
 interface Flags {
   release?: number;
@@ -14,7 +14,7 @@ interface Flags {
   json?: boolean;
 }
 
-export function addApprove(program: Command, terminal: Terminal): void {
+export function addApprove(program: Command, terminal: Screen): void {
   program
     .command('approve')
     .description('approve a release for a stage')
@@ -38,7 +38,10 @@ export function addApprove(program: Command, terminal: Terminal): void {
       );
       if (!flags.json)
         terminal.out(
-          `Approved release ${outcome.release} of ${app} for ${stage}\n${sequel(outcome, app, stage)}`,
+          [
+            `Approved release ${outcome.release} of ${app} for ${stage}`,
+            sequel(outcome, app, stage),
+          ].flat(),
         );
       await follow(outcome, { app, stage, until }, flags, terminal);
     });
@@ -48,7 +51,7 @@ function sequel(
   { release, rollout, pending, created }: PromotionOutcome,
   app: string,
   stage: string,
-): string {
+): string | string[] {
   if (pending) return describePending(pending, stage);
   if (rollout)
     return `Its rollout ${created ? 'has started' : `is ${rollout.state}`} (trace ${rollout.traceId})`;

@@ -2,9 +2,9 @@ import type { AppSummary } from '@throughline/backstage-plugin-common';
 import type { Command } from 'commander';
 import { Backend } from '../Backend';
 import { listApps } from '../listApps';
-import { json, table, type Terminal } from '../Terminal';
+import { json, table, type Screen } from '../Screen';
 
-export function addApps(program: Command, terminal: Terminal): void {
+export function addApps(program: Command, terminal: Screen): void {
   program
     .command('apps')
     .description('list every app that you may read, and what its stages have')

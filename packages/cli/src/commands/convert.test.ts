@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parse } from 'yaml';
+import { screenOf } from '../Screen';
 import { Refusal } from '../Terminal';
 import { addConvert } from './convert';
 
@@ -17,11 +18,14 @@ afterEach(() => rmSync(repo, { recursive: true }));
 
 async function convert(path: string): Promise<void> {
   const program = new Command();
-  addConvert(program, {
-    env: {},
-    out: line => (printed.out += line),
-    err: line => (printed.err += line),
-  });
+  addConvert(
+    program,
+    screenOf({
+      env: {},
+      out: line => (printed.out += line),
+      err: line => (printed.err += line),
+    }),
+  );
   await program.parseAsync(['convert', path], { from: 'user' });
 }
 

@@ -1,4 +1,3 @@
-import { formatProblem } from '@throughline/backstage-plugin-common';
 import {
   convertFile,
   convertKeptn,
@@ -9,11 +8,12 @@ import { Option, type Command } from 'commander';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readFile, readFolder, readNeighbours } from '../readSource';
-import { Refusal, type Terminal } from '../Terminal';
+import { linesOf, problemLines, type Screen } from '../Screen';
+import { Refusal } from '../Terminal';
 
 type Flags = Pick<KeptnConversionOptions, 'to'>;
 
-export function addConvert(program: Command, terminal: Terminal): void {
+export function addConvert(program: Command, terminal: Screen): void {
   program
     .command('convert')
     .description(
@@ -33,9 +33,9 @@ export function addConvert(program: Command, terminal: Terminal): void {
     )
     .action((path: string, flags: Flags) => {
       const { text, problems } = convert(path, flags);
-      for (const problem of problems) terminal.err(formatProblem(problem));
+      for (const problem of problems) terminal.err(problemLines(problem));
       if (text === undefined) throw new Refusal('Nothing was converted.');
-      terminal.out(text.replace(/\n$/, ''));
+      terminal.out(linesOf(text.replace(/\r?\n$/, '')));
     });
 }
 

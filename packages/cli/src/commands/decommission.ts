@@ -2,9 +2,10 @@ import type { Command } from 'commander';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { timeoutOption } from '../arguments';
 import { Backend } from '../Backend';
-import { Refusal, type Terminal } from '../Terminal';
+import type { Screen } from '../Screen';
+import { Refusal } from '../Terminal';
 
-export function addDecommission(program: Command, terminal: Terminal): void {
+export function addDecommission(program: Command, terminal: Screen): void {
   program
     .command('decommission')
     .description(
@@ -48,7 +49,7 @@ async function waitUntilGone(
   app: string,
   stages: string[],
   until: number,
-  terminal: Terminal,
+  terminal: Screen,
 ): Promise<void> {
   const backend = new Backend(terminal, until);
   const shown = new Set<string>();

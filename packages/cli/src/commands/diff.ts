@@ -5,7 +5,7 @@ import type {
 import { Option, type Command } from 'commander';
 import { parseReleaseId } from '../arguments';
 import { Backend } from '../Backend';
-import { json, type Terminal } from '../Terminal';
+import { json, linesOf, paragraphs, type Screen } from '../Screen';
 
 interface Flags {
   release?: number;
@@ -14,7 +14,7 @@ interface Flags {
   json?: boolean;
 }
 
-export function addDiff(program: Command, terminal: Terminal): void {
+export function addDiff(program: Command, terminal: Screen): void {
   program
     .command('diff')
     .description(
@@ -47,7 +47,7 @@ export function addDiff(program: Command, terminal: Terminal): void {
     });
 }
 
-function describe(app: string, diff: ReleaseDiff): string {
+function describe(app: string, diff: ReleaseDiff): string[] {
   const { stage, from, to, commit } = diff;
   const changes = [
     [
@@ -55,15 +55,15 @@ function describe(app: string, diff: ReleaseDiff): string {
       ...diff.images.map(change => line(`image ${change.name}`, change)),
       ...diff.artifacts.map(change => line(`artifact ${change.name}`, change)),
       ...diff.metadata.map(change => line(`metadata ${change.name}`, change)),
-    ].join('\n'),
-    ...diff.documents.map(
-      ({ kind, name, change, patch }) =>
-        `${kind} ${name} (${change})\n${patch}`,
-    ),
-  ].filter(Boolean);
+    ],
+    ...diff.documents.map(({ kind, name, change, patch }) => [
+      `${kind} ${name} (${change})`,
+      ...linesOf(patch),
+    ]),
+  ].filter(lines => lines.length > 0);
   // Promoting what a stage runs starts nothing.
   const onlySettings = stage !== undefined && from === to && changes.length > 0;
-  return [
+  return paragraphs([
     `${app}${stage ? ` in ${stage}` : ''}: from ${from ? `release ${from}` : 'nothing'} to release ${to}`,
     ...(changes.length > 0 ? changes : ['Nothing differs.']),
     ...(onlySettings
@@ -71,7 +71,7 @@ function describe(app: string, diff: ReleaseDiff): string {
           `Only the stage's settings differ. To apply them: throughline redeploy ${app} ${stage}`,
         ]
       : []),
-  ].join('\n\n');
+  ]);
 }
 
 function line(label: string, { from, to }: ValueChange): string {

@@ -1,10 +1,11 @@
 import type { DoctorReport } from '@throughline/backstage-plugin-common';
 import type { Command } from 'commander';
 import { Backend } from '../Backend';
-import { json, oneLine, Refusal, table, type Terminal } from '../Terminal';
+import { json, paragraphs, table, type Screen } from '../Screen';
+import { Refusal } from '../Terminal';
 import { VERSION } from '../version';
 
-export function addDoctor(program: Command, terminal: Terminal): void {
+export function addDoctor(program: Command, terminal: Screen): void {
   program
     .command('doctor')
     .description(
@@ -26,13 +27,13 @@ export function addDoctor(program: Command, terminal: Terminal): void {
     });
 }
 
-function describe({ version, findings }: DoctorReport): string {
+function describe({ version, findings }: DoctorReport): string[] {
   const rows = findings.flatMap(({ status, area, message, fix }, index) => {
-    const row = [status, area, oneLine(message)];
+    const row = [status, area, message];
     // Many missing rights have one fix.
     return !fix || fix === findings[index + 1]?.fix
       ? [row]
-      : [row, ['', '', `Fix: ${oneLine(fix)}`]];
+      : [row, ['', '', `Fix: ${fix}`]];
   });
-  return `Backend ${version}, command ${VERSION}\n\n${table(rows)}`;
+  return paragraphs([`Backend ${version}, command ${VERSION}`, table(rows)]);
 }

@@ -1,9 +1,9 @@
 import type { Dora, StageDora } from '@throughline/backstage-plugin-common';
 import { InvalidArgumentError, type Command } from 'commander';
 import { Backend } from '../Backend';
-import { json, table, type Terminal } from '../Terminal';
+import { json, paragraphs, table, type Screen } from '../Screen';
 
-export function addDora(program: Command, terminal: Terminal): void {
+export function addDora(program: Command, terminal: Screen): void {
   program
     .command('dora')
     .description("show each stage's four DORA measures")
@@ -24,8 +24,8 @@ function parseDays(text: string): number {
   return Number(text);
 }
 
-function describe(app: string, { since, until, stages }: Dora): string {
-  return [
+function describe(app: string, { since, until, stages }: Dora): string[] {
+  return paragraphs([
     `${app}, from ${since} to ${until}`,
     table([
       [
@@ -40,7 +40,7 @@ function describe(app: string, { since, until, stages }: Dora): string {
       ...stages.map(row),
     ]),
     'PER DAY counts successes. Times are medians. "-" means that there is nothing to measure.',
-  ].join('\n\n');
+  ]);
 }
 
 function row(stage: StageDora): string[] {

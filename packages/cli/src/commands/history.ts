@@ -6,12 +6,12 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { Backend } from '../Backend';
 import { findStage } from '../findStage';
 import { describeDecision, toSecond } from '../promotion/describe';
-import { json, oneLine, table, type Terminal } from '../Terminal';
+import { json, table, type Screen } from '../Screen';
 import { describeRollout } from '../wait';
 
 const LARGEST_PAGE = 200;
 
-export function addHistory(program: Command, terminal: Terminal): void {
+export function addHistory(program: Command, terminal: Screen): void {
   program
     .command('history')
     .description(
@@ -94,6 +94,6 @@ function row(rollout: Rollout): string[] {
     String(release),
     promotedBy ?? (decision ? 'a rule' : '-'),
     describeDecision(rollout),
-    oneLine(describeRollout(rollout)),
+    describeRollout(rollout),
   ];
 }

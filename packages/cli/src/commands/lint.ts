@@ -1,4 +1,3 @@
-import { formatProblem } from '@throughline/backstage-plugin-common';
 import { isContextOnly } from '@throughline/backstage-plugin-spec';
 import type { Command } from 'commander';
 import { statSync } from 'node:fs';
@@ -9,7 +8,8 @@ import {
 } from '../readPlatform';
 import { readShared, sharedOption, type SharedFlags } from '../readShared';
 import { readSource } from '../readSource';
-import { json, Refusal, type Terminal } from '../Terminal';
+import { json, problemLines, type Screen } from '../Screen';
+import { Refusal } from '../Terminal';
 
 interface Flags extends PlatformFlags, SharedFlags {
   app?: string;
@@ -19,7 +19,7 @@ interface Flags extends PlatformFlags, SharedFlags {
 
 const count = (n: number, word: string) => `${n} ${word}${n === 1 ? '' : 's'}`;
 
-export function addLint(program: Command, terminal: Terminal): void {
+export function addLint(program: Command, terminal: Screen): void {
   withPlatformOptions(program.command('lint'))
     .description('check specs and context as the backend would, offline')
     .argument('<path>', 'a folder, a file or a FIAAS Application')
@@ -37,7 +37,7 @@ export function addLint(program: Command, terminal: Terminal): void {
         shared: readShared(flags, terminal),
       });
       if (flags.json) terminal.out(json({ problems }));
-      else for (const problem of problems) terminal.out(formatProblem(problem));
+      else for (const problem of problems) terminal.out(problemLines(problem));
 
       const errors = problems.filter(
         problem => problem.severity === 'error',

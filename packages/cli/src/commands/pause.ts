@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { Backend } from '../Backend';
-import type { Terminal } from '../Terminal';
+import type { Screen } from '../Screen';
 
-export function addPause(program: Command, terminal: Terminal): void {
+export function addPause(program: Command, terminal: Screen): void {
   program
     .command('pause')
     .description(

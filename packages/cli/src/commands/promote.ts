@@ -10,14 +10,15 @@ import { Backend } from '../Backend';
 import { describePending } from '../promotion/describe';
 import { follow } from '../promotion/follow';
 import type { RolloutFlags } from '../promotion/RolloutFlags';
-import { json, UsageError, type Terminal } from '../Terminal';
+import { json, type Screen } from '../Screen';
+import { UsageError } from '../Terminal';
 
 interface Flags extends RolloutFlags {
   bypass?: boolean;
   withdraw?: boolean;
 }
 
-export function addPromote(program: Command, terminal: Terminal): void {
+export function addPromote(program: Command, terminal: Screen): void {
   program
     .command('promote')
     .description(
@@ -55,7 +56,7 @@ async function promote(
   app: string,
   stage: string,
   flags: Flags,
-  terminal: Terminal,
+  terminal: Screen,
 ): Promise<void> {
   const until = Date.now() + flags.timeout;
   const { release, reason, takeOver } = flags;
@@ -80,7 +81,7 @@ async function bypass(
   app: string,
   stage: string,
   flags: Flags,
-  terminal: Terminal,
+  terminal: Screen,
 ): Promise<void> {
   const until = Date.now() + flags.timeout;
   const { release, reason, takeOver } = flags;
@@ -100,7 +101,7 @@ async function withdraw(
   app: string,
   stage: string,
   flags: Flags,
-  terminal: Terminal,
+  terminal: Screen,
 ): Promise<void> {
   const { release, reason } = flags;
   const status = await new Backend(terminal).call((client, options) =>

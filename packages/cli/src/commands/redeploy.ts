@@ -3,7 +3,8 @@ import { timeoutOption } from '../arguments';
 import { Backend } from '../Backend';
 import { findStage } from '../findStage';
 import { listApps } from '../listApps';
-import { Refusal, UsageError, type Terminal } from '../Terminal';
+import { messageLines, type Screen } from '../Screen';
+import { Refusal, UsageError } from '../Terminal';
 import { assertSucceeded, watchRollout } from '../wait';
 
 interface Flags {
@@ -14,7 +15,7 @@ interface Flags {
   timeout: number;
 }
 
-export function addRedeploy(program: Command, terminal: Terminal): void {
+export function addRedeploy(program: Command, terminal: Screen): void {
   program
     .command('redeploy')
     .description(
@@ -63,7 +64,7 @@ function parseCount(text: string): number {
 async function redeployApp(
   app: string,
   flags: Flags,
-  terminal: Terminal,
+  terminal: Screen,
 ): Promise<number> {
   const { stages } = await new Backend(terminal).call((client, options) =>
     client.getStatus(app, options),
@@ -106,7 +107,7 @@ async function redeployApp(
   return count;
 }
 
-async function redeployAll(flags: Flags, terminal: Terminal): Promise<void> {
+async function redeployAll(flags: Flags, terminal: Screen): Promise<void> {
   const apps = (await listApps(new Backend(terminal))).map(({ app }) => app);
 
   const failed: string[] = [];
@@ -121,7 +122,7 @@ async function redeployAll(flags: Flags, terminal: Terminal): Promise<void> {
         count += stages;
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
-        terminal.err(error.message);
+        terminal.err(messageLines(error.message));
         failed.push(app);
       }
     }

@@ -2,7 +2,7 @@ import { isFinished } from '@throughline/backstage-plugin-common';
 import type { Command } from 'commander';
 import { parseReleaseId, reasonOption } from '../arguments';
 import { Backend } from '../Backend';
-import { json, type Terminal } from '../Terminal';
+import { json, type Screen } from '../Screen';
 
 interface Flags {
   reason?: string;
@@ -10,7 +10,7 @@ interface Flags {
   json?: boolean;
 }
 
-export function addReject(program: Command, terminal: Terminal): void {
+export function addReject(program: Command, terminal: Screen): void {
   program
     .command('reject')
     .description('keep a release out of every stage from now on')
@@ -34,16 +34,14 @@ export function addReject(program: Command, terminal: Terminal): void {
           `Release ${release} of ${app} is no longer rejected. It moves on only when someone promotes it.`,
         );
       else
-        terminal.out(
-          [
-            `Rejected release ${release} of ${app}. Where it runs, it stays; "throughline rollback ${app} STAGE" takes it out.`,
-            ...progress.stages
-              .filter(({ rollout }) => rollout && !isFinished(rollout.state))
-              .map(
-                ({ name }) =>
-                  `It is still rolling out in ${name}; "throughline abort ${app} ${name}" ends that.`,
-              ),
-          ].join('\n'),
-        );
+        terminal.out([
+          `Rejected release ${release} of ${app}. Where it runs, it stays; "throughline rollback ${app} STAGE" takes it out.`,
+          ...progress.stages
+            .filter(({ rollout }) => rollout && !isFinished(rollout.state))
+            .map(
+              ({ name }) =>
+                `It is still rolling out in ${name}; "throughline abort ${app} ${name}" ends that.`,
+            ),
+        ]);
     });
 }

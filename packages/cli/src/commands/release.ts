@@ -1,6 +1,5 @@
 import {
   explainInvalidTraceparent,
-  formatProblem,
   isFinished,
   type ReleaseProgress,
 } from '@throughline/backstage-plugin-common';
@@ -10,7 +9,8 @@ import { pairsOption, timeoutOption } from '../arguments';
 import { Backend } from '../Backend';
 import { findStage } from '../findStage';
 import { describeWaits } from '../promotion/describe';
-import { json, Refusal, type Terminal } from '../Terminal';
+import { json, problemLines, type Screen } from '../Screen';
+import { Refusal } from '../Terminal';
 import {
   assertSucceeded,
   describeRollout,
@@ -33,7 +33,7 @@ interface Flags {
   json?: boolean;
 }
 
-export function addRelease(program: Command, terminal: Terminal): void {
+export function addRelease(program: Command, terminal: Screen): void {
   program
     .command('release')
     .description("read the app's source and cut a release")
@@ -77,7 +77,7 @@ export function addRelease(program: Command, terminal: Terminal): void {
 async function release(
   app: string,
   flags: Flags,
-  terminal: Terminal,
+  terminal: Screen,
 ): Promise<void> {
   const {
     image: images,
@@ -124,7 +124,7 @@ async function release(
     client.createRelease(app, request, options),
   );
   const { id, workloads } = result.release;
-  for (const warning of result.warnings) terminal.err(formatProblem(warning));
+  for (const warning of result.warnings) terminal.err(problemLines(warning));
   if (!flags.json) {
     const versions = workloads
       .map(({ name, version }) => `${name} ${version}`)

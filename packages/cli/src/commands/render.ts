@@ -1,4 +1,3 @@
-import { formatProblem } from '@throughline/backstage-plugin-common';
 import {
   explainInvalidImage,
   explainInvalidName,
@@ -8,7 +7,7 @@ import {
   type Manifest,
 } from '@throughline/backstage-plugin-spec';
 import { Option, type Command } from 'commander';
-import { stringify } from 'yaml';
+import { Document, visit } from 'yaml';
 import { pairsOption } from '../arguments';
 import {
   readPlatform,
@@ -17,7 +16,8 @@ import {
 } from '../readPlatform';
 import { readShared, sharedOption, type SharedFlags } from '../readShared';
 import { readSource } from '../readSource';
-import { json, Refusal, type Terminal } from '../Terminal';
+import { json, linesOf, problemLines, type Screen } from '../Screen';
+import { printable, Refusal } from '../Terminal';
 
 interface Flags extends PlatformFlags, SharedFlags {
   stage?: string;
@@ -27,7 +27,7 @@ interface Flags extends PlatformFlags, SharedFlags {
   output: 'yaml' | 'json';
 }
 
-export function addRender(program: Command, terminal: Terminal): void {
+export function addRender(program: Command, terminal: Screen): void {
   withPlatformOptions(program.command('render'))
     .description('print the Kubernetes objects that the specs give, offline')
     .argument('<path>', 'a folder, a file or a FIAAS Application')
@@ -52,21 +52,31 @@ export function addRender(program: Command, terminal: Terminal): void {
       terminal.out(
         flags.output === 'json'
           ? json({ apiVersion: 'v1', kind: 'List', items })
-          : // kubectl reads YAML 1.1, where an unquoted "no" or "on" is not text.
-            items
-              .map(item =>
-                stringify(item, {
-                  compat: 'yaml-1.1',
-                  aliasDuplicateObjects: false,
-                }),
-              )
-              .join('---\n')
-              .trimEnd(),
+          : linesOf(items.map(toYaml).join('---\n').trimEnd()),
       );
     });
 }
 
-function render(path: string, flags: Flags, terminal: Terminal): Manifest[] {
+function toYaml(item: Manifest): string {
+  // kubectl reads YAML 1.1, where an unquoted "no" or "on" is not text.
+  const document = new Document(item, {
+    compat: 'yaml-1.1',
+    aliasDuplicateObjects: false,
+  });
+  visit(document, {
+    // What the screen escapes means the same only between double quotes.
+    Scalar(_, scalar) {
+      if (
+        typeof scalar.value === 'string' &&
+        printable(scalar.value) !== scalar.value
+      )
+        scalar.type = 'QUOTE_DOUBLE';
+    },
+  });
+  return document.toString();
+}
+
+function render(path: string, flags: Flags, terminal: Screen): Manifest[] {
   const platform = readPlatform(flags, terminal) ?? resolvePlatform();
   const source = readSource(path, {
     ...flags,
@@ -74,7 +84,7 @@ function render(path: string, flags: Flags, terminal: Terminal): Manifest[] {
     shared: readShared(flags, terminal),
   });
   const { app, definition, problems, origin: application } = source;
-  for (const problem of problems) terminal.err(formatProblem(problem));
+  for (const problem of problems) terminal.err(problemLines(problem));
   if (!definition) throw new Refusal('Nothing was rendered.');
   const names = definition.workloads.map(({ name }) => name);
   const specs = definition.workloads.filter(({ named }) => !named);

@@ -3,9 +3,9 @@ import { reasonOption, takeOverOption, timeoutOption } from '../arguments';
 import { Backend } from '../Backend';
 import { follow } from '../promotion/follow';
 import type { RolloutFlags } from '../promotion/RolloutFlags';
-import type { Terminal } from '../Terminal';
+import type { Screen } from '../Screen';
 
-export function addRetry(program: Command, terminal: Terminal): void {
+export function addRetry(program: Command, terminal: Screen): void {
   program
     .command('retry')
     .description(
@@ -27,7 +27,7 @@ async function retry(
   app: string,
   stage: string,
   flags: RolloutFlags,
-  terminal: Terminal,
+  terminal: Screen,
 ): Promise<void> {
   const until = Date.now() + flags.timeout;
   // Not repeated: after a lost answer, a second request could run the checks twice.

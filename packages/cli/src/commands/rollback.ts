@@ -13,9 +13,10 @@ import { Backend } from '../Backend';
 import { findStage } from '../findStage';
 import { follow } from '../promotion/follow';
 import type { RolloutFlags } from '../promotion/RolloutFlags';
-import { Refusal, type Terminal } from '../Terminal';
+import type { Screen } from '../Screen';
+import { Refusal } from '../Terminal';
 
-export function addRollback(program: Command, terminal: Terminal): void {
+export function addRollback(program: Command, terminal: Screen): void {
   program
     .command('rollback')
     .description('go back to a release that has succeeded in the stage')

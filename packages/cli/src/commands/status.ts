@@ -1,8 +1,7 @@
-import {
-  formatProblem,
-  type AppStatus,
-  type Release,
-  type StageStatus,
+import type {
+  AppStatus,
+  Release,
+  StageStatus,
 } from '@throughline/backstage-plugin-common';
 import type { Command } from 'commander';
 import { Backend } from '../Backend';
@@ -11,9 +10,10 @@ import {
   describePending,
   describeVerdict,
 } from '../promotion/describe';
-import { json, table, type Terminal } from '../Terminal';
+import { json, paragraphs, problemLines, table, type Screen } from '../Screen';
+import { oneLine } from '../Terminal';
 
-export function addStatus(program: Command, terminal: Terminal): void {
+export function addStatus(program: Command, terminal: Screen): void {
   program
     .command('status')
     .description('show what runs where, and any problem with the source')
@@ -59,7 +59,7 @@ async function releasesIn(
 function describe(
   { app, release, source, stages, decommissioning = [] }: AppStatus,
   releases: Release[],
-): string {
+): string[] {
   const at = release?.commit ? ` at ${release.commit.slice(0, 12)}` : '';
   const version = release?.version ? ` (version ${release.version})` : '';
   const hints = stages
@@ -72,7 +72,7 @@ function describe(
     .map(
       ({ name, next }) => `${next.reason}: throughline promote ${app} ${name}`,
     );
-  return [
+  return paragraphs([
     release
       ? `${app}: the newest release is ${release.id}${version}${at}`
       : `${app}: no release yet`,
@@ -94,12 +94,10 @@ function describe(
         ({ stage, reason }) => `${stage} is being decommissioned. ${reason}`,
       ),
       ...hints,
-    ].join('\n'),
-    stages.flatMap(traceUrl).join('\n'),
-    source.problems.map(formatProblem).join('\n'),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+    ],
+    stages.flatMap(traceUrl),
+    source.problems.flatMap(problemLines),
+  ]);
 }
 
 function row(stage: StageStatus): string[] {
@@ -138,7 +136,7 @@ function exception({ name, rollout }: StageStatus): string[] {
 }
 
 function waits({ name, waiting = [] }: StageStatus): string[] {
-  return waiting.map(pending => describePending(pending, name));
+  return waiting.flatMap(pending => describePending(pending, name));
 }
 
 function warnings({ name, rollout }: StageStatus): string[] {
@@ -154,7 +152,7 @@ function traceUrl({ name, rollout }: StageStatus): string[] {
 function notes({ name, pause, lastEvent, rollout }: StageStatus): string[] {
   if (pause)
     return [
-      `${name} is paused since ${pause.since}, by ${pause.source === 'annotation' ? 'an annotation on ' : ''}${pause.by}${pause.reason ? `: ${pause.reason}` : ''}`,
+      `${name} is paused since ${pause.since}, by ${pause.source === 'annotation' ? 'an annotation on ' : ''}${pause.by}${pause.reason ? `: ${oneLine(pause.reason)}` : ''}`,
     ];
   const isNews =
     lastEvent &&

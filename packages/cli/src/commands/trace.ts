@@ -2,11 +2,12 @@ import type { Command } from 'commander';
 import { parseReleaseId } from '../arguments';
 import { Backend } from '../Backend';
 import { findStage } from '../findStage';
-import { json, Refusal, type Terminal } from '../Terminal';
+import { json, paragraphs, type Screen } from '../Screen';
+import { Refusal } from '../Terminal';
 import { describeJourney } from '../trace/describeJourney';
 import { describeTrace } from '../trace/describeTrace';
 
-export function addTrace(program: Command, terminal: Terminal): void {
+export function addTrace(program: Command, terminal: Screen): void {
   program
     .command('trace')
     .description(
@@ -51,10 +52,10 @@ export function addTrace(program: Command, terminal: Terminal): void {
         terminal.out(
           flags.json
             ? json(lineage)
-            : [
+            : paragraphs([
                 describeJourney(lineage, status.stages),
                 ...lineage.rollouts.map(trace => describeTrace(trace, lineage)),
-              ].join('\n\n'),
+              ]),
         );
       },
     );

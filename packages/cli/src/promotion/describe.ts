@@ -29,12 +29,12 @@ export const describeVerdict = ({ by, time, reason }: Verdict): string =>
 export function describePending(
   { release, requestedBy, reason, waitingFor, approvals }: PendingPromotion,
   stage: string,
-): string {
+): string[] {
   return [
     `Release ${release} waits to enter ${stage}${requestedBy ? `, as ${requestedBy} asked` : ''}${because(reason)}`,
-    ...waitingFor.map(describeWait),
-    ...approvals.map(approval => `Approved by ${describeVerdict(approval)}`),
-  ].join('\n  ');
+    ...waitingFor.map(wait => `  ${describeWait(wait)}`),
+    ...approvals.map(approval => `  Approved by ${describeVerdict(approval)}`),
+  ];
 }
 
 /** How and why a rollout came to start. */

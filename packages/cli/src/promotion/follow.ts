@@ -5,7 +5,8 @@ import type {
 } from '@throughline/backstage-plugin-common';
 import { Backend } from '../Backend';
 import { findStage } from '../findStage';
-import { json, oneLine, Refusal, type Terminal } from '../Terminal';
+import { json, type Screen } from '../Screen';
+import { oneLine, Refusal } from '../Terminal';
 import {
   assertSucceeded,
   sightRollout,
@@ -26,7 +27,7 @@ export async function follow(
   outcome: PromotionOutcome | PromotionResult,
   goal: Goal,
   flags: { wait?: boolean; json?: boolean },
-  terminal: Terminal,
+  terminal: Screen,
 ): Promise<void> {
   const { app, stage, until } = goal;
   const { rollout } = outcome;
@@ -74,7 +75,7 @@ function stop(stopped: string): Sighting {
 /** Follows a release through its wait, and then through the rollout that ended the wait. */
 function watchPending(
   backend: Backend,
-  terminal: Terminal,
+  terminal: Screen,
   { app, stage, until }: Goal,
   { release, since }: PendingPromotion,
 ): Promise<Sighting & { pending?: PendingPromotion }> {

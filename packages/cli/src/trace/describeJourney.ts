@@ -3,13 +3,13 @@ import type {
   RolloutTrace,
   StageStatus,
 } from '@throughline/backstage-plugin-common';
-import { table } from '../Terminal';
+import { table } from '../Screen';
 
 /** Where a rollout's versions were before. A discovered app's release numbers differ by stage, so each row names the versions. */
 export function describeJourney(
   { rollouts }: Lineage,
   stages: StageStatus[],
-): string {
+): string[] {
   const traced = new Set(rollouts.map(({ stage }) => stage));
   const gaps = stagesBefore(rollouts[0]?.stage, stages)
     .filter(name => !traced.has(name))
@@ -17,12 +17,12 @@ export function describeJourney(
       name => `Not traced to ${name}: no rollout there is linked to this one.`,
     );
   return [
-    table([
+    ...table([
       ['STAGE', 'RELEASE', 'STATE', 'FINISHED', 'NAMESPACE', 'VERSIONS'],
       ...rollouts.map(row),
     ]),
     ...gaps,
-  ].join('\n');
+  ];
 }
 
 function row({ stage, release, state, spans }: RolloutTrace): string[] {

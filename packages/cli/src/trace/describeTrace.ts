@@ -4,14 +4,14 @@ import type {
   Span,
   SpanLink,
 } from '@throughline/backstage-plugin-common';
-import { table } from '../Terminal';
+import { table } from '../Screen';
 import { describeObjectives } from './describeObjectives';
 
 /** One rollout's spans, as an indented table. */
 export function describeTrace(
   { stage, release, state, traceId, traceUrl, spans }: RolloutTrace,
   lineage: Lineage,
-): string {
+): string[] {
   const depths = new Map<string | null, number>([[null, 0]]);
   const rows = spans.flatMap(span => {
     const depth = (depths.get(span.parentSpanId) ?? 0) + 1;
@@ -34,11 +34,9 @@ export function describeTrace(
   });
   return [
     `${stage}: release ${release}, ${state}, trace ${traceId}`,
-    traceUrl,
-    table(rows),
-  ]
-    .filter(Boolean)
-    .join('\n');
+    ...(traceUrl ? [traceUrl] : []),
+    ...table(rows),
+  ];
 }
 
 function describeLink(
