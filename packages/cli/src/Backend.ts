@@ -56,8 +56,10 @@ export class Backend {
             message,
             error instanceof ResponseError ? error.statusCode : undefined,
           );
-        if (failures === 0)
-          this.terminal.err(`${message}\nTrying again until the timeout.`);
+        if (failures === 0) {
+          this.terminal.err(message);
+          this.terminal.err('Trying again until the timeout.');
+        }
         await sleep(500);
       }
     }
