@@ -32,11 +32,21 @@ export class Backend {
 
   constructor(private readonly stack: Stack) {}
 
-  /** Also starts it again after `stop`. */
-  async start() {
+  /** Also starts it again after `stop`. `settings` go under `throughline`. */
+  async start(settings: object = {}) {
     this.#options ??= await this.#configure();
     process.env.THROUGHLINE_BENCH_REPORT = this.#path('report.json');
-    this.#portal = await startPortal(this.#options);
+    const { config } = this.#options;
+    this.#portal = await startPortal({
+      ...this.#options,
+      config: {
+        ...config,
+        throughline: {
+          ...(config as { throughline: object }).throughline,
+          ...settings,
+        },
+      },
+    });
     return this;
   }
 
@@ -73,9 +83,26 @@ export class Backend {
 
   /** Milliseconds from sending the first request until the last app's success is stored, which the backend then logs. */
   async release(apps: string[]): Promise<number> {
-    const { logFile } = this.#portal!;
-    const images = { api: `registry.example.com/api:${++this.#releases}` };
     await this.quiet();
+    return this.#release(apps, ['api']);
+  }
+
+  /** The processor time that the backend spends on new images for these workloads, until its events are sent. */
+  async processorMsOfRelease(
+    app: string,
+    workloads: string[],
+  ): Promise<number> {
+    await this.#atRest();
+    const before = await this.#ask<number>('SIGURG');
+    await this.#release([app], workloads);
+    await this.#atRest();
+    return (await this.#ask<number>('SIGURG')) - before;
+  }
+
+  async #release(apps: string[], workloads: string[]): Promise<number> {
+    const { logFile } = this.#portal!;
+    const image = `registry.example.com/api:${++this.#releases}`;
+    const images = Object.fromEntries(workloads.map(name => [name, image]));
     let position = statSync(logFile).size;
     const ends: number[] = [];
     const started = Date.now();
@@ -101,18 +128,27 @@ export class Backend {
   }
 
   async quiet() {
+    await this.#atRest();
+    await untilMachineIsQuiet();
+  }
+
+  async #atRest() {
     await waitFor(
       'the events to be sent',
       () => this.#count('outbox') + this.#count('stages where busy') === 0,
       LONG,
     );
-    await untilMachineIsQuiet();
   }
 
-  async report(): Promise<Report> {
+  report(): Promise<Report> {
+    return this.#ask('SIGUSR2');
+  }
+
+  /** Asks the probe. */
+  #ask<T>(signal: NodeJS.Signals): Promise<T> {
     const file = this.#path('report.json');
     rmSync(file, { force: true });
-    process.kill(this.#portal!.process.pid, 'SIGUSR2');
+    process.kill(this.#portal!.process.pid, signal);
     return waitFor('a report', () => JSON.parse(readFileSync(file, 'utf8')));
   }
 
@@ -161,6 +197,7 @@ export class Backend {
       name: 'dev',
       cluster: 'local',
       namespace: namespaceOf('{{ app }}'),
+      namespaceAccess: 'unclaimed',
     };
     const manual = {
       ...stage,

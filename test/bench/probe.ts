@@ -4,6 +4,7 @@ import { runInNewContext } from 'node:vm';
 import { putFile } from '../rig/putFile';
 
 // Runs inside the backend. On SIGUSR2 it reports its memory, and its requests to Kubernetes since the last report.
+// On SIGURG it reports the milliseconds of processor time that it has used.
 
 export interface Sent {
   method: string;
@@ -42,4 +43,11 @@ process.on('SIGUSR2', () => {
     requests: requests.splice(0),
   };
   putFile(process.env.THROUGHLINE_BENCH_REPORT!, JSON.stringify(report));
+});
+process.on('SIGURG', () => {
+  const { user, system } = process.cpuUsage();
+  putFile(
+    process.env.THROUGHLINE_BENCH_REPORT!,
+    String((user + system) / 1000),
+  );
 });
