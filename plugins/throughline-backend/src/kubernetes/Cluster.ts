@@ -2,19 +2,16 @@ import type { LoggerService } from '@backstage/backend-plugin-api';
 import { metrics } from '@opentelemetry/api';
 import { LABEL_APP, LABEL_STAGE } from '@throughline/backstage-plugin-common';
 import { isDeepStrictEqual } from 'node:util';
+import { groupsOverlapping } from '../hosts/overlap';
+import { groupsOfIngress } from '../hosts/usesOf';
 import { messageOf } from '../messageOf';
 import { Outage } from '../Outage';
 import { SCOPE } from '../telemetry/version';
 import type { ApiClient } from './ApiClient';
 import { isMereProgress } from './isMereProgress';
-import {
-  FOLLOWED_KINDS,
-  hostsOf,
-  pathOf,
-  type Kind,
-  type LiveObject,
-} from './kinds';
+import { FOLLOWED_KINDS, pathOf, type Kind, type LiveObject } from './kinds';
 import { hasCode } from './KubernetesError';
+import { listAll } from './listAll';
 import { ObjectCache, stageOf } from './ObjectCache';
 import { Watch, type WatchListener, type WatchOptions } from './Watch';
 
@@ -53,6 +50,7 @@ export class Cluster {
     .createCounter('throughline.watch.stalls', {
       description: 'Watches that went silent, and were connected anew',
     });
+  #foreignIngresses?: Watch;
   #resetTimer?: NodeJS.Timeout;
   #closed = false;
 
@@ -97,19 +95,43 @@ export class Cluster {
     )?.cache;
   }
 
-  /** Throughline's Ingresses that have the host, in any namespace that is watched. */
-  ingressesWith(host: string): LiveObject[] {
+  /**
+   * Anyone's Ingresses that could get a request for one of the hosts. With rights per namespace, that is only
+   * Throughline's in the namespaces that it watches, and others' in this one.
+   */
+  async ingressesOverlapping(
+    hosts: string[],
+    namespace: string,
+  ): Promise<LiveObject[]> {
+    await this.watchOf('Ingress', namespace);
+    const foreign = await this.#cacheOfForeignIngresses(namespace);
+    const groups = [...new Set(hosts.flatMap(groupsOverlapping))];
+    return [
+      ...new Set(
+        groups.flatMap(group => [
+          ...this.ingressesWith(group),
+          ...foreign.ofGroup(group),
+        ]),
+      ),
+    ];
+  }
+
+  /** Throughline's Ingresses in one of `groupsOfIngress`, in any namespace that is watched. */
+  ingressesWith(group: string): LiveObject[] {
     const everywhere = this.#watches.get(pathOf('Ingress'));
     return (everywhere ? [everywhere] : [...this.#watches.values()]).flatMap(
-      ({ cache }) => cache.ofGroup(host),
+      ({ cache }) => cache.ofGroup(group),
     );
   }
 
-  /** A watch of objects that are not Throughline's, grouped by namespace. It ends with the cluster, or by `unwatch`. */
+  /** A watch of objects that are not Throughline's, by default grouped by namespace. It ends with the cluster, or by `unwatch`. */
   watchOthers(
     path: string,
     listener: WatchListener,
     labelSelector?: string,
+    cache = new ObjectCache(({ metadata }) => [
+      metadata.namespace ?? metadata.name,
+    ]),
   ): Watch {
     if (this.#closed) throw new Outage('the backend is stopping');
     const watch = new Watch(
@@ -125,9 +147,7 @@ export class Cluster {
       {
         ...this.#timing(path),
         labelSelector,
-        cache: new ObjectCache(({ metadata }) => [
-          metadata.namespace ?? metadata.name,
-        ]),
+        cache,
       },
     );
     this.#others.set(watch, path);
@@ -157,6 +177,31 @@ export class Cluster {
     for (const watch of [...this.#watches.values(), ...this.#others.keys()])
       watch.stop();
     await this.client.close();
+  }
+
+  async #cacheOfForeignIngresses(namespace: string): Promise<ObjectCache> {
+    const labelSelector = `!${LABEL_APP}`;
+    const cache = new ObjectCache(groupsOfIngress);
+    if (this.#onlyPerNamespace.has('Ingress')) {
+      if (this.#foreignIngresses) this.unwatch(this.#foreignIngresses);
+      const { items, resourceVersion } = await listAll<LiveObject>(
+        this.client,
+        pathOf('Ingress', namespace),
+        { labelSelector },
+      );
+      cache.replace(items, resourceVersion);
+      return cache;
+    }
+    this.#foreignIngresses ??= this.watchOthers(
+      pathOf('Ingress'),
+      { changed() {}, reset() {} },
+      labelSelector,
+      cache,
+    );
+    await this.#foreignIngresses.current().catch(error => {
+      throw Outage.of(error);
+    });
+    return this.#foreignIngresses.cache;
   }
 
   #telling(listener: WatchListener): WatchListener {
@@ -215,7 +260,10 @@ export class Cluster {
     };
     const cache =
       kind === 'Ingress'
-        ? new ObjectCache(object => [stageOf(object), ...hostsOf(object)])
+        ? new ObjectCache(object => [
+            stageOf(object),
+            ...groupsOfIngress(object),
+          ])
         : undefined;
     const watch = new Watch(this.client, path, this.#telling(listener), {
       ...this.#timing(path),

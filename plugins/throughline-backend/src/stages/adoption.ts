@@ -6,6 +6,7 @@ import type { LoopServices } from '../loop/HeldStage';
 import { chooseRelease } from '../promotion/candidates';
 import { assertMayWait } from '../promotion/promote';
 import { targetOf } from '../promotion/targetOf';
+import { keeping } from '../rendering/renderRelease';
 import { classify } from '../rollouts/classify';
 import type { App } from '../sources/types';
 
@@ -34,10 +35,14 @@ export async function previewAdoption(
   const { stage, release } = candidate;
   const target = targetOf(app, stage);
   const key = { app: app.name, stage: stage.name };
+  const keptIn = await store.keptChoices.of(app.name);
   try {
     const namespace = clusters.namespace(target);
     const workloads = await renderer.render(
-      { ...key, target, snapshot: release.snapshot },
+      keeping(
+        { ...key, target, snapshot: release.snapshot },
+        keptIn(stage.name),
+      ),
       namespace,
       { adopting: true },
     );
