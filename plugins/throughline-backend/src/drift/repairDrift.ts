@@ -1,6 +1,12 @@
 import type { StageEvent } from '../database/EventTable';
+import {
+  beyond,
+  describeDisplaced,
+  type Displaced,
+} from '../drivers/apply/displaced';
+import { recordDisplaced } from '../drivers/apply/recordDisplaced';
 import { stampsOf } from '../drivers/apply/stamps';
-import { ensureObject } from '../drivers/apply/writeObjects';
+import { writeObject } from '../drivers/apply/writeObjects';
 import { applicationExists } from '../fiaas/applicationExists';
 import type { HeldStage, TurnResult } from '../loop/HeldStage';
 import { Outage } from '../Outage';
@@ -126,16 +132,32 @@ async function repair(
     namespace: stage.services.clusters.namespace(rollout.target),
     confirm: () => stage.confirm(),
   };
-  const outcome = await ensureObject(
+  const displaced: Displaced[] = [];
+  const record = async (fields: Displaced[]) => {
+    displaced.push(...beyond(drift.fields ?? [], fields));
+  };
+  const outcome = await writeObject(
     writer,
     intent,
     stampsOf(rollout, workload),
-  );
+    record,
+  ).catch(async error => {
+    // They are ours by now, so the next try removes them without a word.
+    if (displaced.length > 0)
+      await recordDisplaced(
+        { rollout, services: stage.services },
+        intent.object,
+        displaced,
+      );
+    throw error;
+  });
+  const also =
+    displaced.length > 0 ? `. That ${describeDisplaced(displaced)}` : '';
   // An apply that changed nothing means that the difference is the cluster's own doing, such as an admission webhook's.
   return outcome === 'changed'
     ? {
         kind: 'repaired',
-        message: `${describe(drift)}, and was put back as release ${rollout.release} has it`,
+        message: `${describe(drift)}, and was put back as release ${rollout.release} has it${also}`,
       }
     : undefined;
 }
@@ -159,6 +181,5 @@ async function ownerIsGone(
 function describe({ intent: { object }, fields }: Drift): string {
   const subject = `${object.kind} ${object.metadata.name}`;
   if (!fields) return `${subject} was deleted`;
-  const more = fields.length > 5 ? ` and ${fields.length - 5} more` : '';
-  return `${subject} was changed in ${fields.slice(0, 5).join(', ')}${more}`;
+  return `${subject} was changed in ${fields.join(', ')}`;
 }

@@ -1,6 +1,7 @@
 import { isFinished } from '@throughline/backstage-plugin-common';
 import { cleanUpJobs } from '../checks/cleanUpJobs';
 import { queueTasks } from '../checks/queueTasks';
+import { settleEarlierJobs } from '../checks/settleEarlierJobs';
 import type { LogRecord } from '../database/TraceTables';
 import { digest } from '../digest';
 import { strayJobs } from '../drift/strays';
@@ -60,7 +61,10 @@ export class RolloutTurn {
       await this.stage.save({
         memory: { ...record.memory, jobs: [...record.memory.jobs, ...strays] },
       });
-    const earlier = await cleanUpJobs(this.stage, 'stop');
+    const wasFinished = isFinished(this.rollout.state);
+    const earlier = await (this.rollout.state === 'Running'
+      ? cleanUpJobs(this.stage, 'stop')
+      : settleEarlierJobs(this.stage));
     if (this.rollout.state === 'Pending') {
       const { obstacle = earlier.obstacle, wakeAt } = await withdraw(
         this.stage,
@@ -74,15 +78,16 @@ export class RolloutTurn {
       moved = await this.#runSteps();
 
     const finished = isFinished(this.rollout.state);
+    const left =
+      finished && !wasFinished ? await settleEarlierJobs(this.stage) : earlier;
     const expired = await cleanUpJobs(this.stage, 'expire');
-    const stopped =
-      finished && !earlier.obstacle
-        ? await cleanUpJobs(this.stage, 'stop')
-        : earlier;
     const own = finished ? await withdraw(this.stage, this.rollout) : {};
     return {
-      wakeAt: own.obstacle ? own.wakeAt : this.#result.wakeAt,
-      retry: this.#result.retry || expired.retry || stopped.retry,
+      wakeAt: Math.min(
+        (own.obstacle ? own.wakeAt : this.#result.wakeAt) ?? Infinity,
+        left.wakeAt ?? Infinity,
+      ),
+      retry: this.#result.retry || expired.retry || left.retry,
       idle:
         finished && !own.obstacle && this.stage.record.memory.jobs.length === 0,
     };
