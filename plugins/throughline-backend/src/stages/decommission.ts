@@ -100,6 +100,7 @@ export async function removeStage(stage: HeldStage): Promise<TurnResult> {
     await transaction.events.remove(record);
     await transaction.pauses.remove(record);
     await transaction.line.remove(record);
+    await transaction.hostClaims.remove(record);
     await transaction.marks.remove(app.name, { stage: record.stage });
     if (
       app.life === 'decommissioning' &&
@@ -142,6 +143,7 @@ async function removeObjects(stage: HeldStage, target: Target): Promise<void> {
 
 async function retire(store: Store, app: App): Promise<void> {
   await store.releases.remove(app.name);
+  await store.hostClaims.remove({ app: app.name });
   await store.events.remove({ app: app.name });
   await store.apps.update(app, {
     life: 'decommissioned',
