@@ -1,5 +1,6 @@
 import { NotFoundError } from '@backstage/errors';
 import { cleanUpJobs } from '../checks/cleanUpJobs';
+import { stopTasks } from '../checks/leftTasks';
 import type { BusyStage } from '../database/StageTable';
 import type { Store } from '../database/Store';
 import { removeObject } from '../drivers/apply/writeObjects';
@@ -46,7 +47,7 @@ export async function decommission(
         now: ambient.now(),
       });
       await transaction.stages.save(record, {
-        memory: { ...memory, verified: [] },
+        memory: { ...stopTasks(memory), verified: [] },
         removal: 'Waiting for the loop to pick it up',
       });
       marked.push(record);
