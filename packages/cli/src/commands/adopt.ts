@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { parseReleaseId, timeoutOption } from '../arguments';
 import { Backend } from '../Backend';
-import type { Terminal } from '../Terminal';
+import { linesOf, type Screen } from '../Screen';
 import { assertSucceeded, watchRollout } from '../wait';
 import { CallersCluster } from '../adoption/CallersCluster';
 import { recordConsent, releaseLeftovers, survey } from '../adoption/survey';
@@ -14,7 +14,7 @@ interface Flags {
   timeout: number;
 }
 
-export function addAdopt(program: Command, terminal: Terminal): void {
+export function addAdopt(program: Command, terminal: Screen): void {
   program
     .command('adopt')
     .description(
@@ -40,7 +40,7 @@ async function adopt(
   app: string,
   stage: string,
   flags: Flags,
-  terminal: Terminal,
+  terminal: Screen,
 ): Promise<void> {
   const adoption = await new Backend(terminal).call((client, options) =>
     client.getAdoption(app, stage, { release: flags.release }, options),
@@ -48,7 +48,7 @@ async function adopt(
   const { release, namespace } = adoption;
   const cluster = await CallersCluster.connect({ ...flags, namespace });
   const found = await survey(cluster, adoption);
-  for (const line of found.report) terminal.out(line);
+  for (const entry of found.report) terminal.out(linesOf(entry));
   if (found.foreign.length === 0 && found.leftovers.length === 0) {
     terminal.out(
       `There is nothing to adopt in ${namespace}. To deploy release ${release}, run: throughline promote ${app} ${stage}`,
