@@ -32,7 +32,7 @@ rules:
   - apiGroups: ['']
     resources: [events]
     verbs: [list, create]
-  # `create` is for createNamespace. The rest is to see where the gate or Keptn is switched on.
+  # `create` is for createNamespace. The rest is to see whose a namespace is, and where the gate or Keptn is switched on.
   - apiGroups: ['']
     resources: [namespaces]
     verbs: [get, list, watch, create]

@@ -132,6 +132,8 @@ export class TestPortal {
       cluster: 'local',
       namespace: this.namespace('{{ app }}', name),
       createNamespace: true,
+      // Many tests create the namespace first, to put something in it. namespaces.cluster.test.ts has the default.
+      namespaceAccess: 'unclaimed',
       ...more,
     };
   }

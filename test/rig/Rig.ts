@@ -88,6 +88,7 @@ export class Rig {
       after: STAGES.slice(0, index).slice(-1),
       cluster: 'local',
       namespace: this.namespace('{{ app }}', stageName),
+      namespaceAccess: 'unclaimed',
     });
     const cluster = {
       name: 'local',

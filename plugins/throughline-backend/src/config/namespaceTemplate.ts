@@ -33,6 +33,17 @@ export function couldExpandTo(
   return matchesPattern(pattern, namespace, 1);
 }
 
+/** The namespace that the template names outright. Undefined if an entity has a say in it. */
+export function fixedNamespaceOf(
+  template: string,
+  stage: string,
+): string | undefined {
+  const name = template.replace(PLACEHOLDER, (placeholder, variable) =>
+    variable === 'stage' ? stage : placeholder,
+  );
+  return name.includes('{{') ? undefined : name;
+}
+
 export function expandNamespace(
   template: string,
   values: TemplateValues,
@@ -46,7 +57,7 @@ export function expandNamespace(
   }
   if (
     /^(kube-|default$)/.test(namespace) &&
-    /\{\{\s*(app|owner|system)\s*\}\}/.test(template)
+    fixedNamespaceOf(template, values.stage ?? '') === undefined
   ) {
     throw new InputError(
       `The namespace of stage ${values.stage} would be "${namespace}", which is the cluster's own. Give the app another name.`,

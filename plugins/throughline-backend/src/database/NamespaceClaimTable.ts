@@ -68,13 +68,17 @@ export class NamespaceClaimTable {
 
   /** Ends the app's use of all its namespaces but these. */
   async leave(app: string, except: Place[]): Promise<void> {
-    await this.#rows()
-      .where({ holder: app })
-      .whereNotIn(
-        ['cluster', 'namespace'],
-        except.map(({ cluster, namespace }) => [cluster, namespace]),
-      )
-      .update({ in_use: false });
+    for (const { cluster, namespace } of await this.#rows().where({
+      holder: app,
+    })) {
+      const isKept = except.some(
+        place => place.cluster === cluster && place.namespace === namespace,
+      );
+      if (!isKept)
+        await this.#rows()
+          .where({ namespace, cluster, app })
+          .update({ in_use: false });
+    }
   }
 
   #rows() {

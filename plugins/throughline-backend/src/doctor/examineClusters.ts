@@ -17,6 +17,7 @@ import type { App } from '../sources/types';
 import { withDeadline } from '../withDeadline';
 import { AccessReviews } from './AccessReviews';
 import { demandsOf, type AppOnPipeline } from './demandsOf';
+import { examineNamespaces } from './examineNamespaces';
 import { examineRights, type Demand } from './examineRights';
 import { GATE_NEEDS } from './needs';
 
@@ -32,7 +33,7 @@ export interface ClusterServices {
   clusters: Clusters;
 }
 
-/** Whether each cluster answers, and then which rights are missing there. */
+/** Whether each cluster answers, and then which rights and consents are missing there. */
 export async function examineClusters(
   services: ClusterServices,
   apps: App[],
@@ -47,17 +48,19 @@ export async function examineClusters(
   }
   const findings = await Promise.all(
     [...demandsOf(pipelines, placed, settings.telemetry.kubernetesEvents)].map(
-      ([name, demands]) => examineCluster(services, name, demands),
+      ([name, demands]) => examineCluster(services, name, demands, placed),
     ),
   );
   return findings.flat().sort((a, b) => a.area.localeCompare(b.area));
 }
 
 async function examineCluster(
-  { clusters, pipelines }: ClusterServices,
+  services: ClusterServices,
   name: string,
   demands: Demand[],
+  apps: AppOnPipeline[],
 ): Promise<DoctorFinding[]> {
+  const { clusters, pipelines } = services;
   try {
     const { client } = clusters.open(name);
     const version = await withDeadline(
@@ -69,6 +72,7 @@ async function examineCluster(
     const gated = await gateDemands(client, pipelines, name);
     return [
       judgeVersion(name, version),
+      ...(await examineNamespaces(services, name, apps)),
       ...(await examineRights(name, reviews, [...demands, ...gated])),
     ];
   } catch (error) {

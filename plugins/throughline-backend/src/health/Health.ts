@@ -7,6 +7,7 @@ import { Followers } from '../discovery/Followers';
 import { hasCode } from '../kubernetes/KubernetesError';
 import type { LoopServices } from '../loop/HeldStage';
 import { messageOf } from '../messageOf';
+import { needsClaim } from '../namespaces/judgeClaim';
 import type { Snapshot } from '../releases/types';
 import type { Rollout } from '../rollouts/types';
 import { Throttle } from '../Throttle';
@@ -61,6 +62,12 @@ export class Health {
     const stages = (await store.stages.ofApp(app)).map(
       async ({ rolloutId }) => {
         const rollout = await store.rollouts.get(app, rolloutId);
+        if (!(await this.#mayLook(rollout)))
+          return blind(
+            rollout,
+            'unknown',
+            `The app has no claim on namespace ${rollout.target.namespace}`,
+          );
         const kept = this.#keep(
           rollout,
           (await store.releases.get(app, rollout.release)).snapshot,
@@ -74,6 +81,15 @@ export class Health {
 
   stop(): void {
     this.#throttle.stop();
+  }
+
+  /** Objects without the stage's labels may be another team's, until the app has claimed their namespace. */
+  async #mayLook(rollout: Rollout): Promise<boolean> {
+    const { app, target, plan } = rollout;
+    if (plan || isRendered(rollout) || !needsClaim(target) || !target.namespace)
+      return true;
+    const { namespaceClaims } = this.services.store;
+    return (await namespaceClaims.find({ ...target, app }))?.state === 'held';
   }
 
   #keep(rollout: Rollout, snapshot: Snapshot): Kept {
@@ -111,16 +127,11 @@ export class Health {
 
   async #look({ rollout, snapshot }: Kept): Promise<StageHealth> {
     const { stage: name, target, state } = rollout;
-    const blind = (how: StageHealth['state'], reason: string): StageHealth => ({
-      name,
-      state: how,
-      reason,
-      workloads: [],
-    });
     if (!target.namespace)
-      return blind('unknown', 'The stage has no namespace');
+      return blind(rollout, 'unknown', 'The stage has no namespace');
     if (!this.services.clusters.has(target.cluster))
       return blind(
+        rollout,
         'unknown',
         `Cluster ${target.cluster} is no longer configured`,
       );
@@ -138,13 +149,23 @@ export class Health {
     } catch (error) {
       return error instanceof Error && hasCode(error.cause, 403)
         ? blind(
+            rollout,
             'unknown',
             `Throughline may not read namespace ${target.namespace}`,
           )
         : blind(
+            rollout,
             'unreachable',
             `Cluster ${target.cluster} cannot be reached: ${messageOf(error)}`,
           );
     }
   }
+}
+
+function blind(
+  { stage }: Rollout,
+  state: StageHealth['state'],
+  reason: string,
+): StageHealth {
+  return { name: stage, state, reason, workloads: [] };
 }

@@ -7,11 +7,13 @@ import {
   type WatchHealth,
 } from './Cluster';
 import type { ClusterDirectory } from './ClusterDirectory';
-import { Namespace } from './Namespace';
+import { Namespace, type CreationGuard } from './Namespace';
+import { NamespaceObjects } from './NamespaceObjects';
 
 /** The open connections, one for each cluster. */
 export class Clusters {
   readonly #open = new Map<string, Cluster>();
+  readonly #namespaceObjects = new Map<string, NamespaceObjects>();
 
   #listener?: ClusterListener;
   readonly #placeListeners: PlaceListener[] = [];
@@ -56,16 +58,20 @@ export class Clusters {
     return cluster;
   }
 
-  namespace(place: {
-    cluster: string;
-    namespace: string;
-    createNamespace?: boolean;
-  }): Namespace {
-    return new Namespace(
-      this.open(place.cluster),
-      place.namespace,
-      place.createNamespace ?? false,
-    );
+  /** Without a guard, nothing can be created in it. */
+  namespace(
+    place: { cluster: string; namespace: string },
+    guard?: CreationGuard,
+  ): Namespace {
+    return new Namespace(this.open(place.cluster), place.namespace, guard);
+  }
+
+  namespaceObjects(cluster: string): NamespaceObjects {
+    const objects =
+      this.#namespaceObjects.get(cluster) ??
+      new NamespaceObjects(this.open(cluster).client, this.watchTimeoutMs);
+    this.#namespaceObjects.set(cluster, objects);
+    return objects;
   }
 
   /** One entry for each watch. */
@@ -74,6 +80,7 @@ export class Clusters {
   }
 
   async close(): Promise<void> {
+    for (const objects of this.#namespaceObjects.values()) objects.stop();
     await Promise.all([...this.#open.values()].map(cluster => cluster.close()));
   }
 }

@@ -13,12 +13,15 @@ export const LOG_NOT_READ = '[The output could not be read';
 const LOG_LINES = 200;
 const LOG_CHARACTERS = 16 * 1024;
 
+/** Throws unless objects may be created in the namespace. `known`: what the server has just said of it. */
+export type CreationGuard = (known?: 'missing') => Promise<void>;
+
 /** Everything that a rollout does in a cluster. It cannot name another namespace. */
 export class Namespace {
   constructor(
     private readonly cluster: Cluster,
     readonly name: string,
-    private readonly mayCreate: boolean,
+    private readonly guard?: CreationGuard,
   ) {}
 
   /** From the watch, with no request. It holds only objects with Throughline's labels. */
@@ -81,7 +84,9 @@ export class Namespace {
     seen: LiveObject | undefined,
     { force = true } = {},
   ): Promise<ObjectOf<K>> {
-    return this.#creating(kind, this.#applying(kind, object, seen, force));
+    const request = this.#applying(kind, object, seen, force);
+    // An object that is still as it was seen is still in the same namespace.
+    return seen ? this.#call(kind, request) : this.#creating(kind, request);
   }
 
   /** Throws what `apply` would, and changes nothing. */
@@ -206,27 +211,18 @@ export class Namespace {
     kind: K,
     request: ApiRequest,
   ): Promise<ObjectOf<K>> {
-    try {
-      return await this.#call(kind, request);
-    } catch (error) {
-      if (!hasCode(error, 404) || error.status.details?.kind !== 'namespaces')
-        throw error;
+    for (const known of [undefined, 'missing'] as const) {
+      await this.guard?.(known);
+      try {
+        return await this.#call(kind, request);
+      } catch (error) {
+        if (!hasCode(error, 404) || error.status.details?.kind !== 'namespaces')
+          throw error;
+      }
     }
-    if (!this.mayCreate) {
-      throw new KubernetesError(404, {
-        message: `namespace ${this.name} does not exist. Create it, or set createNamespace: true on the stage`,
-      });
-    }
-    try {
-      await this.cluster.client.text({
-        method: 'POST',
-        path: '/api/v1/namespaces',
-        body: { metadata: { name: this.name } },
-      });
-    } catch (error) {
-      if (!hasCode(error, 409)) throw error;
-    }
-    return this.#call(kind, request);
+    throw new KubernetesError(404, {
+      message: `namespace ${this.name} does not exist. Create it, or set createNamespace: true on the stage`,
+    });
   }
 }
 

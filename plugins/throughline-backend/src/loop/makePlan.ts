@@ -1,18 +1,20 @@
 import { survey } from '../drivers/survey';
 import { explainNoHold } from '../gate/explainNoHold';
 import { findKeptnsChecks } from '../keptn/keptnsChecks';
+import { claimNamespace } from '../namespaces/claimNamespace';
 import { planReleasePullRequests } from '../releasePullRequests/planReleasePullRequests';
 import { planRollout } from '../rollouts/planRollout';
 import type { RolloutContext } from '../rollouts/RolloutContext';
 import type { GroupStep, Plan, StageMemory } from '../rollouts/types';
 
-/** Gathers what planning needs from outside, and plans. It writes nothing. */
+/** Claims the namespace, gathers what planning needs from outside, and plans. It writes nothing in the namespace. */
 export async function makePlan(
   context: RolloutContext,
   memory: StageMemory,
 ): Promise<{ plan: Plan; root: GroupStep }> {
   const { rollout, snapshot, services } = context;
   const observed = rollout.target.driver === 'observe';
+  await claimNamespace(services, rollout);
   const found = await survey(context);
   const keptn = await findKeptnsChecks(context);
   const { plan, root } = planRollout({

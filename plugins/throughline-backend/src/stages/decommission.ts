@@ -9,7 +9,7 @@ import type { HeldStage, LoopServices, TurnResult } from '../loop/HeldStage';
 import { messageOf } from '../messageOf';
 import { endRollout } from '../promotion/startRollout';
 import { Overtaken } from '../rollouts/RolloutContext';
-import type { Target } from '../rollouts/types';
+import type { Place, StageRecord, Target } from '../rollouts/types';
 import type { App } from '../sources/types';
 
 /** Stores the decision to remove one stage, or all. The loop then does it, and a crash only delays that. */
@@ -103,13 +103,25 @@ export async function removeStage(stage: HeldStage): Promise<TurnResult> {
     await transaction.line.remove(record);
     await transaction.hostClaims.remove(record);
     await transaction.marks.remove(app.name, { stage: record.stage });
-    if (
-      app.life === 'decommissioning' &&
-      (await transaction.stages.ofApp(app.name)).length === 0
-    )
+    const others = await transaction.stages.ofApp(app.name);
+    await transaction.namespaceClaims.leave(
+      app.name,
+      await placesOf(transaction, others),
+    );
+    if (app.life === 'decommissioning' && others.length === 0)
       await retire(transaction, app);
   });
   return { idle: true };
+}
+
+/** Where the stages deploy, and where they still have objects. */
+async function placesOf(store: Store, stages: StageRecord[]): Promise<Place[]> {
+  const places: Place[] = [];
+  for (const { app, rolloutId, memory } of stages) {
+    const { target } = await store.rollouts.get(app, rolloutId);
+    places.push(target, ...memory.inventory);
+  }
+  return places;
 }
 
 async function removeObjects(stage: HeldStage, target: Target): Promise<void> {

@@ -2,7 +2,10 @@ import type { Letter } from '../database/OutboxTable';
 import type { RolloutChange } from '../rollouts/recordChange';
 import { BackstageChannel } from './events/BackstageChannel';
 import { KubernetesChannel } from './events/KubernetesChannel';
-import { deservesEvent } from './events/kubernetesEvent';
+import {
+  deservesEvent,
+  transitionsInNamespace,
+} from './events/kubernetesEvent';
 import { rolloutEvents } from './events/rolloutEvents';
 import type { Channel } from './outbox/Channel';
 import { otlpTarget } from './spans/otlpTarget';
@@ -65,7 +68,11 @@ export class Channels {
       ...address(this.#backstage, events),
       ...address(
         this.#clusters.get(target.cluster),
-        events.filter(event => deservesEvent(event, root)),
+        rolloutEvents(
+          change,
+          transitionsInNamespace(change, transitions),
+          this.#traceUrl,
+        ).filter(event => deservesEvent(event, root)),
       ),
     ];
   }

@@ -31,6 +31,7 @@ export function rolloutOf(n: number, more: object = {}) {
       createdAt: startedAt,
       target: { cluster: 'local', namespace: 'shop-dev', metadata: {} },
       links: [],
+      plan: { workloads: [], stale: [] },
       root: {
         ...progress,
         id: id('a'),

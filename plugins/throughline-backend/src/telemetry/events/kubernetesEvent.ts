@@ -7,10 +7,21 @@ import {
   LABEL_STAGE,
 } from '@throughline/backstage-plugin-common';
 import type { Wire } from '../../kubernetes/kinds';
+import type { RolloutChange } from '../../rollouts/recordChange';
 import type { GroupStep } from '../../rollouts/types';
+import { transitionsOf, type Transition } from '../transitions';
 import type { RolloutEvent } from './rolloutEvents';
 
 const MAX_MESSAGE = 1000;
+
+/** A rollout has a plan only once it has been let into its namespace. Nothing is told there before, and then all so far. */
+export function transitionsInNamespace(
+  { before, after }: Pick<RolloutChange, 'before' | 'after'>,
+  transitions: Transition[],
+): Transition[] {
+  if (!after.plan) return [];
+  return before?.plan ? transitions : transitionsOf(undefined, after);
+}
 
 /** Not the deploy phase of a rollout that has no other: the rollout's own two Events say as much. */
 export function deservesEvent(event: RolloutEvent, root: GroupStep): boolean {
