@@ -15,6 +15,10 @@ export interface AppDefinition {
   matrix?: ReleaseMatrix;
   /** Sorted by name. Absent if there are none. */
   artifacts?: ArtifactDefinition[];
+  /** The workloads that the context says are gone on purpose. Sorted; absent if there are none. */
+  removed?: string[];
+  /** The source has an AppContext, though `context` holds only defaults. */
+  blankContext?: true;
 }
 
 /** Check definitions that belong to no single source. */
@@ -135,6 +139,8 @@ export type TaskContainer = { image: string } & Pick<
 
 export interface WorkloadDefinition {
   name: string;
+  /** What the context says that it was called before, latest first. Absent if it was never renamed. */
+  formerNames?: string[];
   /** The spec file's path within the source. */
   file: string;
   /** Absent when CI supplies it. */

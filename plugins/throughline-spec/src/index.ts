@@ -41,6 +41,7 @@ export type {
 } from './render/manifest';
 export { factsNeeded, renderWorkload, specAsV3 } from './render/renderWorkload';
 export type { Target } from './source/checkPlatforms';
+export { configurationNameOf, saysAnything } from './source/departures';
 export { isSourceFile, workloadOfFile, type SourceFile } from './source/files';
 export {
   parseSource,

@@ -67,6 +67,8 @@ export const workloadContext = withKeyRules(z.strictObject(shared).partial(), {
     pipeline: appOnly,
     releaseOn: appOnly,
     traceLinks: appOnly,
+    removed: appOnly,
+    renamed: appOnly,
   },
 });
 
@@ -105,6 +107,17 @@ const appContextSpec = withKeyRules(
       traceLinks: list(traceparent).describe(
         'Spans that every rollout links to.',
       ),
+      removed: list(name).describe(
+        'Workloads that are gone on purpose. A release that drops any other waits for a person.',
+      ),
+      renamed: list(
+        z.strictObject({
+          from: name.describe('The name that the workload had.'),
+          to: name.describe('The name that it has now.'),
+        }),
+      ).describe(
+        'Workloads that have a new name. Each keeps its image, its Secret and its ConfigMap.',
+      ),
     })
     .partial(),
   {
@@ -135,6 +148,8 @@ export const appContextDocument = withKeyRules(
       compatibility: belowSpec,
       releaseOn: belowSpec,
       traceLinks: belowSpec,
+      removed: belowSpec,
+      renamed: belowSpec,
     },
   },
 );

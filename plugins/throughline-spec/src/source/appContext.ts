@@ -6,15 +6,16 @@ import { error, quote, warning } from '../lint/finding';
 import { stated } from '../values/stated';
 import type { FoundDocument } from './files';
 import type { SourceDocument } from './SourceDocument';
+import type { Departures } from './departures';
 
 /** What one document says of the app, without defaults. */
 export interface StatedContext {
   name?: string;
   document: SourceDocument;
-  stated: Partial<AppContext> & Pick<Settings, 'compatibility'>;
+  stated: Partial<AppContext> & Pick<Settings, 'compatibility'> & Departures;
 }
 
-export interface AppContextReading {
+export interface AppContextReading extends Departures {
   context: AppContext;
   /** Both are absent for an app with no AppContext, which has every default. */
   name?: string;
@@ -54,6 +55,8 @@ export function chooseContext(contexts: StatedContext[]): AppContextReading {
     document,
     statesPipeline: spec.pipeline !== undefined,
     compatibility: spec.compatibility,
+    removed: spec.removed,
+    renamed: spec.renamed,
   };
 }
 

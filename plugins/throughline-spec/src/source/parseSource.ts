@@ -19,6 +19,7 @@ import {
   readContexts,
   type AppContextReading,
 } from './appContext';
+import { applyDepartures } from './departures';
 import {
   readDocuments,
   withRole,
@@ -141,6 +142,7 @@ export function parseSource(
     problems,
   );
   checkNamedTasks(own, tasks, workloads, problems);
+  const departures = applyDepartures(appContext, workloads, seesWorkloads);
   if (matrix) checkMatrix(matrix, workloads);
   if (
     matrix &&
@@ -157,7 +159,7 @@ export function parseSource(
       context: appContext.context,
       tasks,
       ...(evaluations.length > 0 && { evaluations }),
-      workloads,
+      ...departures,
       ...(matrix && { matrix: matrix.matrix }),
       ...(artifacts.length > 0 && {
         artifacts: sortedByName(artifacts.map(({ artifact }) => artifact)),

@@ -4,6 +4,7 @@ import { checkAllowed } from '../allowed';
 import type { Rendering } from '../manifest';
 import type { SecretProvider } from './secretProviders';
 import { toEnv } from './variables';
+import { configurationNameOf } from '../../source/departures';
 
 /** How configuration and secrets reach the app's container. */
 export interface Storage {
@@ -18,6 +19,7 @@ export function renderStorage(
   providers: SecretProvider[],
 ): Storage {
   const { name, settings, platform, fiaas } = rendering;
+  const own = configurationNameOf(rendering.workload);
   const folder = fiaas ? 'fiaas' : 'throughline';
   const prefix = fiaas ? `${shorten(name, 56)}-` : '';
   const emptyDir = platform.inMemoryEmptyDirs ? { medium: 'Memory' } : {};
@@ -51,14 +53,14 @@ export function renderStorage(
       {
         name: secret.name,
         ...(isNative
-          ? { secret: { secretName: name, optional: true } }
+          ? { secret: { secretName: own, optional: true } }
           : { emptyDir }),
       },
       ...providers.map(({ container, configMap }) => ({
         name: `${container}-config`,
         configMap: { name: configMap, optional: true },
       })),
-      { name: config.name, configMap: { name, optional: true } },
+      { name: config.name, configMap: { name: own, optional: true } },
       { name: tmp.name, emptyDir },
       ...mounted.map(({ volume, source }) => ({
         name: volume,
@@ -80,9 +82,9 @@ export function renderStorage(
       ...shared
         .filter(({ env }) => env)
         .map(({ source }) => ({ configMapRef: source })),
-      { configMapRef: { name, optional: true } },
+      { configMapRef: { name: own, optional: true } },
       ...(isNative && settings.secrets_in_environment
-        ? [{ secretRef: { name, optional: true } }]
+        ? [{ secretRef: { name: own, optional: true } }]
         : []),
     ],
     initContainers: providers.map(
@@ -90,7 +92,7 @@ export function renderStorage(
         name: container,
         image,
         imagePullPolicy: 'IfNotPresent',
-        env: toEnv(Object.entries({ ...parameters, K8S_DEPLOYMENT: name })),
+        env: toEnv(Object.entries({ ...parameters, K8S_DEPLOYMENT: own })),
         envFrom: [{ configMapRef: { name: configMap, optional: true } }],
         volumeMounts: [
           secret,
