@@ -61,6 +61,9 @@ const list = (...items: object[]) => ({
   kind: 'List',
   items,
 });
+const entityOf = (app: string) => ({
+  annotations: { 'throughline.dev/entity': `component:default/${app}` },
+});
 const versions = ({ workloads }: any) =>
   workloads.map(({ name, version }: any) => `${name} ${version}`);
 const count = async (app: string, stage = 'dev') =>
@@ -184,6 +187,11 @@ describe('an app that kubectl deploys', () => {
           task('own', 'echo "$THROUGHLINE_CONTEXT"'),
         ],
       });
+      await dev.run(
+        'annotate',
+        'deployment/api',
+        'throughline.dev/entity=late',
+      );
       await waitFor(
         'its entity',
         async () => (await portal.api.getStatus('late')).source.readAt,
@@ -427,7 +435,7 @@ describe('an app that kubectl deploys', () => {
       );
       await (
         await portal.enter('typo', 'dev')
-      ).apply(plain('typo', 'api', '1'));
+      ).apply(plain('typo', 'api', '1', entityOf('typo')));
       expect((await portal.nth('typo', 'dev', 1)).warnings).toEqual([
         'The check smoke is for the stage "prd", which the pipeline does not have. Use one of dev, hardening, prod',
       ]);
@@ -444,7 +452,7 @@ describe('an app that kubectl deploys', () => {
       await portal.rollout('both', 'dev', 1);
       await (
         await portal.enter('both', 'prod')
-      ).apply(plain('both', 'api', '5'));
+      ).apply(plain('both', 'api', '5', entityOf('both')));
       await portal.nth('both', 'prod', 1);
       expect(
         (await lineage('both', 'prod')).map(({ stage }: any) => stage),

@@ -35,6 +35,7 @@ const portal: TestPortal = new TestPortal({
             ],
           },
           approved: {
+            owners: ['payments'],
             stages: [
               portal.stage('dev'),
               portal.stage('hardening', {

@@ -31,6 +31,7 @@ const portal: TestPortal = new TestPortal({
       serviceTokens: [{ subject: 'ci-ours', apps: ['our*'] }],
       pipelines: {
         approved: {
+          owners: ['payments', 'search'],
           stages: [
             portal.stage('dev', { approvals: { groups: ['payments'] } }),
           ],
@@ -61,6 +62,11 @@ const appRoutes = routes.filter(({ path }) => path.includes('{app}'));
 const listings = routes.filter(route => !appRoutes.includes(route));
 const values: Record<string, Record<string, string>> = {};
 let guest = '';
+const BODIES: Record<string, object> = {
+  bypass: { reason: 'a test' },
+  changePipeline: { pipeline: 'default', reason: 'a test' },
+  giveApp: { entity: 'nobody' },
+};
 
 /** Whether each route lets the caller in, by operation. They are called in turn, those that remove the app last. */
 async function statuses(app: string, token?: string) {
@@ -79,9 +85,7 @@ async function statuses(app: string, token?: string) {
           ...(hasBody && { 'content-type': 'application/json' }),
           ...(token && { authorization: `Bearer ${token}` }),
         },
-        body: hasBody
-          ? JSON.stringify(id === 'bypass' ? { reason: 'a test' } : {})
-          : undefined,
+        body: hasBody ? JSON.stringify(BODIES[id] ?? {}) : undefined,
       },
     );
     // A conflict comes after the permission, and depends on what the calls before have started.
@@ -136,7 +140,10 @@ describe('every route of the OpenAPI document', () => {
   });
 
   it("serves the app's owner, and refuses another team", async () => {
-    expect(await statuses('spare', guest)).toEqual(all(200));
+    expect(await statuses('spare', guest)).toEqual({
+      ...all(200),
+      giveApp: 403,
+    });
     expect(await statuses('theirs', guest)).toEqual(all(403));
   });
 
@@ -151,6 +158,7 @@ describe('every route of the OpenAPI document', () => {
     expect(await statuses('ours', RELEASE_ONLY)).toEqual({
       ...all(403),
       createRelease: 200,
+      confirmRemoval: 200,
     });
     expect(await statuses('ours', READ_ONLY)).toEqual({
       ...all(403),
@@ -166,6 +174,17 @@ describe('every route of the OpenAPI document', () => {
       getTrace: 200,
     });
   });
+});
+
+it('shows the values of variables in a diff only to those who may read logs', async () => {
+  const diffFor = async (token: string) =>
+    JSON.stringify(
+      await portal.clientWith(token).getDiff('ours', { stage: 'prod' }),
+    );
+  expect(await diffFor(guest)).toContain('OTEL_SERVICE_NAME');
+  expect(await diffFor(guest)).toContain('service.namespace=ours');
+  expect(await diffFor(READ_ONLY)).toContain('OTEL_SERVICE_NAME');
+  expect(await diffFor(READ_ONLY)).not.toContain('service.namespace=ours');
 });
 
 it('runs the doctor only for those with its permission', async () => {

@@ -24,7 +24,10 @@ let apps = {};
 const portal: TestPortal = new TestPortal({
   postgres: true,
   config: () => {
+    // They share their namespaces with the default pipeline, so they cannot be open to all.
+    const owners = ['payments'];
     const two = (policy: object) => ({
+      owners,
       stages: [
         portal.stage('dev'),
         portal.stage('hardening', { after: ['dev'], ...policy }),
@@ -53,7 +56,10 @@ const portal: TestPortal = new TestPortal({
             approvals,
             windows: [{ days: [tomorrow], timeZone: 'Asia/Tokyo' }],
           }),
-          guarded: { stages: [portal.stage('dev', { autoRollback: true })] },
+          guarded: {
+            owners,
+            stages: [portal.stage('dev', { autoRollback: true })],
+          },
         },
       },
     };

@@ -161,6 +161,29 @@ describe.each([
   );
 });
 
+it("refuses the head of a branch that is not merged into the source's", async () => {
+  const app = 'unmerged';
+  await proxy.push(app, {
+    '.throughline/context.yaml': stringify(context(app)),
+    ...api('1'),
+  });
+  const location = `url:${gitea.url}/acme/${app}/src/branch/main/`;
+  await portal.addApp(
+    app,
+    {},
+    { annotations: { 'backstage.io/source-location': location } },
+  );
+  await portal.rollout(app, 'dev', 1);
+  const head = await gitea.api.commit(`acme/${app}`, api('2'), {
+    branch: 'feature',
+  });
+  expect(await portal.cli('release', app, '--commit', head)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`${head} is not on the source's branch`),
+  });
+  expect((await portal.api.getStatus(app)).release?.id).toBe(1);
+});
+
 it("reads only FIAAS's file in a repo's root, and names its workload for the app", async () => {
   github.push('rooted', {
     'fiaas.yml': stringify(spec()),

@@ -1,7 +1,9 @@
 # The showcase's pipelines. `npm start` adds them on the local stack only, with the cluster `stores`, which never answers.
+# Those that share a namespace with the default pipeline, under another policy, must name their owners.
 throughline:
   pipelines:
     gated:
+      owners: [payments]
       stages:
         - &local
           name: dev
@@ -17,6 +19,7 @@ throughline:
           soak: 45s
           approvals: { groups: ['{{ owner }}'] }
     guarded:
+      owners: [payments]
       stages:
         - <<: *local
           name: dev
@@ -33,6 +36,7 @@ throughline:
               until: '15:00'
               timeZone: Europe/Oslo
     self-healing:
+      owners: [fulfilment]
       stages:
         - <<: *local
           name: dev
@@ -55,6 +59,7 @@ throughline:
           name: preview
           promotion: manual
     worldwide:
+      owners: [payments]
       stages:
         - <<: *local
           name: dev

@@ -2,6 +2,9 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: tickets
+  annotations:
+    # Lets that entity have this app, and run its checks here.
+    throughline.dev/entity: component:default/tickets
   labels:
     app.kubernetes.io/name: tickets
     app.kubernetes.io/part-of: tickets

@@ -123,6 +123,8 @@ interface StageSettings extends StagePolicy {
   hook?: Hook | false;
   /** Takes FIAAS Application resources in the stage's namespaces as releases. Default: false. */
   fiaasApplications?: boolean;
+  /** Takes releases of commits that are not on the source's branch, such as a pull request's. Default: false. */
+  offBranchCommits?: boolean;
   /** Opens a pull request in the origin repo of each workload that differs from what the stage runs; false for none. */
   releasePullRequest?:
     | false
@@ -190,6 +192,8 @@ export interface Config {
     }>;
     /** Tells owners of failures, and approvers of what waits for them. Default: true. */
     notifications?: boolean;
+    /** Deploys even though the database is in memory, where a restart forgets the images from CI. Default: false. */
+    trial?: boolean;
     /** Write credentials, used instead of those in `kubernetes.clusterLocatorMethods`. */
     clusters?: Array<{
       /** As stages name it. */

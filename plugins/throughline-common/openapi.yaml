@@ -238,7 +238,8 @@ paths:
       operationId: reject
       summary: Keep a release out of every stage from now on
       description: >-
-        Takes the permission throughline.app.approve. Where the release runs, it stays.
+        Takes the permission throughline.app.approve. A rollout of it that has written nothing yet is aborted.
+        Where the release runs, it stays.
       requestBody:
         required: true
         content:
@@ -274,13 +275,80 @@ paths:
               schema: { $ref: '#/components/schemas/ReleaseProgress' }
         default: { $ref: '#/components/responses/Error' }
 
+  /apps/{app}/releases/{release}/confirm-removal:
+    parameters:
+      - $ref: '#/components/parameters/app'
+      - $ref: '#/components/parameters/release'
+    post:
+      operationId: confirmRemoval
+      summary: Let a release remove what it no longer has
+      description: >-
+        Takes the permission throughline.app.release. It holds in every stage, and for later releases that lack the same things.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/ConfirmationRequest' }
+      responses:
+        '200':
+          description: What the release removes.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Confirmation' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /apps/{app}/pipeline:
+    parameters:
+      - $ref: '#/components/parameters/app'
+    post:
+      operationId: changePipeline
+      summary: Move the app to another pipeline
+      description: >-
+        Takes the permission throughline.app.bypass, for the app and for each stage of the pipeline that it leaves.
+        It deploys nothing: the app's context must name the new pipeline too.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/PipelineRequest' }
+      responses:
+        '200':
+          description: The app's status.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/AppStatus' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /apps/{app}/entity:
+    parameters:
+      - $ref: '#/components/parameters/app'
+    post:
+      operationId: giveApp
+      summary: Give the app to a catalog entity, or accept its entity's new owner
+      description: >-
+        Takes the permission throughline.app.decommission for the app, asked as if the app had no owner.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/EntityRequest' }
+      responses:
+        '200':
+          description: The app's status.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/AppStatus' }
+        default: { $ref: '#/components/responses/Error' }
+
   /apps/{app}/diff:
     parameters:
       - $ref: '#/components/parameters/app'
     get:
       operationId: getDiff
       summary: What differs between two releases, or what a promotion would change
-      description: Takes the permission throughline.app.read. It changes nothing, and asks no cluster.
+      description: >-
+        Takes the permission throughline.app.read. It changes nothing, and asks no cluster. The values of
+        variables are hidden unless the caller has throughline.app.logs.read in all of the app's stages.
       parameters:
         - name: stage
           in: query
@@ -918,8 +986,8 @@ components:
 
     WaitKind:
       type: string
-      description: 'upstream: a stage before. request: someone to promote it.'
-      enum: [upstream, request, soak, approval, window, freeze]
+      description: 'upstream: a stage before. request: someone to promote it. removal: someone to confirm what it removes.'
+      enum: [upstream, request, soak, approval, window, freeze, removal]
 
     Wait:
       type: object
@@ -956,6 +1024,61 @@ components:
           type: array
           description: Those that count.
           items: { $ref: '#/components/schemas/Verdict' }
+        removals:
+          type: array
+          description: What it takes out of the stage. Absent if nothing.
+          items: { $ref: '#/components/schemas/ReleaseRemoval' }
+
+    ReleaseRemoval:
+      type: object
+      description: Something that a stage, or an earlier release, has and a release lacks.
+      required: [kind, name, message]
+      properties:
+        kind:
+          type: string
+          description: 'configuration: the Secret and the ConfigMap of that name, which a workload stops reading.'
+          enum: [workload, context, configuration]
+        name: { type: string }
+        message: { type: string }
+        consent:
+          type: string
+          description: 'stated: in the context. confirmed: by a person. Absent if neither.'
+          enum: [stated, confirmed]
+
+    ConfirmationRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        reason: { $ref: '#/components/schemas/Reason' }
+
+    Confirmation:
+      type: object
+      required: [release, removals]
+      properties:
+        release: { type: integer }
+        removals:
+          type: array
+          description: From all stages together.
+          items: { $ref: '#/components/schemas/ReleaseRemoval' }
+
+    PipelineRequest:
+      type: object
+      additionalProperties: false
+      required: [pipeline, reason]
+      properties:
+        pipeline: { type: string, maxLength: 200 }
+        reason: { $ref: '#/components/schemas/Reason' }
+
+    EntityRequest:
+      type: object
+      additionalProperties: false
+      required: [entity]
+      properties:
+        entity:
+          type: string
+          maxLength: 200
+          description: An entity ref. A bare name is a Component's, in the namespace default.
+        reason: { $ref: '#/components/schemas/Reason' }
 
     Decision:
       type: object
@@ -1004,6 +1127,9 @@ components:
         createdBy:
           { type: string, description: The user or service that asked. }
         commit: { type: string }
+        offBranch:
+          type: boolean
+          description: Its commit was not on the source's branch. Absent otherwise.
         traceparent: { type: string, description: The CI run's. }
         workloads:
           type: array
@@ -1037,7 +1163,9 @@ components:
         artifacts:
           description: Version by artifact name.
           allOf: [{ $ref: '#/components/schemas/StringMap' }]
-        commit: { type: string, description: Read the source at this commit. }
+        commit:
+          type: string
+          description: Read the source at this commit. One that is not on the source's branch enters only stages with offBranchCommits.
         originCommits:
           description: By workload name, the commit in its origin. It stays for as long as the image does.
           allOf: [{ $ref: '#/components/schemas/StringMap' }]
@@ -1177,6 +1305,13 @@ components:
         stage: { type: string }
         from: { type: integer, description: Absent if there is nothing before. }
         to: { type: integer }
+        removals:
+          type: array
+          description: Absent if there are none.
+          items: { $ref: '#/components/schemas/ReleaseRemoval' }
+        envHidden:
+          type: boolean
+          description: The patches do not show the values of variables. Absent if they do.
         commit: { $ref: '#/components/schemas/ValueChange' }
         images:
           type: array
@@ -1757,6 +1892,9 @@ components:
             - requested
             - approved
             - withdrawn
+            - removal-confirmed
+            - pipeline-changed
+            - given
         message: { type: string }
 
     Removal:

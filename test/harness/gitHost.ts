@@ -6,7 +6,7 @@ import type { AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 
 /**
- * A stand-in for GitHub: the few routes that Backstage's own URL reader calls,
+ * A stand-in for GitHub: the few routes that Backstage's own URL reader calls, and that which compares commits,
  * answered from real git repos.
  */
 export class GitHost {
@@ -21,9 +21,10 @@ export class GitHost {
   readonly down = new Set<string>();
   readonly #server = createServer(async (request, response) => {
     try {
-      response.end(
-        await this.#answer(new URL(request.url!, this.url).pathname),
-      );
+      const body = await this.#answer(new URL(request.url!, this.url).pathname);
+      if (typeof body === 'string')
+        response.setHeader('content-type', 'application/json');
+      response.end(body);
     } catch (error: any) {
       response.writeHead(error.message === 'down' ? 503 : 404).end();
     }
@@ -76,6 +77,13 @@ export class GitHost {
       };
       return JSON.stringify({ sha: this.#resolve(repo, lookup), repository });
     }
+    const [, base, head] = /^compare\/(\w+)\.\.\.(\w+)/.exec(route) ?? [];
+    if (base)
+      return JSON.stringify({
+        ahead_by: Number(
+          this.#git(repo, 'rev-list', '--count', `${base}..${head}`),
+        ),
+      });
     const [, ref] = /^tarball\/(\w+)/.exec(route)!;
     const hook = this.beforeDownload[repo];
     this.beforeDownload[repo] = undefined;

@@ -13,11 +13,13 @@ import { serve } from './api/serve';
 import { Pipelines } from './config/Pipelines';
 import { readSettings } from './config/settings';
 import { connect } from './database/connect';
+import { explainInMemory } from './database/inMemory';
 import { Peers } from './database/Peers';
 import type { BusyStage } from './database/StageTable';
 import { Discovery } from './discovery/Discovery';
 import { Observer } from './discovery/Observer';
 import { StageFinder } from './discovery/StageFinder';
+import { vouchedFor } from './discovery/vouchedFor';
 import { Applications } from './drivers/argocd/Applications';
 import { OwnCommits } from './drivers/git/OwnCommits';
 import { Checkouts } from './drivers/git/remote/Checkouts';
@@ -87,9 +89,14 @@ export const throughlinePlugin = createBackendPlugin({
         const pipelines = new Pipelines(settings);
         const { store, inMemory } = await connect(
           services.database,
-          logger,
           settings.loop.leaseMs,
         );
+        const storage = inMemory ? explainInMemory(settings.trial) : undefined;
+        const halt = storage?.severity === 'error' ? storage : undefined;
+        if (storage)
+          logger[halt ? 'error' : 'warn'](`${storage.message} ${storage.fix}`);
+        // The rest of the portal still starts: Backstage's own default is such a database.
+        if (halt) settings.loop.enabled = false;
         const peers = new Peers(await services.database.getClient(), logger);
         const promoter = new Promoter(pipelines, ambient);
 
@@ -114,8 +121,16 @@ export const throughlinePlugin = createBackendPlugin({
           if (argocd?.cluster) clusters.open(argocd.cluster);
         }
 
-        const apps = new AppDiscovery({ catalog, auth, store, logger });
         const observer = new Observer(clusters);
+        const apps = new AppDiscovery({
+          catalog,
+          auth,
+          store,
+          logger,
+          pipelines,
+          ambient,
+          vouchedFor: app => vouchedFor({ store, clusters, observer }, app),
+        });
         const finder = new StageFinder({ store, pipelines, apps });
         const gate = new GateKeeper({
           store,
@@ -220,7 +235,9 @@ export const throughlinePlugin = createBackendPlugin({
           auth,
           catalog,
           config,
-          inMemory,
+          storage,
+          halt,
+          poller,
           apps,
           releases,
           discovery,

@@ -13,7 +13,7 @@ export const ANNOTATION_HANDED_OVER = 'throughline.dev/handed-over';
 /** On any of a stage's objects, with any value but "false": pauses the stage. The value may say why. It also works as a label. */
 export const ANNOTATION_PAUSED = 'throughline.dev/paused';
 
-/** On a deployed object: the entity that it came from. */
+/** On a deployed object: the entity that it came from. On a discovered workload or a FIAAS Application: the entity that may have its app. */
 export const ANNOTATION_ENTITY = 'throughline.dev/entity';
 
 /** On a deployed object: the spec file that it came from. */

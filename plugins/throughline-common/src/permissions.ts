@@ -15,14 +15,14 @@ export const appReadPermission = createPermission({
   resourceType: RESOURCE_TYPE_APP,
 });
 
-/** Read what a stage's containers printed, which may hold secrets. */
+/** Read what a stage's containers printed, and the values of variables in diffs. Either may hold secrets. */
 export const appLogsReadPermission = createPermission({
   name: 'throughline.app.logs.read',
   attributes: { action: 'read' },
   resourceType: RESOURCE_TYPE_APP,
 });
 
-/** Cut a release, which then enters the automatic stages. */
+/** Cut a release, which then enters the automatic stages, and confirm what a release removes. */
 export const appReleasePermission = createPermission({
   name: 'throughline.app.release',
   attributes: { action: 'create' },
@@ -43,14 +43,14 @@ export const appApprovePermission = createPermission({
   resourceType: RESOURCE_TYPE_APP,
 });
 
-/** Put a hotfix in a stage past the stages before it, and past its soak, approvals, windows and freezes. */
+/** Put a hotfix in a stage past the stages before it, and past its soak, approvals, windows and freezes; and move the app to another pipeline. */
 export const appBypassPermission = createPermission({
   name: 'throughline.app.bypass',
   attributes: { action: 'update' },
   resourceType: RESOURCE_TYPE_APP,
 });
 
-/** Remove the objects and history of a stage, or of the whole app. */
+/** Remove the objects and history of a stage, or of the whole app; and give the app to another entity. */
 export const appDecommissionPermission = createPermission({
   name: 'throughline.app.decommission',
   attributes: { action: 'delete' },

@@ -2,7 +2,14 @@ import type { AuditorService } from '@backstage/backend-plugin-api';
 import { toError } from '@backstage/errors';
 import type { Request } from 'express';
 
-const GRAVE = ['bypass', 'rollBack', 'decommissionStage', 'decommissionApp'];
+const GRAVE = [
+  'bypass',
+  'rollBack',
+  'changePipeline',
+  'giveApp',
+  'decommissionStage',
+  'decommissionApp',
+];
 
 /** Records who asked for a change, and how that ended. A refusal is recorded too. */
 export async function audited<T>(
@@ -12,8 +19,13 @@ export async function audited<T>(
   work: () => Promise<T>,
 ): Promise<T> {
   const { app, stage, release } = request.params;
-  const body: { release?: number; reason?: string; takeOver?: boolean } =
-    request.body ?? {};
+  const body: {
+    release?: number;
+    reason?: string;
+    takeOver?: boolean;
+    pipeline?: string;
+    entity?: string;
+  } = request.body ?? {};
   const event = await auditor.createEvent({
     eventId: operationId.replace(
       /[A-Z]/g,
@@ -27,6 +39,8 @@ export async function audited<T>(
       release: release ? Number(release) : body.release,
       reason: body.reason,
       takeOver: body.takeOver,
+      pipeline: body.pipeline,
+      entity: body.entity,
     },
   });
   let result: T;

@@ -3,9 +3,12 @@ import {
   appApprovePermission,
   appBypassPermission,
   appPromotePermission,
+  appReleasePermission,
   type AbortRequest,
   type ApprovalRequest,
   type BypassRequest,
+  type Confirmation,
+  type ConfirmationRequest,
   type PromotionOutcome,
   type PromotionRequest,
   type PromotionResult,
@@ -20,6 +23,7 @@ import type { LoopServices } from '../loop/HeldStage';
 import { abort, newestRollout } from '../promotion/abort';
 import { redeploy, retry } from '../promotion/again';
 import type { Deciding } from '../promotion/candidates';
+import { confirmRemoval } from '../promotion/confirmRemoval';
 import type { Memberships } from '../promotion/Memberships';
 import {
   bypass,
@@ -82,8 +86,10 @@ export function promotionOperations(
     permission: appApprovePermission,
     async handle(call) {
       const id = Number(call.params.release);
-      await decide(call, deciding =>
-        verdict(deciding, id, requestOf<RejectionRequest>(call)),
+      wake(
+        await decide(call, deciding =>
+          verdict(deciding, id, requestOf<RejectionRequest>(call)),
+        ),
       );
       return readProgress(
         services,
@@ -164,6 +170,22 @@ export function promotionOperations(
 
     reject: judging(reject),
     reinstate: judging(reinstate),
+
+    confirmRemoval: {
+      permission: appReleasePermission,
+      async handle(call): Promise<Confirmation> {
+        const release = Number(call.params.release);
+        const { removals, started } = await decide(call, deciding =>
+          confirmRemoval(
+            deciding,
+            release,
+            requestOf<ConfirmationRequest>(call),
+          ),
+        );
+        wake(started);
+        return { release, removals };
+      },
+    },
 
     bypass: {
       permission: appBypassPermission,

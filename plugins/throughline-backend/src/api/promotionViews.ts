@@ -38,7 +38,7 @@ export function decisionView({
 
 export function pendingView(
   { release, since, askers, reason }: PendingPromotion,
-  { waits, approvals }: Standing,
+  { waits, approvals, removals }: Standing,
 ): api.PendingPromotion {
   return {
     release,
@@ -47,6 +47,7 @@ export function pendingView(
     reason,
     waitingFor: waits.map(waitView),
     approvals: approvals.map(verdictView),
+    removals: removals.length > 0 ? removals : undefined,
   };
 }
 

@@ -31,7 +31,7 @@ const ROLLOUTS_PER_RELEASE = 50;
 export function readOperations(
   services: ReadServices & { health: Health },
 ): Record<string, Operation> {
-  const { store, health, traceUrl } = services;
+  const { store, pipelines, health, traceUrl } = services;
   const read = (handle: Operation['handle']): Operation => ({
     permission: appReadPermission,
     handle,
@@ -65,7 +65,17 @@ export function readOperations(
       ),
     ),
 
-    getDiff: read(({ app, query }) => readDiff(services, app, query)),
+    getDiff: read(async ({ app, query, rights }) => {
+      const mayReadLogs = await rights.judge(appLogsReadPermission);
+      // A spec holds the variables of every stage, whichever one is compared.
+      const answers = pipelines
+        .allStagesOf(app.name)
+        .filter(({ pipeline }) => pipeline === (app.pipeline ?? pipeline))
+        .map(({ name }) => mayReadLogs(app, name));
+      return readDiff(services, app, query, {
+        showEnv: answers.length > 0 ? answers.every(Boolean) : mayReadLogs(app),
+      });
+    }),
     getHealth: read(({ app }) => health.of(app.name)),
 
     listReleases: read(async (call): Promise<ReleasePage> => {

@@ -1,5 +1,4 @@
 import {
-  ANNOTATION_SOURCE,
   isFinished,
   type AppStatus,
   type NextPromotion,
@@ -8,7 +7,6 @@ import {
   type Rollout,
   type StageStatus,
 } from '@throughline/backstage-plugin-common';
-import { isContextOnly } from '@throughline/backstage-plugin-spec';
 import type { Pipelines, Stage } from '../config/Pipelines';
 import type { Store } from '../database/Store';
 import { messageOf } from '../messageOf';
@@ -16,12 +14,12 @@ import { nextPromotion } from '../promotion/eligibility';
 import { judgePlace } from '../promotion/line';
 import { lastGood } from '../promotion/rollBack';
 import { namespaceOf } from '../promotion/targetOf';
-import type { Release } from '../releases/types';
 import type { RolloutSummary } from '../rollouts/types';
 import type { App } from '../sources/types';
 import type { TraceUrl } from '../telemetry/traceUrl';
 import { SCOPE } from '../telemetry/version';
 import type { Ambient } from '../tracing/ids';
+import { problemsOf } from './problemsOf';
 import { pendingView, policyView, waitView } from './promotionViews';
 import { optionalIso } from './time';
 import {
@@ -37,6 +35,8 @@ export interface ReadServices {
   pipelines: Pipelines;
   traceUrl: TraceUrl;
   ambient: Ambient;
+  /** Why this backend changes nothing. */
+  halt?: Problem;
 }
 
 /** Its cost follows the number of stages, not the length of the history. */
@@ -50,7 +50,7 @@ export function readStatus(
 }
 
 async function statusOf(
-  { store, pipelines, traceUrl, ambient }: ReadServices,
+  { store, pipelines, traceUrl, ambient, halt }: ReadServices,
   app: App,
 ): Promise<AppStatus> {
   const newest = await store.releases.newest(app.name);
@@ -62,7 +62,10 @@ async function statusOf(
     (newest?.snapshot.definition ?? app.source.definition)?.context.pipeline ??
     'default';
   const stages = pipelines.stagesOf(pipeline, app.name);
-  const problems = problemsOf(app, newest, stages !== undefined);
+  const problems = [
+    ...(halt ? [halt] : []),
+    ...problemsOf(app, newest, stages ? undefined : pipeline),
+  ];
   const removals = (await store.stages.ofApp(app.name)).flatMap(
     ({ stage, removal }) =>
       removal === undefined ? [] : [{ stage, reason: removal }],
@@ -183,60 +186,6 @@ async function nextRollback(
   return release === undefined
     ? { reason: 'There is no earlier good release here' }
     : { release, reason: `Release ${release} is the last good one here` };
-}
-
-function problemsOf(
-  { name, entity, source, life }: App,
-  newest: Release | undefined,
-  hasPipeline: boolean,
-): Problem[] {
-  const warning = (message: string, fix: string): Problem => ({
-    severity: 'warning',
-    message,
-    fix,
-  });
-  if (life === 'decommissioned') {
-    return [
-      warning(
-        `${name} was decommissioned, and its source is not watched.`,
-        `Remove the entity's annotations, or start again with: throughline release ${name}`,
-      ),
-    ];
-  }
-  const problems = entity.source === undefined ? [] : [...source.problems];
-  if (entity.source === undefined && !newest) {
-    problems.push(
-      warning(
-        `${name} has no source.`,
-        `Give its entity the annotation ${ANNOTATION_SOURCE}, or deploy it where a stage observes.`,
-      ),
-    );
-  }
-  if (source.definition && isContextOnly(source.definition) && !newest) {
-    problems.push(
-      warning(
-        `${name} has no spec, and no workload of it has been discovered.`,
-        `Add a spec to its source, or deploy it where a stage observes, with the label app.kubernetes.io/part-of=${name}.`,
-      ),
-    );
-  }
-  if (entity.missing) {
-    problems.push(
-      warning(
-        `${entity.ref}, which holds this app's name, is no longer this app in the catalog, so its source is not watched.`,
-        `Register the entity again, or remove the app with: throughline decommission ${name}`,
-      ),
-    );
-  }
-  if (newest && !hasPipeline) {
-    const message = `Pipeline ${newest.snapshot.definition.context.pipeline} no longer exists.`;
-    problems.push({
-      severity: 'error',
-      message,
-      fix: 'Ask the operator to restore it, or name another in the context.',
-    });
-  }
-  return problems;
 }
 
 function tryNamespace(

@@ -6,8 +6,9 @@ import type {
 import {
   appReadPermission,
   type LoopHealth,
+  type Problem,
 } from '@throughline/backstage-plugin-common';
-import { InputError } from '@backstage/errors';
+import { ConflictError, InputError } from '@backstage/errors';
 import { json, Router, type RequestHandler } from 'express';
 import type { Settings } from '../config/settings';
 import type { Store } from '../database/Store';
@@ -26,6 +27,8 @@ export interface Call {
   app: App;
   /** A user's entity ref, or a service's subject. */
   caller: string;
+  /** For what takes more than the operation's own permission. */
+  rights: Pick<Caller, 'require' | 'judge'>;
   params: Record<string, string>;
   query: Record<string, unknown>;
   body: unknown;
@@ -57,6 +60,8 @@ export interface RouterServices {
   store: Store;
   settings: Settings;
   loopHealth(): LoopHealth;
+  /** Why this backend changes nothing. */
+  halt?: Problem;
 }
 
 /** Serves each operation of the OpenAPI document, and the document itself. */
@@ -70,6 +75,7 @@ export function createRouter(
     store,
     settings,
     loopHealth,
+    halt,
   }: RouterServices,
 ): Router {
   const { document, routes } = readDocument();
@@ -116,9 +122,12 @@ export function createRouter(
       const serve = async () => {
         const stage = params.stage ?? (await operation.stageOf?.(params));
         await caller.require(operation.permission, { app: params.app, stage });
+        if (halt && method !== 'get')
+          throw new ConflictError(`${halt.message} ${halt.fix}`);
         return operation.handle({
           app: await apps.get(params.app),
           caller: caller.name,
+          rights: caller,
           params,
           query,
           body,

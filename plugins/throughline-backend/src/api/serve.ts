@@ -14,6 +14,7 @@ import {
 import type { Health } from '../health/Health';
 import { Memberships } from '../promotion/Memberships';
 import type { Telemetry } from '../telemetry/Telemetry';
+import { appOperations, type AppServices } from './appOperations';
 import { Authorizer } from './Authorizer';
 import { fleetOperations } from './fleetOperations';
 import { registerPermissions } from './permissions';
@@ -29,6 +30,7 @@ import { writeOperations, type WriteServices } from './writeOperations';
 export interface ApiServices
   extends
     WriteServices,
+    AppServices,
     DoctorServices,
     Omit<PromotionServices, 'memberships'>,
     Omit<RouterServices, 'authorizer'> {
@@ -54,6 +56,7 @@ export function serve(given: ApiServices): void {
     ...readOperations(services),
     ...fleetOperations(services),
     ...writeOperations(services),
+    ...appOperations(services),
     ...promotionOperations(services),
     ...doctorOperations(services),
     ...services.telemetry.operations,

@@ -60,6 +60,7 @@ export function releaseView(
     version: snapshot.definition.matrix?.version,
     createdBy,
     commit,
+    offBranch: snapshot.offBranch,
     traceparent,
     workloads: workloadsView(snapshot),
     artifacts,

@@ -7,6 +7,7 @@ import type { ArgoSettings } from '../drivers/argocd/settings';
 import type { GitSettings } from '../drivers/git/settings';
 import { policyOf, type Policy } from '../promotion/policy/settings';
 import type { ReleasePullRequestSettings } from '../releasePullRequests/settings';
+import { explainLoophole } from './explainLoophole';
 import { orderStages } from './orderStages';
 import type {
   HookConfig,
@@ -36,6 +37,7 @@ export interface Stage {
   /** It holds a secret, so it is looked up when it is used, and never stored. */
   hook?: HookConfig;
   fiaasApplications: boolean;
+  offBranchCommits: boolean;
   git?: GitSettings;
   argocd?: ArgoSettings;
   releasePullRequest?: ReleasePullRequestSettings;
@@ -49,8 +51,8 @@ export class Pipelines {
   constructor(
     settings: Pick<Settings, 'pipelines' | 'apps' | 'platform' | 'hook'>,
   ) {
-    const build = (overrides: Map<string, StageOverride>, suffix: string) =>
-      Object.entries(settings.pipelines).map(
+    const build = (overrides: Map<string, StageOverride>, suffix: string) => {
+      const built = Object.entries(settings.pipelines).map(
         ([pipeline, { stages, owners }]): [string, Stage[]] => [
           pipeline,
           orderStages(
@@ -62,6 +64,11 @@ export class Pipelines {
           ),
         ],
       );
+      const loophole = explainLoophole(built.map(([, stages]) => stages));
+      if (loophole)
+        throw new Error(`throughline.pipelines${suffix}: ${loophole}`);
+      return built;
+    };
 
     this.#shared = new Map(build(new Map(), ''));
     const known = new Set(
@@ -132,6 +139,7 @@ function merge(
     createNamespace: false,
     namespaceAccess: 'own',
     fiaasApplications: false,
+    offBranchCommits: false,
     ...stage,
     ...override,
     ...upstreamOf(override.after ?? stage.after ?? []),

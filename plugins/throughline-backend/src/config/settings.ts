@@ -70,6 +70,7 @@ const stageOverride = z.strictObject({
   platform: platform.optional(),
   hook: z.union([hook, z.literal(false)]).optional(),
   fiaasApplications: flag.optional(),
+  offBranchCommits: flag.optional(),
 });
 
 const stage = stageOverride
@@ -203,6 +204,7 @@ const schema = z.strictObject({
     )
     .default([]),
   notifications: flag.default(true),
+  trial: flag.default(false),
   clusters: z.array(writeCredential).default([]),
   rollouts: z.strictObject({ maxRestarts: countOr(3) }).prefault({}),
   retention: z

@@ -8,6 +8,8 @@ interface Row {
   entity: string;
   life: App['life'];
   source: string;
+  pipeline: string | null;
+  given_to: string | null;
   revision: number;
 }
 
@@ -56,19 +58,27 @@ export class AppTable {
   /** False, and no change, if the app has changed since it was read. */
   async update(
     app: App,
-    change: Partial<Pick<App, 'entity' | 'life' | 'source'>>,
+    change: Partial<Pick<App, 'entity' | 'life' | 'source' | 'givenTo'>>,
   ): Promise<boolean> {
-    const { entity, life, source } = { ...app, ...change };
+    const { entity, life, source, givenTo } = { ...app, ...change };
     const count = await this.#rows()
       .where({ name: app.name, revision: app.revision })
       .update({
         life,
         entity: JSON.stringify(entity),
         source: JSON.stringify(source),
+        given_to: givenTo ?? null,
+        // An app that starts again starts in any pipeline.
+        ...(life === 'decommissioned' && { pipeline: null }),
         revision: app.revision + 1,
       });
     if (count > 0) this.changed();
     return count > 0;
+  }
+
+  /** The app must be locked. This does not count as a change to those who have read it. */
+  async setPipeline(name: string, pipeline: string): Promise<void> {
+    await this.#rows().where({ name }).update({ pipeline });
   }
 
   /** With all that is stored of it, unless it has changed since it was read. */
@@ -88,6 +98,8 @@ function toApp(row: Row): App {
     life: row.life,
     entity: fromJson(row.entity),
     source: fromJson(row.source),
+    pipeline: row.pipeline ?? undefined,
+    givenTo: row.given_to ?? undefined,
     revision: row.revision,
   };
 }

@@ -11,9 +11,10 @@ interface Row {
   time: BigInteger;
   reason: string | null;
   member_of: string | null;
+  removals: string | null;
 }
 
-/** Approvals, rejections and rollbacks. Change it only with the app locked. */
+/** Approvals, confirmed removals, rejections and rollbacks. Change it only with the app locked. */
 export class MarkTable {
   constructor(
     private readonly knex: Knex,
@@ -32,13 +33,14 @@ export class MarkTable {
       time: Number(row.time),
       reason: row.reason ?? undefined,
       memberOf: row.member_of === null ? undefined : fromJson(row.member_of),
+      removals: row.removals === null ? undefined : fromJson(row.removals),
     }));
   }
 
   /** Replaces what the same person has said before. */
   async put(
     app: string,
-    { by, reason, memberOf, release, stage, kind, time }: Mark,
+    { by, reason, memberOf, removals, release, stage, kind, time }: Mark,
   ): Promise<void> {
     await this.#rows()
       .insert({
@@ -50,6 +52,7 @@ export class MarkTable {
         marked_by: by,
         reason: reason ?? null,
         member_of: memberOf ? JSON.stringify(memberOf) : null,
+        removals: removals ? JSON.stringify(removals) : null,
       })
       .onConflict(['app', 'release', 'stage', 'kind', 'marked_by'])
       .merge();

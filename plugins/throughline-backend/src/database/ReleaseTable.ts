@@ -68,6 +68,16 @@ export class ReleaseTable {
     return row && toRelease(row);
   }
 
+  /** The deployable ones from the source's branch, newest first. Each is read only when it is asked for. */
+  async *mainline(app: string, below?: number): AsyncGenerator<Release> {
+    for (
+      let release = await this.newestDeployable(app, below);
+      release;
+      release = await this.newestDeployable(app, release.id)
+    )
+      if (!release.snapshot.offBranch) yield release;
+  }
+
   /** Newest first. `only`: those whose snapshot may hold that lower-case text, and those with these ids. */
   async page(
     app: string,

@@ -1,4 +1,3 @@
-import { mockServices } from '@backstage/backend-test-utils';
 import { EMPTY_MEMORY } from '../rollouts/memory';
 import { databases, ENGINES, openStore } from './__testUtils__/engines';
 
@@ -11,8 +10,7 @@ const lease = (owner: string, now: number) => ({
 
 async function busyStage(engine: (typeof ENGINES)[number], leaseMs?: number) {
   const knex = await databases.init(engine);
-  const logger = mockServices.logger.mock();
-  const store = await openStore(knex, { logger, leaseMs });
+  const store = await openStore(knex, { leaseMs });
   const rollout: any = {
     ...KEY,
     id: 'r',
@@ -37,7 +35,7 @@ async function busyStage(engine: (typeof ENGINES)[number], leaseMs?: number) {
   });
   await store.rollouts.insert(rollout);
   await store.stages.assign(rollout, EMPTY_MEMORY);
-  return { store, stages: store.stages, knex, logger };
+  return { store, stages: store.stages, knex };
 }
 
 describe.each(ENGINES)('in %s, a busy stage', engine => {
@@ -70,13 +68,6 @@ it.each(ENGINES)('the migrations can be undone in %s', async engine => {
       .replace('package.json', 'migrations'),
   });
   expect(await knex.schema.hasTable('rollouts')).toBe(false);
-});
-
-it('warns of a database in memory', async () => {
-  const { logger } = await busyStage('SQLITE_3');
-  expect(logger.warn).toHaveBeenCalledWith(
-    expect.stringContaining('in memory'),
-  );
 });
 
 describe('among replicas', () => {

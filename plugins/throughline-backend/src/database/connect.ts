@@ -1,7 +1,6 @@
 import {
   resolvePackagePath,
   type DatabaseService,
-  type LoggerService,
 } from '@backstage/backend-plugin-api';
 import type { Knex } from 'knex';
 import { Recent } from '../Recent';
@@ -9,7 +8,6 @@ import { Store } from './Store';
 
 export async function connect(
   database: DatabaseService,
-  logger: LoggerService,
   leaseMs: number,
 ): Promise<{ store: Store; inMemory: boolean }> {
   const knex = await database.getClient();
@@ -23,12 +21,6 @@ export async function connect(
     await knex.raw('PRAGMA synchronous = FULL');
     await knex.raw('PRAGMA foreign_keys = ON');
     inMemory = mode === 'memory';
-    if (inMemory) {
-      logger.warn(
-        'The database is in memory: a restart forgets every release and deploys each app anew. ' +
-          'Set backend.database.connection.directory, or use PostgreSQL.',
-      );
-    }
   }
   if (!database.migrations?.skip) await migrate(knex);
   if (knex.client.driverName === 'better-sqlite3') await reuseStatements(knex);

@@ -1,9 +1,12 @@
 import { resolvePlatform } from '@throughline/backstage-plugin-spec';
 import { applyPatch } from 'diff';
 import { stringify } from 'yaml';
-import { compare } from './compare';
+import { compare as compareFor } from './compare';
 import type { Side } from './documentsOf';
 import { patchOf } from './patchOf';
+
+const compare = (from: Side | undefined, to: Side, showEnv = true) =>
+  compareFor(from, to, { showEnv });
 
 const noChecks = {
   preDeploymentTasks: [],
@@ -134,10 +137,10 @@ describe('comparing releases', () => {
         }),
       ),
     ).toEqual([
+      'check Task/smoke removed',
       'spec api changed',
       'context shop changed',
       'check Evaluation/smoke added',
-      'check Task/smoke removed',
     ]);
   });
 
@@ -216,4 +219,70 @@ describe('a patch', () => {
       applyPatch(from ? stringify(from) : '', `${patchOf(from, to)}\n`),
     ).toBe(to ? stringify(to) : '');
   });
+});
+
+describe('the values of variables', () => {
+  const withEnv = (kept: string, changed: string, more = {}) =>
+    side({
+      target: {},
+      workload: {
+        spec: {
+          version: 3,
+          ingress: [],
+          env: { CHANGED: changed, KEPT: kept, ...more },
+          stages: { dev: { env: { OTHER: changed } } },
+        },
+      },
+      definition: {
+        tasks: [
+          {
+            name: 'seed',
+            container: { image: 'x', env: [{ name: 'DSN', value: changed }] },
+          },
+        ],
+      },
+    });
+  const before = withEnv('s3cret-kept', 's3cret-old');
+  const after = withEnv('s3cret-kept', 's3cret-new', { ADDED: 's3cret-added' });
+
+  it('are hidden in specs, checks and objects, and a change still shows', () => {
+    const { documents, envHidden } = compare(before, after, false);
+    expect(envHidden).toBe(true);
+    expect(JSON.stringify(documents)).not.toContain('s3cret');
+    expect(documents.map(({ name }) => name)).toEqual([
+      'api',
+      'Task/seed',
+      'Deployment/api',
+    ]);
+    expect(documents[0].patch.match(/^\+.*/gm)).toEqual([
+      '+  ADDED: (hidden)',
+      '+  CHANGED: (hidden, changed)',
+      '+      OTHER: (hidden, changed)',
+    ]);
+    expect(JSON.stringify(compare(undefined, after, false))).not.toContain(
+      's3cret',
+    );
+  });
+
+  it('are shown to those who may read logs', () => {
+    expect(compare(before, after).documents[0].patch).toContain('s3cret-new');
+  });
+});
+
+it('puts what is removed before all else', () => {
+  const diff = compare(
+    side({ workload: { name: 'worker' } }),
+    side({ workload: { name: 'api' } }),
+  );
+  expect(diff.removals).toEqual([
+    {
+      kind: 'workload',
+      name: 'worker',
+      message: 'Removes the workload worker',
+    },
+  ]);
+  expect(diff.documents.map(({ change }) => change)).toEqual([
+    'removed',
+    'added',
+  ]);
 });

@@ -4,14 +4,30 @@ import type {
   ReleaseDiff,
   ValueChange,
 } from '@throughline/backstage-plugin-common';
+import { removalsBetween } from '../releases/removals';
 import { mergeMetadata } from '../rollouts/metadata';
 import { documentsOf, type Side } from './documentsOf';
+import { hideEnv } from './hideEnv';
 import { patchOf } from './patchOf';
 
 type Values = Array<[name: string, value: string | undefined]>;
 
-/** What differs. With nothing before, everything is added. */
-export function compare(from: Side | undefined, to: Side): ReleaseDiff {
+/** What differs, with what is removed first. With nothing before, everything is added. */
+export function compare(
+  from: Side | undefined,
+  to: Side,
+  { showEnv }: { showEnv: boolean },
+): ReleaseDiff {
+  const removals =
+    from &&
+    from.release.cause !== 'discovery' &&
+    to.release.cause !== 'discovery'
+      ? removalsBetween(
+          to.release.app,
+          from.release.snapshot.definition,
+          to.release.snapshot.definition,
+        )
+      : [];
   const changesIn = (valuesOf: (side: Side) => Values) =>
     valueChanges(from ? valuesOf(from) : [], valuesOf(to));
   const overridden = [from, to].flatMap(side =>
@@ -21,6 +37,8 @@ export function compare(from: Side | undefined, to: Side): ReleaseDiff {
     stage: to.place?.stage,
     from: from?.release.id,
     to: to.release.id,
+    removals: removals.length > 0 ? removals : undefined,
+    envHidden: !showEnv || undefined,
     commit: changesIn(({ release }) => [
       ['commit', release.snapshot.commit],
     ]).at(0),
@@ -31,7 +49,9 @@ export function compare(from: Side | undefined, to: Side): ReleaseDiff {
       Object.entries(release.snapshot.artifacts),
     ),
     metadata: changesIn(side => metadataOf(side, overridden)),
-    documents: documentChanges(from, to),
+    documents: documentChanges(from, to, showEnv).sort(
+      (a, b) => Number(b.change === 'removed') - Number(a.change === 'removed'),
+    ),
   };
 }
 
@@ -77,12 +97,18 @@ function metadataOf(
   return values;
 }
 
-function documentChanges(from: Side | undefined, to: Side): DocumentChange[] {
+function documentChanges(
+  from: Side | undefined,
+  to: Side,
+  showEnv: boolean,
+): DocumentChange[] {
   const [before, after] = [from && documentsOf(from), documentsOf(to)];
   return (['spec', 'context', 'check', 'object'] as const).flatMap(kind =>
     namesIn(before?.[kind], after[kind]).flatMap(name => {
       const [old, now] = [before?.[kind].get(name), after[kind].get(name)];
-      const patch = patchOf(old, now);
+      const patch = showEnv
+        ? patchOf(old, now)
+        : patchOf(old && hideEnv(old), now && hideEnv(now, old));
       const change = old ? 'changed' : 'added';
       return patch
         ? [{ kind, name, change: now ? change : 'removed', patch } as const]

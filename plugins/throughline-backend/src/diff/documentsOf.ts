@@ -20,6 +20,7 @@ export function documentsOf({ release, place }: Side): Documents {
     context,
     matrix,
     artifacts,
+    removed,
     tasks,
     evaluations = [],
     workloads,
@@ -28,13 +29,18 @@ export function documentsOf({ release, place }: Side): Documents {
   return {
     // Without the image, which is compared on its own.
     spec: new Map(
-      specified.map(({ name, spec, context: own, origin, set, object }) => [
-        name,
-        stated({ context: stated(own), origin, set, object }, spec),
-      ]),
+      specified.map(
+        ({ name, spec, context: own, origin, set, object, formerNames }) => [
+          name,
+          stated(
+            { context: stated(own), origin, set, object, formerNames },
+            spec,
+          ),
+        ],
+      ),
     ),
     context: new Map([
-      [release.app, stated({ ...context, matrix, artifacts })],
+      [release.app, stated({ ...context, matrix, artifacts, removed })],
     ]),
     check: new Map<string, object>([
       ...tasks.map(({ name, ...task }) => [`Task/${name}`, task] as const),

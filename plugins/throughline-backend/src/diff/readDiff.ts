@@ -5,6 +5,7 @@ import type { Pipelines, Stage } from '../config/Pipelines';
 import type { Store } from '../database/Store';
 import { messageOf } from '../messageOf';
 import { nextPromotion } from '../promotion/eligibility';
+import { readRemovals } from '../promotion/readRemovals';
 import { targetOf } from '../promotion/targetOf';
 import type { Release } from '../releases/types';
 import type { Target } from '../rollouts/types';
@@ -18,6 +19,7 @@ export async function readDiff(
   services: Services,
   app: App,
   query: Record<string, unknown>,
+  options: { showEnv: boolean },
 ): Promise<ReleaseDiff> {
   const { store, pipelines } = services;
   const named = (id: unknown) =>
@@ -27,7 +29,7 @@ export async function readDiff(
   if (query.stage === undefined) {
     const release = to ?? (await newestOf(store, app));
     const before = from ?? (await store.releases.before(app.name, release.id));
-    return compare(before && { release: before }, { release });
+    return compare(before && { release: before }, { release }, options);
   }
 
   const stage = String(query.stage);
@@ -50,10 +52,23 @@ export async function readDiff(
           target: (await store.rollouts.get(app.name, running.id)).target,
         }
       : today;
-  return compare(before && { release: before, place }, {
+  const diff = compare(
+    before && { release: before, place },
+    {
+      release,
+      place: today,
+    },
+    options,
+  );
+  if (from || release.cause === 'discovery') return diff;
+  // The stage may hold more than its last success, and a person may have confirmed some of this.
+  const removals = await readRemovals(
+    store,
+    stage,
     release,
-    place: today,
-  });
+    await store.marks.of(app.name),
+  );
+  return { ...diff, removals: removals.length > 0 ? removals : undefined };
 }
 
 async function newestOf(store: Store, app: App): Promise<Release> {

@@ -13,6 +13,7 @@ import { messageOf } from '../messageOf';
 import { newestRollout } from '../promotion/abort';
 import { namespaceOf } from '../promotion/targetOf';
 import type { Place, RolloutSummary } from '../rollouts/types';
+import { entityNamedBy } from '../sources/entityConsent';
 import type { App } from '../sources/types';
 import { Arrivals, type Arrival } from './Arrivals';
 import { changedWorkloads, isBehind, toSubjects } from './changes';
@@ -137,6 +138,7 @@ export class Discovery {
         ]),
         keptnApps.find(({ metadata }) => metadata.name === app)?.metadata
           .generation ?? 0,
+        own.map(({ live }) => entityNamedBy(live.object)),
       ]),
     ]);
     for (const arrival of this.#arrivals.note(
@@ -149,12 +151,21 @@ export class Discovery {
   }
 
   async #take(arrival: Arrival): Promise<WorkResult> {
-    const { finder, ambient } = this.services;
+    const { apps, finder, ambient, logger } = this.services;
     const noted = arrival.lastAt;
     const { quietAt, deadline } = this.#arrivals.timesOf(arrival);
     const found = await finder.find(arrival.place, arrival.app);
     arrival.stage = found?.stage.name;
     if (ambient.now() < quietAt) return { wakeAt: quietAt };
+    // The change may be the consent that an entity waits for.
+    if (found?.app.entity.claimant)
+      await apps
+        .refreshOne(arrival.app)
+        .catch(error =>
+          logger.warn(
+            `The entity of ${arrival.app} will be looked up again: ${messageOf(error)}`,
+          ),
+        );
 
     const decided =
       found && (await this.#decide(found.app, found.stage, arrival.place));

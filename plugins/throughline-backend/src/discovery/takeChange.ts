@@ -1,4 +1,3 @@
-import { formatProblem } from '@throughline/backstage-plugin-common';
 import type { Pipelines, Stage } from '../config/Pipelines';
 import type { Settings } from '../config/settings';
 import type { Store } from '../database/Store';
@@ -6,20 +5,17 @@ import { digest } from '../digest';
 import { readKeptn } from '../keptn/readKeptn';
 import type { WorkloadKind } from '../kubernetes/kinds';
 import type { LoopServices } from '../loop/HeldStage';
-import { messageOf } from '../messageOf';
 import { startRollout } from '../promotion/startRollout';
 import type { Release, Snapshot } from '../releases/types';
 import type { Place, Rollout, RolloutSummary } from '../rollouts/types';
-import type { AppDiscovery } from '../sources/AppDiscovery';
+import { withoutEntity, type AppDiscovery } from '../sources/AppDiscovery';
 import type { SourcePoller } from '../sources/SourcePoller';
 import type { App } from '../sources/types';
 import { sameVersionsUpstream } from '../tracing/sameVersionsUpstream';
-import { withDeadline } from '../withDeadline';
 import { toSubjects } from './changes';
 import { composeDiscovered } from './composeDiscovered';
 import type { Identified } from './identify';
-
-const SOURCE_DEADLINE_MS = 10_000;
+import { readContext } from './readContext';
 
 export interface ChangeServices extends Pick<
   LoopServices,
@@ -53,7 +49,12 @@ export async function takeChange(
   const { store, clusters, pipelines, settings, ambient, wake } = services;
   const { app, stage, place, workloads, changed } = change;
   const [source, keptn] = await Promise.all([
-    readSource(services, app),
+    readContext(
+      services,
+      app,
+      stage,
+      workloads.map(({ live }) => live.object),
+    ),
     readKeptn(clusters.open(place.cluster).client, {
       app: app.name,
       namespace: place.namespace,
@@ -86,8 +87,15 @@ export async function takeChange(
       stage: stage.name,
     });
     if (current?.id !== change.current?.id) return undefined;
-    if (locked.life === 'decommissioned')
-      await transaction.apps.update(locked, { life: 'active' });
+    if (locked.entity.ref !== source.app.entity.ref) return undefined;
+    if (source.yields && (await transaction.releases.newest(app.name)))
+      return undefined;
+    const update = {
+      ...(locked.life === 'decommissioned' && { life: 'active' as const }),
+      ...(source.yields && withoutEntity(locked)),
+    };
+    if (Object.keys(update).length > 0)
+      await transaction.apps.update(locked, update);
     const promotedFrom = await findUpstream(
       services,
       transaction,
@@ -95,7 +103,7 @@ export async function takeChange(
       snapshot,
     );
     return startRollout(transaction, ambient, {
-      app: locked,
+      app: { ...locked, ...update },
       stage,
       release: await releaseOf(
         transaction,
@@ -106,42 +114,16 @@ export async function takeChange(
       ),
       promotedFrom,
       promotedBy: change.by,
-      observed: { subjects: toSubjects(workloads), changed, warnings },
+      observed: {
+        subjects: toSubjects(workloads),
+        changed,
+        warnings,
+        fault: source.fault,
+      },
     });
   });
   if (result) wake([result.started]);
   return result?.rollout;
-}
-
-/** Read now, so that a context which was pushed just before the workloads is not missed. If that fails, the last good one holds. */
-async function readSource(
-  { store, apps, poller }: ChangeServices,
-  { name }: App,
-): Promise<{ definition?: App['source']['definition']; warnings: string[] }> {
-  const refresh = async () => {
-    const fresh = await apps.refreshOne(name);
-    if (fresh?.entity.source !== undefined && !fresh.entity.missing)
-      await poller.readNow(name);
-  };
-  const failure = await withDeadline(
-    'The read',
-    SOURCE_DEADLINE_MS,
-    refresh(),
-  ).then(() => undefined, messageOf);
-  const app = await store.apps.find(name);
-  if (app?.entity.source === undefined) return { warnings: [] };
-  const { definition, problems } = app.source;
-  const error = problems.find(({ severity }) => severity === 'error');
-  const cause = failure ?? (error && formatProblem(error));
-  const outcome = definition
-    ? 'its last good context was used'
-    : 'its context was not used';
-  return {
-    definition,
-    warnings: cause
-      ? [`The app's source could not be read, so ${outcome}: ${cause}`]
-      : [],
-  };
 }
 
 /** From the nearest stages that had these versions, so that one which was passed over does not end the lineage. */

@@ -3,6 +3,7 @@ import {
   doctorReadPermission,
   type DoctorReport,
   type LoopHealth,
+  type Problem,
 } from '@throughline/backstage-plugin-common';
 import type { Listing } from '../api/routes';
 import type { Telemetry } from '../telemetry/Telemetry';
@@ -14,8 +15,8 @@ import { examineSources } from './examineSources';
 
 export interface DoctorServices extends ClusterServices {
   config: Config;
-  /** Whether the database is. */
-  inMemory: boolean;
+  /** What is wrong with the database. */
+  storage?: Problem;
   telemetry: Telemetry;
   loopHealth(): LoopHealth;
 }

@@ -2,6 +2,7 @@ import type { Config } from '@backstage/config';
 import type {
   DoctorFinding,
   LoopHealth,
+  Problem,
 } from '@throughline/backstage-plugin-common';
 import type { Settings } from '../config/settings';
 
@@ -10,8 +11,8 @@ export function examineConfig(
   {
     config,
     settings,
-    inMemory,
-  }: { config: Config; settings: Settings; inMemory: boolean },
+    storage,
+  }: { config: Config; settings: Settings; storage?: Problem },
   loop: LoopHealth,
 ): DoctorFinding[] {
   const findings: DoctorFinding[] = [];
@@ -35,12 +36,7 @@ export function examineConfig(
       "No repo's files may be read.",
       'List where they may be in throughline.allowedSources.',
     );
-  if (inMemory)
-    add(
-      'error',
-      'The database is in memory: a restart forgets every release, and deploys each app anew.',
-      'Set backend.database.connection.directory, or use PostgreSQL.',
-    );
+  if (storage) add(storage.severity, storage.message, storage.fix);
   if (!config.getOptionalBoolean('permission.enabled'))
     add(
       'warning',

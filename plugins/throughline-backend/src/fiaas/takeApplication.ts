@@ -19,10 +19,17 @@ import { messageOf } from '../messageOf';
 import { startRollout } from '../promotion/startRollout';
 import { namespaceOf } from '../promotion/targetOf';
 import type { Release, Snapshot } from '../releases/types';
-import { unclaimedApp, type AppDiscovery } from '../sources/AppDiscovery';
+import {
+  unclaimedApp,
+  withoutEntity,
+  type AppDiscovery,
+} from '../sources/AppDiscovery';
 import type { App } from '../sources/types';
 import { sameVersionsUpstream } from '../tracing/sameVersionsUpstream';
 import { FIAAS_API_VERSION, type Application } from './types';
+import { ConflictError } from '@backstage/errors';
+import { judgeEntity } from '../discovery/judgeEntity';
+import { removalsBetween } from '../releases/removals';
 
 export interface IntakeServices extends Pick<
   LoopServices,
@@ -65,8 +72,10 @@ export async function takeApplication(
   const appName = parseApplication(resource).app ?? name;
   // An app needs no entity, or stopping the daemon would stop every pipeline whose app is not in the catalog.
   const app: App = (await services.apps.find(appName)) ?? unclaimedApp(appName);
-  const pipeline = (await store.releases.newestDeployable(app.name))?.snapshot
-    .definition.context.pipeline;
+  const pipeline =
+    app.pipeline ??
+    (await store.releases.newestDeployable(app.name))?.snapshot.definition
+      .context.pipeline;
   const stage = findStage(services, app, { cluster, namespace, pipeline });
   if (!stage) return;
   // Again, since what is allowed depends on the stage.
@@ -86,6 +95,24 @@ export async function takeApplication(
     errors.push(
       `The app ${app.name} uses pipeline ${pipeline}, which takes no Applications from ${namespace}. Rename this app, or release it through that pipeline.`,
     );
+  }
+  const key = { app: app.name, stage: stage.name };
+  const current = await store.rollouts.newest(key);
+  // Asked once for a stage: a pipeline that replaces the Application would drop the annotation.
+  const verdict = current
+    ? undefined
+    : await judgeEntity(store, app, stage, [application]);
+  if (verdict?.kind === 'refused')
+    errors.push(`${verdict.reason}. Then deploy again.`);
+  if (current && definition) {
+    const { snapshot } = await store.releases.get(app.name, current.release);
+    const lost = removalsBetween(app.name, snapshot.definition, definition)
+      .filter(({ kind }) => kind === 'workload')
+      .map(removal => removal.name);
+    if (lost.length > 0)
+      errors.push(
+        `It would remove the workloads ${lost.join(', ')}, which ${app.name} has in ${stage.name}. Rename this app, or first remove them in its source.`,
+      );
   }
   if (errors.length > 0)
     logger.warn(
@@ -111,10 +138,15 @@ export async function takeApplication(
   const { started } = await store.transaction(async transaction => {
     await transaction.apps.claim(app.name, app.entity);
     const locked = await transaction.apps.lock(app.name);
-    // Also outdates any read of a source that is in flight.
-    await transaction.apps.update(locked, {
+    if (locked.entity.ref !== app.entity.ref)
+      throw new ConflictError(`The entity of ${app.name} has just changed.`);
+    const update = {
       life: locked.life === 'decommissioned' ? 'active' : locked.life,
-    });
+      ...(verdict?.kind === 'yields' && withoutEntity(locked)),
+    } as const;
+    // Also outdates any read of a source that is in flight.
+    await transaction.apps.update(locked, update);
+    await transaction.apps.setPipeline(app.name, stage.pipeline);
     const release: Release = {
       app: app.name,
       id: await transaction.releases.nextId(app.name),
@@ -128,7 +160,7 @@ export async function takeApplication(
     });
     await transaction.releases.insert(release);
     return startRollout(transaction, ambient, {
-      app: locked,
+      app: { ...locked, ...update },
       stage,
       release,
       promotedFrom: await sameVersionsUpstream(

@@ -101,13 +101,17 @@ export async function promoteNow(
   );
 }
 
-/** Throws unless time and approvals are all that could keep the release out. It changes nothing. */
+/** Throws unless time, approvals and a confirmation are all that could keep the release out. It changes nothing. */
 export async function assertMayWait(
   { store, ambient }: Deciding,
   candidate: Candidate,
 ): Promise<void> {
   const { stage, release } = candidate;
-  const standing = await readStanding(store, candidate, ambient.now());
+  const now = ambient.now();
+  const standing = await readStanding(store, candidate, now, {
+    askers: [],
+    requestedAt: now,
+  });
   if (standing.stopped)
     throw new ConflictError(
       `${standing.stopped}, so it cannot go to ${stage.name}. Choose another release.`,
@@ -141,11 +145,18 @@ export async function bypass(
     return { rollout: current };
   const standing = await readStanding(store, candidate, ambient.now(), {
     askers: [request.by],
+    requestedAt: request.release === undefined ? undefined : ambient.now(),
   });
   if (standing.barred)
     throw new ConflictError(
       `${standing.barred}, which no bypass gets round. Choose another release.`,
     );
+  const removal = standing.waits.find(({ kind }) => kind === 'removal');
+  if (removal)
+    throw new ConflictError(
+      `A bypass removes nothing that nobody has confirmed, so release ${candidate.release.id} did not start. ${removal.message}.`,
+    );
+  if (standing.suspicion) throw new ConflictError(`${standing.suspicion}.`);
   const { reason, takeOver, by } = request;
   return startRollout(store, ambient, {
     ...candidate,

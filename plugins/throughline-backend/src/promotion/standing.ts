@@ -1,9 +1,15 @@
 import type { Stage } from '../config/Pipelines';
 import type { Store } from '../database/Store';
+import {
+  describeSetback,
+  readSetbacks,
+  versionsOf,
+} from '../releases/setbacks';
 import type { Release } from '../releases/types';
 import type { App } from '../sources/types';
 import { assess, type Standing, type Upstream } from './policy/assess';
-import type { PendingPromotion } from './types';
+import { readRemovals } from './readRemovals';
+import type { Mark, PendingPromotion } from './types';
 
 // A release that has come back to a stage more often than this is judged by its latest stays.
 const STAYS = 10;
@@ -19,7 +25,7 @@ export async function readStanding(
   store: Store,
   candidate: Candidate,
   now: number,
-  pending?: Pick<PendingPromotion, 'askers'>,
+  pending?: Pick<PendingPromotion, 'askers' | 'requestedAt'>,
 ): Promise<Standing> {
   const { app, stage, release } = candidate;
   const soaks = stage.policy.soakMs > 0;
@@ -40,15 +46,40 @@ export async function readStanding(
       });
     upstream.push({ stage: name, pass: passes.at(0), stays });
   }
+  const marks = await store.marks.of(app.name);
   return assess({
     stage,
+    app: app.name,
     release: release.id,
+    offBranch: release.snapshot.offBranch,
+    pipeline: app.pipeline,
+    removals: await readRemovals(store, stage.name, release, marks),
+    suspicion: await readSuspicion(store, release, marks, pending?.requestedAt),
     owner: app.entity.owner,
     upstream,
-    marks: await store.marks.of(app.name, [release.id]),
+    marks: marks.filter(mark => mark.release === release.id),
     askers: askersOf(candidate, pending),
     now,
   });
+}
+
+/** A release that was cut before a rejection or a rollback may hold the very image that went wrong. */
+async function readSuspicion(
+  store: Store,
+  { app, id, createdAt, snapshot }: Release,
+  marks: Mark[],
+  askedAt: number | undefined,
+): Promise<string | undefined> {
+  const since = askedAt === undefined ? createdAt : askedAt + 1;
+  const others = marks.filter(({ release }) => release !== id);
+  const setbacks = await readSetbacks(store, app, others, since);
+  if (setbacks.length === 0) return undefined;
+  const versions = versionsOf(snapshot);
+  for (const setback of setbacks)
+    for (const [key, version] of setback.suspects)
+      if (versions.get(key) === version)
+        return `Release ${id} has ${version} as the ${key}, which ${describeSetback(setback)}. It goes on only if someone promotes it by its number`;
+  return undefined;
 }
 
 /** To cut a release is to ask for it in the stages that take releases on their own. */

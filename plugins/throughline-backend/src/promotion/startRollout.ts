@@ -43,6 +43,8 @@ export interface Promotion {
     subjects: Map<string, Subject>;
     changed: string[];
     warnings: string[];
+    /** Why it must fail with no step run. */
+    fault?: string;
   };
 }
 
@@ -76,6 +78,8 @@ export async function startRollout(
   await recordChange(store, undefined, rollout, promotion.release.snapshot);
   await store.stages.assign(rollout, memory);
   await clearLineFor(store, rollout);
+  if (!promotion.observed && promotion.app.pipeline === undefined)
+    await store.apps.setPipeline(key.app, promotion.stage.pipeline);
   return {
     rollout,
     started: { ...key, rolloutId: rollout.id, cluster: rollout.target.cluster },
@@ -114,7 +118,7 @@ function newRollout(
 ): Rollout {
   const now = ambient.now();
   let target = unplacedTargetOf(app, stage);
-  let fault: string | undefined;
+  let fault = observed?.fault;
   try {
     target = targetOf(app, stage);
   } catch (error) {

@@ -43,11 +43,13 @@ export interface PendingPromotion {
 /** What has been said of a release, apart from its rollouts. */
 export interface Mark extends Verdict {
   release: number;
-  kind: 'approved' | 'rejected' | 'rolled-back';
-  /** Empty for a rejection, which holds everywhere. */
+  kind: 'approved' | 'rejected' | 'rolled-back' | 'confirmed';
+  /** Empty for a rejection or a confirmation, which hold everywhere. */
   stage: string;
   /** Those of the stage's groups that an approver was in. */
   memberOf?: string[];
+  /** What a confirmation lets the release remove. */
+  removals?: Array<Pick<api.ReleaseRemoval, 'kind' | 'name'>>;
 }
 
 export interface Wait {

@@ -3,12 +3,14 @@ import type {
   ApprovalRequest,
   RejectionRequest,
 } from '@throughline/backstage-plugin-common';
+import type { BusyStage } from '../database/StageTable';
 import { candidateOf, type Deciding } from './candidates';
 import { leaveLine } from './leaveLine';
 import { judgePlace, settleLine, type Settled } from './line';
 import { approvingGroups, isAmong } from './policy/assess';
 import { because, theOnlyOne, type By } from './promote';
 import { askersOf, readStanding, waitsFor, type Candidate } from './standing';
+import { stopUnwritten } from './stopUnwritten';
 import type { PendingPromotion } from './types';
 
 /** `memberOf`: every group that the catalog has the approver in. */
@@ -121,12 +123,13 @@ async function unapproved(
   return releases;
 }
 
-/** The first rejection stands. */
+/** The first rejection stands. Wake what it returns once the transaction has committed. */
 export async function reject(
-  { store, app, ambient }: Deciding,
+  deciding: Deciding,
   release: number,
   { by, reason }: By<RejectionRequest>,
-): Promise<void> {
+): Promise<BusyStage[]> {
+  const { store, app, ambient } = deciding;
   if ((await store.releases.get(app.name, release)).cause === 'discovery')
     throw new ConflictError(
       `Release ${release} was discovered: something else deploys it, so a rejection would stop nothing.`,
@@ -136,7 +139,7 @@ export async function reject(
       ({ kind }) => kind === 'rejected',
     )
   )
-    return;
+    return [];
   const time = ambient.now();
   await store.marks.put(app.name, {
     kind: 'rejected',
@@ -156,11 +159,19 @@ export async function reject(
       `Rejected by ${by}${because(reason)}`,
       time,
     );
+  // Other releases in line may hold the same images.
+  await store.line.makeDue(app.name);
+  return stopUnwritten(
+    deciding,
+    release,
+    `Rejected by ${by}${because(reason)}`,
+  );
 }
 
 export async function reinstate(
   { store, app }: Deciding,
   release: number,
-): Promise<void> {
+): Promise<BusyStage[]> {
   await store.marks.remove(app.name, { kind: 'rejected', release, stage: '' });
+  return [];
 }

@@ -20,14 +20,17 @@ import { digest } from '../digest';
 import { echoWarning, type OwnCommits } from '../drivers/git/OwnCommits';
 import type { Promoter } from '../promotion/Promoter';
 import { afterPoll, afterRequest, hasChanged } from '../sources/changes';
+import { isOnBranch } from '../sources/isOnBranch';
 import { SourceError } from '../sources/SourceError';
 import type { Reading, SourceReader } from '../sources/SourceReader';
 import type { App } from '../sources/types';
 import type { Ambient } from '../tracing/ids';
+import { checkAgainstApp } from './checkAgainstApp';
 import { checkRequest } from './checkRequest';
 import type { OriginRules } from '../releasePullRequests/originOf';
 import { composeSnapshot } from './composeSnapshot';
 import { assertWithinRate } from './rateLimit';
+import { readHeritage } from './readHeritage';
 import { rehearse } from './rehearse';
 import type { CheckRules } from './rehearseChecks';
 import type { Release } from './types';
@@ -53,7 +56,7 @@ export interface RequestedRelease {
 }
 
 interface Cut {
-  /** Absent if there are problems. */
+  /** Absent if there are errors. */
   release?: Release;
   problems: Problem[];
   /** Absent if no release was created. */
@@ -97,34 +100,51 @@ export class Releases {
       };
     // The driver's own commits alone must not make a request differ from the newest release.
     const commit = echoed?.snapshot.commit ?? reading.commit;
-    const { release, started } = await this.services.store.transaction(
-      async store => {
-        const locked = await store.apps.lock(app.name);
-        if (locked.life === 'decommissioning')
-          throw new ConflictError(
-            `${app.name} is being decommissioned. Wait until that is done.`,
-          );
-        const repeated = await repeat(store);
-        if (repeated) return { release: repeated, started: undefined };
-        const cut = await this.#cut(
-          store,
-          locked,
-          { definition, commit, request },
-          { cause: 'request', createdBy: by },
+    const offBranch =
+      request.commit === undefined ||
+      (await isOnBranch(this.services, app, reading.commit ?? request.commit))
+        ? undefined
+        : true;
+    const {
+      release,
+      started,
+      warnings = [],
+    } = await this.services.store.transaction(async store => {
+      const locked = await store.apps.lock(app.name);
+      if (locked.life === 'decommissioning')
+        throw new ConflictError(
+          `${app.name} is being decommissioned. Wait until that is done.`,
         );
-        if (!cut.release) throw refusal(app, cut.problems);
-        if (key !== undefined) await store.releases.addKey(cut.release, key);
-        // This also outdates any read that is in flight.
-        if (cut.started)
-          await store.apps.update(locked, {
-            life: 'active',
-            source: afterRequest(locked.source, reading),
-          });
-        return { release: cut.release, started: cut.started };
-      },
-    );
+      const repeated = await repeat(store);
+      if (repeated) return { release: repeated, started: undefined };
+      const misfits = checkAgainstApp(locked, definition);
+      if (misfits.length > 0) throw refusal(app, misfits);
+      const cut = await this.#cut(
+        store,
+        locked,
+        { definition, commit, offBranch, request },
+        { cause: 'request', createdBy: by },
+      );
+      if (!cut.release) throw refusal(app, cut.problems);
+      if (key !== undefined) await store.releases.addKey(cut.release, key);
+      // This also outdates any read that is in flight.
+      if (cut.started)
+        await store.apps.update(locked, {
+          life: 'active',
+          source: afterRequest(locked.source, reading),
+        });
+      return {
+        release: cut.release,
+        started: cut.started,
+        warnings: cut.problems,
+      };
+    });
     this.services.wake(started ?? []);
-    return { release, created: started !== undefined, warnings: problems };
+    return {
+      release,
+      created: started !== undefined,
+      warnings: [...warnings, ...problems],
+    };
   }
 
   /** Stores a reading, and cuts a release if the content has changed. False if the app changed during the read. */
@@ -139,9 +159,11 @@ export class Releases {
       ? { ...app.source, divergedAt: commit }
       : app.source;
     const started = await this.services.store.transaction(async store => {
-      if ((await store.apps.lock(app.name)).revision !== app.revision)
-        return undefined;
+      const locked = await store.apps.lock(app.name);
+      if (locked.revision !== app.revision) return undefined;
+      const misfits = definition ? checkAgainstApp(locked, definition) : [];
       const isNew =
+        misfits.length === 0 &&
         definition?.context.releaseOn === 'change' &&
         !this.#onlyContext(app, definition) &&
         hasChanged(source, reading);
@@ -150,16 +172,24 @@ export class Releases {
         : undefined;
       const cut: Cut =
         isNew &&
-        digest(definition) !== digest(newest?.snapshot.definition ?? null)
+        (newest?.snapshot.offBranch ||
+          digest(definition) !== digest(newest?.snapshot.definition ?? null))
           ? await this.#cut(
               store,
-              app,
+              locked,
               { definition, commit, request: {} },
               { cause: 'source' },
             )
-          : { problems: await this.#lostSpecs(store, app, definition) };
+          : {
+              problems: [
+                ...misfits,
+                ...(await this.#lostSpecs(store, app, definition)),
+              ],
+            };
 
-      const settled = definition !== undefined && cut.problems.length === 0;
+      const settled =
+        definition !== undefined &&
+        cut.problems.every(({ severity }) => severity !== 'error');
       const problems = [...cut.problems, ...reading.problems];
       await store.apps.update(app, {
         source: {
@@ -236,6 +266,7 @@ export class Releases {
     ingredients: {
       definition: AppDefinition;
       commit?: string;
+      offBranch?: true;
       request: ReleaseRequest;
     },
     origin: Pick<Release, 'cause' | 'createdBy'>,
@@ -245,7 +276,7 @@ export class Releases {
     const { snapshot, problems } = composeSnapshot({
       ...ingredients,
       app: app.name,
-      previous: newest?.snapshot,
+      heritage: await readHeritage(store, app.name, ingredients.definition),
     });
     if (!snapshot) return { problems };
     if (newest && digest(snapshot) === digest(newest.snapshot))
@@ -269,7 +300,7 @@ export class Releases {
     await store.releases.insert(release);
     return {
       release,
-      problems: [],
+      problems,
       started: await promoter.promoteAutomatically(store, app, release),
     };
   }

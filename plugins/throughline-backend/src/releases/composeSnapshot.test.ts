@@ -1,31 +1,39 @@
 import { checkRequest } from './checkRequest';
 import { composeSnapshot } from './composeSnapshot';
+import { readHeritage } from './readHeritage';
 import type { Snapshot } from './types';
 
 const CI = '00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01';
 
+/** The next snapshot after some, with a stand-in for the database. */
+async function after(earlier: Snapshot[], definition: any, request: object) {
+  const store: any = {
+    marks: { of: async () => [] },
+    releases: {
+      async *mainline() {
+        yield* earlier.toReversed().map(snapshot => ({ snapshot }));
+      },
+    },
+  };
+  const heritage = await readHeritage(store, 'shop', definition);
+  return composeSnapshot({ app: 'shop', definition, request, heritage });
+}
+
 /** Each entry is the file's image and a request; gives each release in turn. */
-function releases(...history: Array<[string | undefined, object]>): Snapshot[] {
+async function releases(...history: Array<[string | undefined, object]>) {
   const snapshots: Snapshot[] = [];
   for (const [image, request] of history) {
     const definition: any = {
       workloads: [{ name: 'api', file: 'api.yaml', image }],
     };
-    snapshots.push(
-      composeSnapshot({
-        app: 'shop',
-        definition,
-        request,
-        previous: snapshots.at(-1),
-      }).snapshot!,
-    );
+    snapshots.push((await after(snapshots, definition, request)).snapshot!);
   }
   return snapshots;
 }
 
 describe('a release', () => {
-  it("keeps a supplied image until another is supplied or the file's changes", () => {
-    const all = releases(
+  it("keeps a supplied image until another is supplied or the file's changes", async () => {
+    const all = await releases(
       ['a', {}],
       ['a', { images: { api: 'b' } }],
       ['a', {}],
@@ -43,8 +51,8 @@ describe('a release', () => {
     ]);
   });
 
-  it("keeps artifacts, but not the last request's metadata or traceparent", () => {
-    const [, next] = releases(
+  it("keeps artifacts, but not the last request's metadata or traceparent", async () => {
+    const [, next] = await releases(
       [
         'a',
         { artifacts: { chart: '1' }, metadata: { k: 'v' }, traceparent: CI },
@@ -58,8 +66,8 @@ describe('a release', () => {
     expect(next.metadata).toEqual({});
   });
 
-  it('keeps what was said of a workload for as long as its image stays', () => {
-    const all = releases(
+  it('keeps what was said of a workload for as long as its image stays', async () => {
+    const all = await releases(
       ['a', { workload: 'api', metadata: { k: 'v' }, traceparent: CI }],
       ['a', { metadata: { other: '1' } }],
       ['b', {}],
@@ -72,8 +80,8 @@ describe('a release', () => {
 });
 
 describe("a workload's origin commit", () => {
-  it('stays for as long as its image does', () => {
-    const all = releases(
+  it('stays for as long as its image does', async () => {
+    const all = await releases(
       ['a', { originCommits: { api: 'abc1234' } }],
       ['a', { metadata: { k: 'v' } }],
       ['a', { images: { api: 'b' } }],
@@ -85,10 +93,10 @@ describe("a workload's origin commit", () => {
     ]);
   });
 
-  it('is refused for an unknown workload, and if it is no commit', () => {
-    expect(releases(['a', { originCommits: { web: 'abc1234' } }])).toEqual([
-      undefined,
-    ]);
+  it('is refused for an unknown workload, and if it is no commit', async () => {
+    expect(
+      await releases(['a', { originCommits: { web: 'abc1234' } }]),
+    ).toEqual([undefined]);
     expect(() => checkRequest({ originCommits: { api: 'main' } })).toThrow(
       'The origin commit "main" for api is not valid',
     );
@@ -97,40 +105,42 @@ describe("a workload's origin commit", () => {
 
 describe('a declared artifact', () => {
   const compose = (declared: object[], artifacts = {}, previous?: Snapshot) =>
-    composeSnapshot({
-      app: 'shop',
-      definition: { workloads: [], artifacts: declared } as any,
-      request: { artifacts },
-      previous,
-    });
+    after(
+      previous ? [previous] : [],
+      { workloads: [], artifacts: declared },
+      { artifacts },
+    );
 
-  it("keeps a supplied version until another is supplied or the file's changes", () => {
+  it("keeps a supplied version until another is supplied or the file's changes", async () => {
     let previous: Snapshot | undefined;
     const history = [['1'], ['1', '2'], ['1'], ['3'], ['3', '4'], []];
-    const versions = history.map(([version, chart]) => {
-      previous = compose(
-        [{ name: 'chart', version }],
-        chart ? { chart } : {},
-        previous,
+    const versions = [];
+    for (const [version, chart] of history) {
+      previous = (
+        await compose(
+          [{ name: 'chart', version }],
+          chart ? { chart } : {},
+          previous,
+        )
       ).snapshot;
-      return previous?.artifacts.chart;
-    });
+      versions.push(previous?.artifacts.chart);
+    }
     expect(versions).toEqual(['1', '2', '2', '3', '4', '4']);
   });
 
-  it('leaves the release with its document, while an undeclared one stays', () => {
-    const { snapshot } = compose([{ name: 'chart', version: '1' }], {
+  it('leaves the release with its document, while an undeclared one stays', async () => {
+    const { snapshot } = await compose([{ name: 'chart', version: '1' }], {
       sbom: '7',
     });
-    expect(compose([], {}, snapshot).snapshot?.artifacts).toEqual({
+    expect((await compose([], {}, snapshot)).snapshot?.artifacts).toEqual({
       sbom: '7',
     });
   });
 
   it.each(['chart', 'constructor'])(
     'named %s is refused with no version',
-    name => {
-      expect(compose([{ name }])).toEqual({
+    async name => {
+      expect(await compose([{ name }])).toEqual({
         problems: [
           {
             severity: 'error',

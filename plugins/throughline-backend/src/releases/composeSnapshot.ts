@@ -5,13 +5,29 @@ import type {
 import type { AppDefinition } from '@throughline/backstage-plugin-spec';
 import type { RequestContext, Snapshot, WorkloadVersion } from './types';
 
+/** What an earlier release leaves to the next, of one workload or artifact. */
+export interface Inherited<T> {
+  /** The image or version that its file named then. */
+  inFile?: string;
+  /** Absent if the last one is withheld, and there is no good one before it. */
+  value?: T;
+  /** The last one, if it was rejected or rolled back. */
+  withheld?: { version: string; why: string };
+}
+
+/** By name. */
+export interface Heritage {
+  workloads: Map<string, Inherited<WorkloadVersion>>;
+  artifacts: Map<string, Inherited<string>>;
+}
+
 export interface Ingredients {
   app: string;
   definition: AppDefinition;
   commit?: string;
+  offBranch?: true;
   request: ReleaseRequest;
-  /** The newest release's. */
-  previous?: Snapshot;
+  heritage: Heritage;
 }
 
 /** What a release would hold, or why there can be none. */
@@ -19,8 +35,9 @@ export function composeSnapshot({
   app,
   definition,
   commit,
+  offBranch,
   request,
-  previous,
+  heritage,
 }: Ingredients): { snapshot?: Snapshot; problems: Problem[] } {
   const supplied = new Map(Object.entries(request.images ?? {}));
   const commits = new Map(Object.entries(request.originCommits ?? {}));
@@ -50,25 +67,23 @@ export function composeSnapshot({
   const workloads = definition.workloads.flatMap(
     (workload): WorkloadVersion[] => {
       const { name, file } = workload;
-      const before = previous?.workloads.find(version => version.name === name);
-      const image =
-        supplied.get(name) ??
-        standing(
-          workload.image,
-          previous?.definition.workloads.find(other => other.name === name)
-            ?.image,
-          before?.image,
-        );
-      if (image === undefined) {
-        const fix = `Set "image" in the file, or run: throughline release ${app} --image ${name}=IMAGE`;
-        problems.push({
-          severity: 'error',
+      const inherited = heritage.workloads.get(name);
+      const before = inherited?.value;
+      const choice = choose(
+        supplied.get(name),
+        workload.image,
+        inherited && { ...inherited, value: before?.image },
+      );
+      problems.push(
+        ...explainChoice(choice, {
+          subject: `Workload ${name}`,
+          noun: 'image',
+          flag: `throughline release ${app} --image ${name}`,
           file,
-          message: `Workload ${name} has no image yet.`,
-          fix,
-        });
-        return [];
-      }
+        }),
+      );
+      const image = choice.version;
+      if (image === undefined) return [];
       const kept = image === before?.image ? before : undefined;
       const built = commits.get(name) ?? kept?.commit;
       return [
@@ -82,50 +97,96 @@ export function composeSnapshot({
       ];
     },
   );
-  const artifacts = composeArtifacts(definition, request, previous);
-  for (const { name } of definition.artifacts ?? [])
-    if (!Object.hasOwn(artifacts, name))
-      problems.push({
-        severity: 'error',
-        message: `Artifact ${name} has no version yet.`,
-        fix: `Set "version" in its spec, or run: throughline release ${app} --artifact ${name}=VERSION`,
-      });
-  if (problems.length > 0) return { problems };
+  const requested = new Map(Object.entries(request.artifacts ?? {}));
+  const declared = new Map(
+    definition.artifacts?.map(({ name, version }) => [name, version]),
+  );
+  const artifacts = new Map<string, string>();
+  for (const name of new Set(
+    [heritage.artifacts, declared, requested].flatMap(map => [...map.keys()]),
+  )) {
+    const choice = choose(
+      requested.get(name),
+      declared.get(name),
+      heritage.artifacts.get(name),
+    );
+    if (choice.version !== undefined) artifacts.set(name, choice.version);
+    // One that is only recorded deploys nothing, so a release can do without it.
+    if (declared.has(name))
+      problems.push(
+        ...explainChoice(choice, {
+          subject: `Artifact ${name}`,
+          noun: 'version',
+          flag: `throughline release ${app} --artifact ${name}`,
+        }),
+      );
+  }
+  if (problems.some(({ severity }) => severity === 'error'))
+    return { problems };
 
   const own = request.workload === undefined ? said : { metadata: {} };
   return {
-    snapshot: { definition, workloads, artifacts, commit, ...own },
+    snapshot: {
+      definition,
+      workloads,
+      artifacts: Object.fromEntries(artifacts),
+      commit,
+      offBranch,
+      ...own,
+    },
     problems,
   };
 }
 
-/** One that no Artifact declares is only recorded. It stays, unless it was declared and is no longer. */
-function composeArtifacts(
-  { artifacts: declared = [] }: AppDefinition,
-  request: ReleaseRequest,
-  previous: Snapshot | undefined,
-): Record<string, string> {
-  const before = new Map(Object.entries(previous?.artifacts ?? {}));
-  const declaredBefore = previous?.definition.artifacts ?? [];
-  const versions = new Map(before);
-  for (const { name } of declaredBefore) versions.delete(name);
-  for (const { name, version: inFile } of declared) {
-    const inFileBefore = declaredBefore.find(
-      other => other.name === name,
-    )?.version;
-    const version = standing(inFile, inFileBefore, before.get(name));
-    if (version !== undefined) versions.set(name, version);
-  }
-  return { ...Object.fromEntries(versions), ...request.artifacts };
+/** A supplied image or version stays until the file names a different one than it did. */
+function choose(
+  supplied: string | undefined,
+  inFile: string | undefined,
+  inherited: Inherited<string> | undefined,
+): { version?: string; withheld?: Inherited<string>['withheld'] } {
+  if (supplied !== undefined) return { version: supplied };
+  if (inFile !== undefined && inFile !== inherited?.inFile)
+    return { version: inFile };
+  return { version: inherited?.value, withheld: inherited?.withheld };
 }
 
-/** A supplied image or version stays until the file names a different one than it did. */
-function standing(
-  inFile: string | undefined,
-  inFileBefore: string | undefined,
-  released: string | undefined,
-): string | undefined {
-  return inFile !== undefined && inFile !== inFileBefore
-    ? inFile
-    : (released ?? inFile);
+/** Why a release has no version of something, or not the one before. `flag` is how a request names one. */
+function explainChoice(
+  { version, withheld }: ReturnType<typeof choose>,
+  {
+    subject,
+    noun,
+    flag,
+    file,
+  }: { subject: string; noun: string; flag: string; file?: string },
+): Problem[] {
+  const fix = `Set "${noun}" in its file, or run: ${flag}=${noun.toUpperCase()}`;
+  if (!withheld)
+    return version === undefined
+      ? [
+          {
+            severity: 'error',
+            file,
+            message: `${subject} has no ${noun} yet.`,
+            fix,
+          },
+        ]
+      : [];
+  const cause = `${withheld.version} ${withheld.why}`;
+  const again = `To use it all the same, run: ${flag}=${withheld.version}`;
+  return [
+    version === undefined
+      ? {
+          severity: 'error',
+          file,
+          message: `${subject} has no good ${noun}: ${cause}, and none has succeeded before it.`,
+          fix: `Name another ${noun}. ${again}`,
+        }
+      : {
+          severity: 'warning',
+          file,
+          message: `${subject} goes back to the ${noun} ${version}, because ${cause}.`,
+          fix: again,
+        },
+  ];
 }

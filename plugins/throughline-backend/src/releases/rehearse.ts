@@ -40,6 +40,14 @@ export function rehearse(
         fix: 'Name another pipeline in the context, or ask the operator to add the owner.',
       },
     ];
+  if (snapshot.offBranch && !stages.some(stage => stage.offBranchCommits))
+    return [
+      {
+        severity: 'error',
+        message: `Commit ${snapshot.commit} is not on the source's branch, and no stage of pipeline ${pipeline} takes such commits.`,
+        fix: 'Merge it, and release the commit that the branch then has. Or ask the operator to set offBranchCommits on a stage.',
+      },
+    ];
   return stages
     .filter(({ driver }) => driver !== 'observe')
     .flatMap((stage): Problem[] => {

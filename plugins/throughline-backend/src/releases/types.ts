@@ -29,6 +29,8 @@ export interface Snapshot extends RequestContext {
   workloads: WorkloadVersion[];
   artifacts: Record<string, string>;
   commit?: string;
+  /** That commit was not on the source's branch when the release was cut. */
+  offBranch?: true;
   /** Checks that a discovered release names, and whose definitions are broken. */
   faults?: Array<{ kind: 'task' | 'evaluation'; name: string; reason: string }>;
   /** The FIAAS Application that it was taken from. That owns the objects of this one stage. */

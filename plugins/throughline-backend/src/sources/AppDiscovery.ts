@@ -3,25 +3,23 @@ import {
   CATALOG_FILTER_EXISTS,
   type EntityFilterQuery,
 } from '@backstage/catalog-client';
-import {
-  ANNOTATION_LOCATION,
-  ANNOTATION_SOURCE_LOCATION,
-  parseEntityRef,
-  stringifyEntityRef,
-  type Entity,
-} from '@backstage/catalog-model';
-import { NotFoundError } from '@backstage/errors';
+import { ConflictError, NotFoundError } from '@backstage/errors';
 import type { CatalogService } from '@backstage/plugin-catalog-node';
-import { KUBERNETES_ANNOTATION } from '@backstage/plugin-kubernetes-common';
 import {
   ANNOTATION_APP,
   ANNOTATION_SOURCE,
   getAppName,
+  type EntityRequest,
 } from '@throughline/backstage-plugin-common';
+import type { Pipelines } from '../config/Pipelines';
 import type { Store } from '../database/Store';
 import { digest } from '../digest';
 import { messageOf } from '../messageOf';
+import { isEmpty } from '../promotion/policy/settings';
+import type { Ambient } from '../tracing/ids';
 import { withDeadline } from '../withDeadline';
+import { toEntityRef } from './entityConsent';
+import { toAppEntity } from './toAppEntity';
 import type { App, AppEntity } from './types';
 
 const SOURCE = `metadata.annotations.${ANNOTATION_SOURCE}`;
@@ -47,6 +45,10 @@ export class AppDiscovery {
       auth: AuthService;
       store: Store;
       logger: LoggerService;
+      pipelines: Pipelines;
+      ambient: Ambient;
+      /** The entities that each of the app's stages names, in its cluster. */
+      vouchedFor(app: string): Promise<string[]>;
     },
   ) {}
 
@@ -92,12 +94,34 @@ export class AppDiscovery {
   async refreshOne(name: string): Promise<App | undefined> {
     const { store } = this.services;
     const known = await store.apps.find(name);
-    const claims = await this.#claims([
-      { [SOURCE]: CATALOG_FILTER_EXISTS, 'metadata.name': name },
-      { [APP]: name },
-    ]);
-    await this.#settle(name, known, claims.get(name) ?? []);
+    await this.#settle(name, known, await this.#claimantsOf(name));
     return store.apps.find(name);
+  }
+
+  /** Gives an app to an entity that names it, with the owner that the catalog has now. */
+  async give(
+    name: string,
+    { entity: text, by, reason }: EntityRequest & { by: string },
+  ): Promise<void> {
+    const ref = toEntityRef(text.trim(), 'component');
+    const claimants = await this.#claimantsOf(name);
+    const entity = claimants.find(claimant => claimant.ref === ref);
+    if (!entity)
+      throw new ConflictError(
+        `The catalog has no entity ${ref ?? JSON.stringify(text)} that names the app ${name}. ${claimants.length > 0 ? `These do: ${claimants.map(each => each.ref).join(', ')}.` : `Register one with the annotation ${ANNOTATION_APP}: ${name}.`}`,
+      );
+    await this.services.store.transaction(async store => {
+      const app = await store.apps.lock(name);
+      if (app.givenTo === ref && digest(app.entity) === digest(entity)) return;
+      await store.apps.update(app, { entity, givenTo: ref });
+      for (const stage of await store.stages.ofApp(name))
+        await store.events.add(stage, {
+          time: this.services.ambient.now(),
+          kind: 'given',
+          message: `${by} gave the app to ${ref}, owned by ${entity.owner ?? 'nobody'}${reason ? `: ${reason}` : ''}`,
+        });
+    });
+    this.#tell(name);
   }
 
   async get(name: string): Promise<App> {
@@ -110,6 +134,49 @@ export class AppDiscovery {
 
   #tell(app: string): void {
     for (const listener of this.#listeners) listener(app);
+  }
+
+  async #claimantsOf(name: string): Promise<AppEntity[]> {
+    const claims = await this.#claims([
+      { [SOURCE]: CATALOG_FILTER_EXISTS, 'metadata.name': name },
+      { [APP]: name },
+    ]);
+    return claims.get(name) ?? [];
+  }
+
+  /** Who takes an app over from nobody, or from an entity that only points at it; or who would like to. */
+  async #heirOf(
+    { name, entity }: App,
+    claimants: AppEntity[],
+  ): Promise<{ heir?: AppEntity; claimant?: string }> {
+    const { store, vouchedFor } = this.services;
+    const rivals = claimants.filter(
+      ({ ref, source }) =>
+        entity.ref === undefined ||
+        (ref !== entity.ref &&
+          entity.source === undefined &&
+          source !== undefined),
+    );
+    if (rivals.length === 0) return {};
+    if (!(await store.releases.newest(name))) return { heir: rivals[0] };
+    const vouched = await vouchedFor(name);
+    const heir = rivals.find(({ ref = '' }) => vouched.includes(ref));
+    return heir ? { heir } : { claimant: rivals[0].ref };
+  }
+
+  /** The owner approves and may bypass. Under a policy, an edit of the entity's file must not be enough to become that. */
+  #withAcceptedOwner(
+    { name, entity, pipeline }: App,
+    now: AppEntity,
+  ): AppEntity {
+    const isGuarded =
+      pipeline !== undefined &&
+      this.services.pipelines
+        .stagesOf(pipeline, name)
+        ?.some(({ policy }) => !isEmpty({ ...policy, autoRollback: false }));
+    return isGuarded && now.owner !== entity.owner
+      ? { ...now, owner: entity.owner, nextOwner: now.owner ?? '' }
+      : now;
   }
 
   async #claims(filter: EntityFilterQuery): Promise<Map<string, AppEntity[]>> {
@@ -155,19 +222,21 @@ export class AppDiscovery {
       return;
     }
 
-    // An entity that only points at an app must not keep its name from the one that defines it.
-    const yields =
-      app.entity.ref === undefined ||
-      (app.entity.source === undefined &&
-        withSource.length > 0 &&
-        !(await store.releases.newestDeployable(name)));
-    const entity = yields
-      ? (first ?? app.entity)
-      : (holder ?? { ...app.entity, missing: true });
+    const { heir, claimant } = await this.#heirOf(app, [
+      ...new Set([...withSource, ...claimants]),
+    ]);
+    const kept = holder
+      ? this.#withAcceptedOwner(app, holder)
+      : { ...app.entity, missing: app.entity.ref ? true : undefined };
+    const entity = heir ?? { ...kept, claimant };
     if (digest(entity) !== digest(app.entity)) {
-      await store.apps.update(app, { entity });
+      await store.apps.update(app, {
+        entity,
+        ...(heir && { givenTo: undefined }),
+      });
       this.#tell(name);
     }
+    if (entity.ref === undefined) return;
     for (const rival of withSource.filter(
       ({ ref }) => ref !== entity.ref && !this.#warned.has(ref),
     )) {
@@ -190,31 +259,8 @@ export function unclaimedApp(name: string): App {
   };
 }
 
-function toAppEntity(entity: Entity): AppEntity {
-  const { name, namespace, tags = [], annotations = {} } = entity.metadata;
-  const ref = stringifyEntityRef(entity);
-  const refTo = (value: unknown, defaultKind: string) =>
-    typeof value === 'string' && /^([^:/]+:)?([^:/]+\/)?[^:/]+$/.test(value)
-      ? stringifyEntityRef(
-          parseEntityRef(value, {
-            defaultKind,
-            defaultNamespace: namespace ?? 'default',
-          }),
-        )
-      : undefined;
-  return {
-    ref,
-    owner: refTo(entity.spec?.owner, 'group'),
-    system:
-      entity.kind.toLowerCase() === 'system'
-        ? ref
-        : refTo(entity.spec?.system, 'system'),
-    tags,
-    // The same fallback as the Kubernetes plugin's.
-    kubernetesId: annotations[KUBERNETES_ANNOTATION] || name,
-    source: annotations[ANNOTATION_SOURCE],
-    location:
-      annotations[ANNOTATION_SOURCE_LOCATION] ??
-      annotations[ANNOTATION_LOCATION],
-  };
+/** What is left of an app when it is taken from an entity that only came first. */
+export function withoutEntity(app: App): Pick<App, 'entity' | 'source'> {
+  const { entity, source } = unclaimedApp(app.name);
+  return { entity: { ...entity, claimant: app.entity.ref }, source };
 }

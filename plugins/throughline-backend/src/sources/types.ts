@@ -17,6 +17,10 @@ export interface AppEntity {
   location?: string;
   /** The entity has left the catalog, or is no longer this app. */
   missing?: boolean;
+  /** An entity that would take the app over, if the cluster or a person consented. */
+  claimant?: string;
+  /** The owner that the catalog has now, while `owner` stays until someone accepts the change. Empty for none. */
+  nextOwner?: string;
 }
 
 /** The outcome of the last read of an app's source. */
@@ -40,5 +44,9 @@ export interface App {
   source: SourceState;
   /** A decommissioned app's source cuts no release until someone asks for one, and its name is free. */
   life: 'active' | 'decommissioning' | 'decommissioned';
+  /** Set by its first deploy. From then on, only a person with the right moves it to another. */
+  pipeline?: string;
+  /** An entity that may have the app without the cluster's consent. */
+  givenTo?: string;
   revision: number;
 }

@@ -36,11 +36,7 @@ afterEach(async () => {
 
 async function setUp(settings: object = { otlp: { endpoint: collector.url } }) {
   const knex = await databases.init('SQLITE_3');
-  const { store } = await connect(
-    mockServices.database({ knex }),
-    mockServices.logger.mock(),
-    20_000,
-  );
+  const { store } = await connect(mockServices.database({ knex }), 20_000);
   const logger = mockServices.logger.mock();
   const reader = new PrometheusExporter({
     preventServerStart: true,

@@ -210,6 +210,36 @@ export class ThroughlineClient {
     );
   }
 
+  confirmRemoval(
+    app: string,
+    release: number,
+    request: api.ConfirmationRequest = {},
+    options?: RequestOptions,
+  ): Promise<api.Confirmation> {
+    return this.#request(
+      'POST',
+      path`/apps/${app}/releases/${release}/confirm-removal`,
+      options,
+      request,
+    );
+  }
+
+  changePipeline(
+    app: string,
+    request: api.PipelineRequest,
+    options?: RequestOptions,
+  ): Promise<api.AppStatus> {
+    return this.#request('POST', path`/apps/${app}/pipeline`, options, request);
+  }
+
+  giveApp(
+    app: string,
+    request: api.EntityRequest,
+    options?: RequestOptions,
+  ): Promise<api.AppStatus> {
+    return this.#request('POST', path`/apps/${app}/entity`, options, request);
+  }
+
   getDiff(
     app: string,
     query: { stage?: string; from?: number; to?: number } = {},

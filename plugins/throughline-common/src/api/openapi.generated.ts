@@ -231,7 +231,7 @@ export interface paths {
         put?: never;
         /**
          * Keep a release out of every stage from now on
-         * @description Takes the permission throughline.app.approve. Where the release runs, it stays.
+         * @description Takes the permission throughline.app.approve. A rollout of it that has written nothing yet is aborted. Where the release runs, it stays.
          */
         post: operations["reject"];
         delete?: never;
@@ -263,6 +263,73 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/apps/{app}/releases/{release}/confirm-removal": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: components["parameters"]["app"];
+                release: components["parameters"]["release"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Let a release remove what it no longer has
+         * @description Takes the permission throughline.app.release. It holds in every stage, and for later releases that lack the same things.
+         */
+        post: operations["confirmRemoval"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/apps/{app}/pipeline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: components["parameters"]["app"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Move the app to another pipeline
+         * @description Takes the permission throughline.app.bypass, for the app and for each stage of the pipeline that it leaves. It deploys nothing: the app's context must name the new pipeline too.
+         */
+        post: operations["changePipeline"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/apps/{app}/entity": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: components["parameters"]["app"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Give the app to a catalog entity, or accept its entity's new owner
+         * @description Takes the permission throughline.app.decommission for the app, asked as if the app had no owner.
+         */
+        post: operations["giveApp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/apps/{app}/diff": {
         parameters: {
             query?: never;
@@ -274,7 +341,7 @@ export interface paths {
         };
         /**
          * What differs between two releases, or what a promotion would change
-         * @description Takes the permission throughline.app.read. It changes nothing, and asks no cluster.
+         * @description Takes the permission throughline.app.read. It changes nothing, and asks no cluster. The values of variables are hidden unless the caller has throughline.app.logs.read in all of the app's stages.
          */
         get: operations["getDiff"];
         put?: never;
@@ -873,10 +940,10 @@ export interface components {
             autoRollback?: boolean;
         };
         /**
-         * @description upstream: a stage before. request: someone to promote it.
+         * @description upstream: a stage before. request: someone to promote it. removal: someone to confirm what it removes.
          * @enum {string}
          */
-        WaitKind: "upstream" | "request" | "soak" | "approval" | "window" | "freeze";
+        WaitKind: "upstream" | "request" | "soak" | "approval" | "window" | "freeze" | "removal";
         Wait: {
             kind: components["schemas"]["WaitKind"];
             message: string;
@@ -903,6 +970,40 @@ export interface components {
             waitingFor: components["schemas"]["Wait"][];
             /** @description Those that count. */
             approvals: components["schemas"]["Verdict"][];
+            /** @description What it takes out of the stage. Absent if nothing. */
+            removals?: components["schemas"]["ReleaseRemoval"][];
+        };
+        /** @description Something that a stage, or an earlier release, has and a release lacks. */
+        ReleaseRemoval: {
+            /**
+             * @description configuration: the Secret and the ConfigMap of that name, which a workload stops reading.
+             * @enum {string}
+             */
+            kind: "workload" | "context" | "configuration";
+            name: string;
+            message: string;
+            /**
+             * @description stated: in the context. confirmed: by a person. Absent if neither.
+             * @enum {string}
+             */
+            consent?: "stated" | "confirmed";
+        };
+        ConfirmationRequest: {
+            reason?: components["schemas"]["Reason"];
+        };
+        Confirmation: {
+            release: number;
+            /** @description From all stages together. */
+            removals: components["schemas"]["ReleaseRemoval"][];
+        };
+        PipelineRequest: {
+            pipeline: string;
+            reason: components["schemas"]["Reason"];
+        };
+        EntityRequest: {
+            /** @description An entity ref. A bare name is a Component's, in the namespace default. */
+            entity: string;
+            reason?: components["schemas"]["Reason"];
         };
         /** @description How and why a release came to be put in a stage. */
         Decision: {
@@ -942,6 +1043,8 @@ export interface components {
             /** @description The user or service that asked. */
             createdBy?: string;
             commit?: string;
+            /** @description Its commit was not on the source's branch. Absent otherwise. */
+            offBranch?: boolean;
             /** @description The CI run's. */
             traceparent?: string;
             workloads: components["schemas"]["ReleasedWorkload"][];
@@ -965,7 +1068,7 @@ export interface components {
             images?: components["schemas"]["StringMap"];
             /** @description Version by artifact name. */
             artifacts?: components["schemas"]["StringMap"];
-            /** @description Read the source at this commit. */
+            /** @description Read the source at this commit. One that is not on the source's branch enters only stages with offBranchCommits. */
             commit?: string;
             /** @description By workload name, the commit in its origin. It stays for as long as the image does. */
             originCommits?: components["schemas"]["StringMap"];
@@ -1050,6 +1153,10 @@ export interface components {
             /** @description Absent if there is nothing before. */
             from?: number;
             to: number;
+            /** @description Absent if there are none. */
+            removals?: components["schemas"]["ReleaseRemoval"][];
+            /** @description The patches do not show the values of variables. Absent if they do. */
+            envHidden?: boolean;
             commit?: components["schemas"]["ValueChange"];
             images: components["schemas"]["ValueChange"][];
             artifacts: components["schemas"]["ValueChange"][];
@@ -1441,7 +1548,7 @@ export interface components {
             /** Format: date-time */
             time: string;
             /** @enum {string} */
-            kind: "repaired" | "not-repaired" | "paused" | "resumed" | "requested" | "approved" | "withdrawn";
+            kind: "repaired" | "not-repaired" | "paused" | "resumed" | "requested" | "approved" | "withdrawn" | "removal-confirmed" | "pipeline-changed" | "given";
             message: string;
         };
         Removal: {
@@ -1870,6 +1977,88 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ReleaseProgress"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    confirmRemoval: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: components["parameters"]["app"];
+                release: components["parameters"]["release"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ConfirmationRequest"];
+            };
+        };
+        responses: {
+            /** @description What the release removes. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Confirmation"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    changePipeline: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: components["parameters"]["app"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PipelineRequest"];
+            };
+        };
+        responses: {
+            /** @description The app's status. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AppStatus"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    giveApp: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: components["parameters"]["app"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EntityRequest"];
+            };
+        };
+        responses: {
+            /** @description The app's status. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AppStatus"];
                 };
             };
             default: components["responses"]["Error"];

@@ -10,10 +10,6 @@ export const databases = TestDatabases.create({
   disableDocker: true,
 });
 
-export async function openStore(
-  knex: Knex,
-  { leaseMs = 20_000, logger = mockServices.logger.mock() } = {},
-) {
-  return (await connect(mockServices.database({ knex }), logger, leaseMs))
-    .store;
+export async function openStore(knex: Knex, { leaseMs = 20_000 } = {}) {
+  return (await connect(mockServices.database({ knex }), leaseMs)).store;
 }

@@ -21,6 +21,7 @@ function standing({ afterMode = 'all', policy = {}, owners, ...facts }: any) {
     owner: 'group:default/payments',
     upstream: [],
     marks: [],
+    removals: [],
     askers: [],
     now: 10 * HOUR,
     ...facts,

@@ -1,3 +1,4 @@
+import type { ReleaseRemoval } from '@throughline/backstage-plugin-common';
 import { Duration } from 'luxon';
 import type { Stage } from '../../config/Pipelines';
 import type { RolloutSummary } from '../../rollouts/types';
@@ -15,8 +16,20 @@ export interface Upstream {
 }
 
 export interface Facts {
-  stage: Pick<Stage, 'name' | 'pipeline' | 'afterMode' | 'policy' | 'owners'>;
+  stage: Pick<
+    Stage,
+    'name' | 'pipeline' | 'afterMode' | 'policy' | 'owners' | 'offBranchCommits'
+  >;
+  app: string;
   release: number;
+  /** Its commit was not on the source's branch. */
+  offBranch?: boolean;
+  /** The app's, once it has been deployed. */
+  pipeline?: string;
+  /** What it would take out of the stage. */
+  removals: ReleaseRemoval[];
+  /** Why it may be as bad as a release that was rejected or rolled back, unless someone has asked for it since. */
+  suspicion?: string;
   /** The app's, as an entity ref. */
   owner?: string;
   upstream: Upstream[];
@@ -32,10 +45,12 @@ export interface Standing {
   barred?: string;
   /** Why waiting would not help. Set if it is barred, too. */
   stopped?: string;
+  suspicion?: Facts['suspicion'];
   waits: Wait[];
   /** The stages before that it has passed and that count. */
   promotedFrom: RolloutSummary[];
   approvals: Verdict[];
+  removals: ReleaseRemoval[];
 }
 
 export function assess(facts: Facts): Standing {
@@ -61,15 +76,51 @@ export function assess(facts: Facts): Standing {
         ]
       : [];
   const barred =
-    explainRejection(marks) ?? explainForeignOwner(stage, facts.owner);
+    explainRejection(marks) ??
+    explainForeignOwner(stage, facts.owner) ??
+    explainStray(facts);
   const { stopped, waits, promotedFrom } = judgeUpstream(facts);
   return {
     barred,
-    stopped: barred ?? stopped,
-    waits: [...waits, ...approval, ...calendarWaits(stage.policy, now)],
+    stopped: barred ?? stopped ?? facts.suspicion,
+    waits: [
+      ...waits,
+      ...removalWaits(facts),
+      ...approval,
+      ...calendarWaits(stage.policy, now),
+    ],
     promotedFrom,
     approvals,
+    removals: facts.removals,
+    suspicion: facts.suspicion,
   };
+}
+
+function explainStray({
+  stage,
+  release,
+  pipeline = stage.pipeline,
+  offBranch,
+}: Facts): string | undefined {
+  if (pipeline !== stage.pipeline)
+    return `Release ${release} is for pipeline ${stage.pipeline}, and the app has moved to ${pipeline}`;
+  return offBranch && !stage.offBranchCommits
+    ? `Release ${release} is of a commit that is not on the source's branch, and ${stage.name} takes no such commits`
+    : undefined;
+}
+
+function removalWaits({ app, release, removals }: Facts): Wait[] {
+  const open = removals.filter(({ consent }) => !consent);
+  if (open.length === 0) return [];
+  const what = open.map(({ kind, name }) =>
+    kind === 'context' ? 'the context' : `the ${kind} ${name}`,
+  );
+  return [
+    {
+      kind: 'removal',
+      message: `Waiting for someone to confirm that it removes ${new Intl.ListFormat('en').format(what)}. If that is a slip, put it back. If it is meant, say so in the context, or run "throughline confirm-removal ${app} ${release}"`,
+    },
+  ];
 }
 
 export function approvingGroups(

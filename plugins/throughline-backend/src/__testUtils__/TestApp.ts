@@ -1,0 +1,204 @@
+import { mockServices, TestDatabases } from '@backstage/backend-test-utils';
+import { ConfigReader } from '@backstage/config';
+import { parseSource } from '@throughline/backstage-plugin-spec';
+import { stringify } from 'yaml';
+import { readStatus } from '../api/readStatus';
+import { Pipelines } from '../config/Pipelines';
+import { readSettings } from '../config/settings';
+import { connect } from '../database/connect';
+import type { Store } from '../database/Store';
+import { digest } from '../digest';
+import type { Deciding } from '../promotion/candidates';
+import { settleLine } from '../promotion/line';
+import { Promoter } from '../promotion/Promoter';
+import { Releases } from '../releases/Releases';
+import { recordChange } from '../rollouts/recordChange';
+import { withRoot } from '../rollouts/withRoot';
+import { systemAmbient } from '../tracing/ids';
+
+const databases = TestDatabases.create({ ids: ['SQLITE_3'] });
+
+export const stage = (name: string, more = {}) => ({
+  name,
+  cluster: 'local',
+  namespace: '{{ app }}-{{ stage }}',
+  ...more,
+});
+export const spec = (image: string, more = {}) => ({
+  version: 3,
+  image,
+  ingress: [],
+  ...more,
+});
+export const context = (more = {}) => ({
+  apiVersion: 'throughline.dev/v1',
+  kind: 'AppContext',
+  metadata: { name: 'shop' },
+  spec: more,
+});
+
+/**
+ * The app `shop` with the real releases, promotion and database. Stand-ins: its files are in memory, the Git host has
+ * only `HEAD` on the branch, and a rollout ends when `finish` says so.
+ */
+export class TestApp {
+  static readonly HEAD = 'a'.repeat(40);
+  files: Record<string, object | undefined> = {};
+  #time = Date.UTC(2026, 0, 1);
+  readonly #ambient = { ...systemAmbient, now: () => ++this.#time };
+  readonly #pipelines: Pipelines;
+  readonly #promoter: Promoter;
+  readonly #releases: Releases;
+
+  /** By default, `dev` and then a manual `prod`. */
+  static async create(pipelines: object = {}) {
+    const knex = await databases.init('SQLITE_3');
+    const { store } = await connect(mockServices.database({ knex }), 20_000);
+    await store.apps.claim('shop', {
+      ref: 'component:default/shop',
+      owner: 'group:default/payments',
+      tags: [],
+      kubernetesId: 'shop',
+      source: 'url:https://git.example.com/acme/shop/tree/main/.throughline',
+    });
+    return new TestApp(store, {
+      default: {
+        stages: [
+          stage('dev'),
+          stage('prod', { after: ['dev'], promotion: 'manual' }),
+        ],
+      },
+      ...pipelines,
+    });
+  }
+
+  private constructor(
+    readonly store: Store,
+    pipelines: object,
+  ) {
+    const settings = readSettings(
+      new ConfigReader({ throughline: { pipelines } } as any),
+    );
+    this.#pipelines = new Pipelines(settings);
+    this.#promoter = new Promoter(this.#pipelines, this.#ambient);
+    this.#releases = new Releases({
+      settings,
+      store,
+      pipelines: this.#pipelines,
+      promoter: this.#promoter,
+      ambient: this.#ambient,
+      wake() {},
+      reader: {
+        read: async (_: unknown, commit?: string) => this.#read(commit),
+        readIfChanged: async () => this.#read(),
+      },
+      gitHosts: {
+        integrations: { byUrl: () => ({ type: 'github' }) },
+        repo: () => ({
+          findCommit: async (commit: string) => commit,
+          contains: async () => false,
+        }),
+      },
+      ownCommits: {
+        releaseBefore: async () => undefined,
+        areAllBetween: async () => false,
+      },
+    } as any);
+  }
+
+  /** Changes files, of which `undefined` deletes one, and polls. */
+  async push(files: TestApp['files']) {
+    Object.assign(this.files, files);
+    await this.#releases.cutFromSource(await this.app(), this.#read());
+  }
+
+  async release(request: object = {}) {
+    return this.#releases.request(await this.app(), request, 'ci');
+  }
+
+  decide<T>(decision: (deciding: Deciding) => Promise<T>) {
+    return this.store.transaction(async store =>
+      decision(this.#promoter.deciding(store, await store.apps.lock('shop'))),
+    );
+  }
+
+  /** What the timer does each second. */
+  async admitDue() {
+    for (const due of await this.store.line.due(Infinity))
+      await this.decide(deciding => settleLine(deciding, due.stage));
+  }
+
+  /** Ends the stage's rollout. */
+  finish(name: string, state: 'Succeeded' | 'Failed' = 'Succeeded') {
+    return this.decide(async ({ store, app }) => {
+      const newest = await store.rollouts.newest({ app: 'shop', stage: name });
+      const before = await store.rollouts.get('shop', newest!.id);
+      expect(before.finishedAt).toBeUndefined();
+      const finishedAt = this.#ambient.now();
+      const after = withRoot(before, { ...before.root, state, finishedAt });
+      const release = await store.releases.get('shop', after.release);
+      await recordChange(store, before, after, release.snapshot);
+      await this.#promoter.afterRollout(store, app, release, after);
+    });
+  }
+
+  async app() {
+    return (await this.store.apps.find('shop'))!;
+  }
+
+  async status() {
+    return readStatus(
+      {
+        store: this.store,
+        pipelines: this.#pipelines,
+        ambient: this.#ambient,
+        traceUrl: () => undefined,
+      },
+      await this.app(),
+    );
+  }
+
+  async stage(name: string) {
+    return (await this.status()).stages.find(each => each.name === name)!;
+  }
+
+  /** The release of the stage's newest rollout. */
+  async in(name: string) {
+    return (await this.stage(name)).rollout?.release;
+  }
+
+  /** Of the newest release, by workload. */
+  async images() {
+    const { workloads } = (await this.status()).release!;
+    return Object.fromEntries(
+      workloads.map(({ name, image }) => [name, image]),
+    );
+  }
+
+  async problems() {
+    return (await this.status()).source.problems.map(
+      ({ message, fix }) => `${message} ${fix}`,
+    );
+  }
+
+  #read(commit = TestApp.HEAD) {
+    const files = Object.entries(this.files).flatMap(([path, content]) =>
+      content
+        ? {
+            path,
+            content: Buffer.from(
+              [content]
+                .flat()
+                .map(document => stringify(document))
+                .join('---\n'),
+            ),
+          }
+        : [],
+    );
+    return {
+      ...parseSource(files, { app: 'shop' }),
+      commit,
+      digest: digest(this.files),
+    };
+  }
+}

@@ -1,0 +1,80 @@
+import { formatProblem } from '@throughline/backstage-plugin-common';
+import type { AppDefinition } from '@throughline/backstage-plugin-spec';
+import type { Stage } from '../config/Pipelines';
+import type { Store } from '../database/Store';
+import { messageOf } from '../messageOf';
+import type { AppDiscovery } from '../sources/AppDiscovery';
+import type { Annotated } from '../sources/entityConsent';
+import type { SourcePoller } from '../sources/SourcePoller';
+import type { App } from '../sources/types';
+import { withDeadline } from '../withDeadline';
+import { judgeEntity } from './judgeEntity';
+
+const DEADLINE_MS = 10_000;
+
+/** What an app's entity adds to a discovered rollout. */
+export interface ContextReading {
+  /** As it was when this was judged. */
+  app: App;
+  definition?: AppDefinition;
+  warnings: string[];
+  /** Why the rollout must fail: to succeed would say that checks had passed which never ran. */
+  fault?: string;
+  /** The app must be taken from its entity. */
+  yields?: boolean;
+}
+
+/** Reads the source now, so that a context which was pushed just before the workloads is not missed. If that fails, the last good one holds. */
+export async function readContext(
+  {
+    store,
+    apps,
+    poller,
+  }: { store: Store; apps: AppDiscovery; poller: SourcePoller },
+  known: App,
+  stage: Stage,
+  objects: Annotated[],
+): Promise<ContextReading> {
+  const { name } = known;
+  const refresh = async () => {
+    const fresh = await apps.refreshOne(name);
+    if (fresh?.entity.source !== undefined && !fresh.entity.missing)
+      await poller.readNow(name);
+  };
+  const failure = await withDeadline('The read', DEADLINE_MS, refresh()).then(
+    () => undefined,
+    messageOf,
+  );
+  const app = (await store.apps.find(name)) ?? known;
+  const retry = `Then run: throughline retry ${name} ${stage.name}`;
+
+  const verdict = await judgeEntity(store, app, stage, objects);
+  if (verdict.kind === 'refused')
+    return { app, warnings: [], fault: `${verdict.reason}. ${retry}` };
+  const yields = verdict.kind === 'yields';
+  const claimant = yields ? verdict.ref : app.entity.claimant;
+  const warnings = claimant
+    ? [`${claimant} has not been given this app, so no context of its was used`]
+    : [];
+  if (yields || app.entity.source === undefined)
+    return { app, warnings, yields };
+
+  const { definition, problems } = app.source;
+  const error = problems.find(({ severity }) => severity === 'error');
+  const cause = failure ?? (error && formatProblem(error));
+  if (!cause) return { app, definition, warnings };
+  if (definition)
+    return {
+      app,
+      definition,
+      warnings: [
+        ...warnings,
+        `The app's source could not be read, so its last good context was used: ${cause}`,
+      ],
+    };
+  return {
+    app,
+    warnings,
+    fault: `The app's source has never been read without an error, so its checks could not run: ${cause.replace(/\.$/, '')}. ${retry}`,
+  };
+}

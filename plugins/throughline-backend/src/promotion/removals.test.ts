@@ -1,0 +1,174 @@
+import { context, spec, TestApp } from '../__testUtils__/TestApp';
+import { confirmRemoval } from './confirmRemoval';
+import { bypass, requestPromotion } from './promote';
+import { rollBack } from './rollBack';
+
+const by = 'user:default/ada';
+const team = { metadata: { team: 'payments' } };
+
+/** Release 2 runs in both stages, with an image of `worker` from CI. */
+async function running() {
+  const app = await TestApp.create();
+  await app.push({
+    'api.yaml': spec('api:1'),
+    'worker.yaml': spec('worker:file'),
+    'context.yaml': context(team),
+  });
+  await app.release({ images: { worker: 'worker:ci' } });
+  await app.finish('dev');
+  await promote(app);
+  await app.finish('prod');
+  return app;
+}
+const promote = (app: TestApp, release?: number) =>
+  app.decide(d => requestPromotion(d, 'prod', { by, release }));
+const confirm = (app: TestApp, release: number) =>
+  app.decide(d => confirmRemoval(d, release, { by }));
+const awaited = async (app: TestApp, stage = 'dev') =>
+  (await app.stage(stage)).waiting?.[0].removals
+    ?.filter(({ consent }) => !consent)
+    .map(({ kind, name }) => `${kind} ${name}`);
+
+describe('a release that drops a workload', () => {
+  it('waits, and so does each later one that lacks it', async () => {
+    const app = await running();
+    await app.push({ 'worker.yaml': undefined });
+    await app.release({ images: { api: 'api:2' } });
+    const { rollout, waiting } = await app.stage('dev');
+    expect(rollout?.release).toBe(2);
+    expect(waiting?.map(({ release }) => release)).toEqual([4, 3]);
+    expect(waiting?.[0].waitingFor).toEqual([
+      {
+        kind: 'removal',
+        message: expect.stringMatching(
+          /removes the workload worker.*confirm-removal shop 4/,
+        ),
+      },
+    ]);
+  });
+
+  it("gives way when the file is put back, with CI's image", async () => {
+    const app = await running();
+    await app.push({ 'worker.yaml': undefined });
+    await app.push({ 'worker.yaml': spec('worker:file') });
+    expect(await app.images()).toEqual({ api: 'api:1', worker: 'worker:ci' });
+    expect(await app.stage('dev')).toMatchObject({
+      rollout: { release: 4 },
+      waiting: undefined,
+    });
+  });
+
+  it('enters at once if the context says so', async () => {
+    const app = await running();
+    await app.push({
+      'worker.yaml': undefined,
+      'context.yaml': context({ ...team, removed: ['worker'] }),
+    });
+    await app.finish('dev');
+    await promote(app);
+    expect([await app.in('dev'), await app.in('prod')]).toEqual([3, 3]);
+  });
+
+  it('is confirmed once, for later stages and later releases', async () => {
+    const app = await running();
+    await app.push({ 'worker.yaml': undefined });
+    expect((await confirm(app, 3)).started).toHaveLength(1);
+    expect((await confirm(app, 3)).started).toEqual([]);
+    await app.release({ images: { api: 'api:2' } });
+    await app.finish('dev');
+    await promote(app);
+    expect(await app.in('prod')).toBe(4);
+    expect((await app.stage('prod')).lastEvent?.message).toBe(
+      `${by} confirmed what release 3 removes (workload worker)`,
+    );
+  });
+
+  it('needs a new confirmation when the workload has come back since', async () => {
+    const app = await running();
+    await app.push({ 'worker.yaml': undefined });
+    await confirm(app, 3);
+    await app.finish('dev');
+    await app.push({ 'worker.yaml': spec('worker:file') });
+    await app.finish('dev');
+    await app.push({ 'worker.yaml': undefined });
+    expect(await awaited(app)).toEqual(['workload worker']);
+  });
+
+  it('is not covered by the confirmation of something else', async () => {
+    const app = await running();
+    await app.push({ 'worker.yaml': undefined });
+    await confirm(app, 3);
+    await app.push({ 'context.yaml': undefined });
+    expect(await awaited(app)).toEqual(['context shop']);
+  });
+
+  it('does not get in by a bypass', async () => {
+    const app = await running();
+    await app.push({ 'worker.yaml': undefined });
+    await expect(
+      app.decide(d => bypass(d, 'prod', { by, reason: 'fire' })),
+    ).rejects.toThrow('A bypass removes nothing that nobody has confirmed');
+  });
+
+  it('waits for what a failed rollout may have written, but a rollback does not', async () => {
+    const app = await running();
+    await app.push({ 'extra.yaml': spec('extra:1') });
+    await app.finish('dev', 'Failed');
+    await app.push({ 'extra.yaml': undefined });
+    expect(await awaited(app)).toEqual(['workload extra']);
+    await app.decide(d => rollBack(d, 'dev', { by }));
+    expect(await app.in('dev')).toBe(2);
+  });
+});
+
+it('there is nothing to confirm of a release that removes nothing', async () => {
+  await expect(confirm(await running(), 2)).rejects.toThrow('removes nothing');
+});
+
+describe('a context', () => {
+  it('that is gone holds the release back', async () => {
+    const app = await running();
+    await app.push({ 'context.yaml': undefined });
+    expect(await awaited(app)).toEqual(['context shop']);
+  });
+
+  it('that someone has emptied by hand does not', async () => {
+    const app = await running();
+    await app.push({ 'context.yaml': context() });
+    expect(await app.in('dev')).toBe(3);
+  });
+});
+
+describe('a rename', () => {
+  const moved = { 'worker.yaml': undefined, 'jobs.yaml': spec('worker:file') };
+  const stated = context({
+    ...team,
+    renamed: [{ from: 'worker', to: 'jobs' }],
+  });
+
+  it("that is stated enters at once, with CI's image", async () => {
+    const app = await running();
+    await app.push({ ...moved, 'context.yaml': stated });
+    expect(await app.in('dev')).toBe(3);
+    expect((await app.images()).jobs).toBe('worker:ci');
+    await app.push({ 'api.yaml': spec('api:2') });
+    expect((await app.images()).jobs).toBe('worker:ci');
+  });
+
+  it("waits until it is stated, and then has CI's image too", async () => {
+    const app = await running();
+    await app.push(moved);
+    expect(await awaited(app)).toEqual(['workload worker']);
+    await app.push({ 'context.yaml': stated });
+    expect(await app.in('dev')).toBe(4);
+    expect((await app.images()).jobs).toBe('worker:ci');
+  });
+
+  it('cannot lose its Secret by losing the statement', async () => {
+    const app = await running();
+    await app.push({ ...moved, 'context.yaml': stated });
+    await app.finish('dev');
+    await app.push({ 'context.yaml': context(team) });
+    expect(await awaited(app)).toEqual(['configuration worker']);
+  });
+});

@@ -1,0 +1,165 @@
+import type {
+  AppDefinition,
+  WorkloadDefinition,
+} from '@throughline/backstage-plugin-spec';
+import type { Store } from '../database/Store';
+import type { Heritage, Inherited } from './composeSnapshot';
+import {
+  artifactKey,
+  describeSetback,
+  imageKey,
+  isSetback,
+  readSetbacks,
+  versionsOf,
+  type Setback,
+} from './setbacks';
+import type { Release, WorkloadVersion } from './types';
+
+// How far back a restored file, or a good image, is looked for. Retention keeps as many by default.
+const DEPTH = 100;
+
+/** What a new release takes over from earlier ones: the images and artifact versions that nobody names again. */
+export async function readHeritage(
+  store: Store,
+  app: string,
+  definition: AppDefinition,
+): Promise<Heritage> {
+  const past = new Past(store, app);
+  const previous = await past.find(() => true);
+  const heritage: Heritage = { workloads: new Map(), artifacts: new Map() };
+  if (!previous) return heritage;
+
+  const workloads = [];
+  for (const workload of definition.workloads) {
+    const release = await past.find(each => !!ancestorIn(each, workload));
+    const ancestor = release && ancestorIn(release, workload);
+    if (release && ancestor) workloads.push({ workload, release, ancestor });
+  }
+  const artifacts = new Map<string, Release>();
+  const wasDeclared = new Set(
+    previous.snapshot.definition.artifacts?.map(({ name }) => name),
+  );
+  // One that no Artifact declares is only recorded. It stays, unless it was declared and is no longer.
+  for (const name of Object.keys(previous.snapshot.artifacts))
+    if (!wasDeclared.has(name)) artifacts.set(name, previous);
+  for (const { name } of definition.artifacts ?? []) {
+    const release = await past.find(({ snapshot }) =>
+      Object.hasOwn(snapshot.artifacts, name),
+    );
+    if (release) artifacts.set(name, release);
+  }
+
+  const marks = await store.marks.of(app);
+  const bad = new Set(marks.filter(isSetback).map(({ release }) => release));
+  const oldest = Math.min(
+    ...[...workloads.map(({ release }) => release), ...artifacts.values()].map(
+      ({ createdAt }) => createdAt,
+    ),
+  );
+  const isAnyNew = marks.some(mark => isSetback(mark) && mark.time >= oldest);
+  const setbacks = isAnyNew ? await readSetbacks(store, app, marks, 0) : [];
+
+  async function inherit<T>(
+    from: Release,
+    key: string,
+    inFile: string | undefined,
+    valueIn: (release: Release) => T | undefined,
+  ): Promise<Inherited<T>> {
+    const against = ({ snapshot }: Release): Setback[] => {
+      const version = versionsOf(snapshot).get(key);
+      return setbacks.filter(({ suspects }) => suspects.get(key) === version);
+    };
+    // A release that has a bad version, and was cut after the setback, has it because someone named it.
+    const charges = against(from).filter(({ time }) => time >= from.createdAt);
+    if (charges.length === 0) return { inFile, value: valueIn(from) };
+    const ceiling = Math.min(
+      ...charges.map(({ wentBackTo, release }) => wentBackTo ?? release),
+    );
+    const good = await past.find(
+      async release =>
+        release.id <= ceiling &&
+        !bad.has(release.id) &&
+        versionsOf(release.snapshot).has(key) &&
+        against(release).length === 0 &&
+        (await store.rollouts.newest({
+          app,
+          release: release.id,
+          state: 'Succeeded',
+        })) !== undefined,
+    );
+    return {
+      inFile,
+      value: good && valueIn(good),
+      withheld: {
+        version: versionsOf(from.snapshot).get(key) ?? '',
+        why: describeSetback(charges[0]),
+      },
+    };
+  }
+
+  for (const { workload, release, ancestor } of workloads)
+    heritage.workloads.set(
+      workload.name,
+      await inherit(
+        release,
+        imageKey(ancestor.defined.formerNames?.at(-1) ?? ancestor.defined.name),
+        ancestor.defined.image,
+        each => ancestorIn(each, workload)?.version,
+      ),
+    );
+  for (const [name, release] of artifacts)
+    heritage.artifacts.set(
+      name,
+      await inherit(
+        release,
+        artifactKey(name),
+        release.snapshot.definition.artifacts?.find(each => each.name === name)
+          ?.version,
+        ({ snapshot }) => snapshot.artifacts[name],
+      ),
+    );
+  return heritage;
+}
+
+/** The workload in an earlier release, under any of its names. */
+function ancestorIn(
+  { snapshot }: Release,
+  { name, formerNames = [] }: WorkloadDefinition,
+): { defined: WorkloadDefinition; version: WorkloadVersion } | undefined {
+  for (const [index, each] of [name, ...formerNames].entries()) {
+    const defined = snapshot.definition.workloads.find(w => w.name === each);
+    const version = snapshot.workloads.find(w => w.name === each);
+    if (!defined || !version) continue;
+    // The file was renamed before the context said so, and that release has only the file's stale image.
+    const wasUnstated =
+      index < formerNames.length &&
+      defined.formerNames?.[0] !== formerNames[index] &&
+      version.image === defined.image;
+    if (!wasUnstated) return { defined, version };
+  }
+  return undefined;
+}
+
+/** The app's earlier releases, newest first. Each is read once, and only if a search gets that far. */
+class Past {
+  readonly #read: Release[] = [];
+  readonly #rest: AsyncGenerator<Release>;
+
+  constructor(store: Store, app: string) {
+    this.#rest = store.releases.mainline(app);
+  }
+
+  async find(
+    fits: (release: Release) => boolean | Promise<boolean>,
+  ): Promise<Release | undefined> {
+    for (let index = 0; index < DEPTH; index++) {
+      if (index === this.#read.length) {
+        const next = await this.#rest.next();
+        if (next.done) break;
+        this.#read.push(next.value);
+      }
+      if (await fits(this.#read[index])) return this.#read[index];
+    }
+    return undefined;
+  }
+}

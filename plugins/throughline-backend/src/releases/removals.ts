@@ -1,0 +1,86 @@
+import type { ReleaseRemoval } from '@throughline/backstage-plugin-common';
+import {
+  configurationNameOf,
+  saysAnything,
+  type AppDefinition,
+} from '@throughline/backstage-plugin-spec';
+
+/** An AppContext that holds only defaults is no omission: someone has written it so. */
+export function dropsContext(
+  before: AppDefinition,
+  after: AppDefinition,
+): boolean {
+  return (
+    saysAnything(before.context) &&
+    !saysAnything(after.context) &&
+    !after.blankContext
+  );
+}
+
+/** What one definition has and the next lacks, and whether the next says so. */
+export function removalsBetween(
+  app: string,
+  before: AppDefinition,
+  after: AppDefinition,
+): ReleaseRemoval[] {
+  const consentTo = (name: string) =>
+    after.removed?.includes(name) ? ({ consent: 'stated' } as const) : {};
+  const successors = new Map(
+    after.workloads.flatMap(workload =>
+      [workload.name, ...(workload.formerNames ?? [])].map(
+        name => [name, workload] as const,
+      ),
+    ),
+  );
+  const removals = before.workloads.flatMap((workload): ReleaseRemoval[] => {
+    const { name } = workload;
+    const successor = successors.get(name);
+    if (!successor)
+      return [
+        {
+          kind: 'workload',
+          name,
+          message: `Removes the workload ${name}`,
+          ...consentTo(name),
+        },
+      ];
+    const found: ReleaseRemoval[] = [];
+    if (successor.name !== name)
+      found.push({
+        kind: 'workload',
+        name,
+        message: `Replaces the workload ${name} with ${successor.name}`,
+        consent: 'stated',
+      });
+    const read = configurationNameOf(workload);
+    if (!workload.named && read !== configurationNameOf(successor))
+      found.push({
+        kind: 'configuration',
+        name: read,
+        message: `Stops giving ${successor.name} the Secret and the ConfigMap named ${read}`,
+        ...consentTo(read),
+      });
+    return found;
+  });
+  if (dropsContext(before, after))
+    removals.push({
+      kind: 'context',
+      name: app,
+      message: "Removes the app's context, with its checks and settings",
+    });
+  return removals;
+}
+
+export function removalKey({
+  kind,
+  name,
+}: Pick<ReleaseRemoval, 'kind' | 'name'>): string {
+  return `${kind}/${name}`;
+}
+
+/** The first of each. */
+export function distinctRemovals(removals: ReleaseRemoval[]): ReleaseRemoval[] {
+  return [...Map.groupBy(removals, removalKey).values()].map(
+    ([first]) => first,
+  );
+}

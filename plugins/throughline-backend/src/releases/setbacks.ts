@@ -1,0 +1,119 @@
+import type { Store } from '../database/Store';
+import type { Mark } from '../promotion/types';
+import type { Release, Snapshot } from './types';
+
+// Further back than this many rollouts, a rollback is judged like a rejection.
+const ROLLOUTS = 50;
+
+/** A release that was rejected or rolled back. */
+export interface Setback {
+  release: number;
+  time: number;
+  kind: 'rejected' | 'rolled-back';
+  /** The release that the stage went back to. */
+  wentBackTo?: number;
+  /** The images and artifact versions that it brought, by the keys of `versionsOf`. */
+  suspects: Map<string, string>;
+}
+
+export const imageKey = (workload: string): string => `image of ${workload}`;
+export const artifactKey = (name: string): string => `version of ${name}`;
+
+/** A renamed workload's image is there under each of its names. */
+export function versionsOf({
+  definition,
+  workloads,
+  artifacts,
+}: Snapshot): Map<string, string> {
+  const formerNames = new Map(
+    definition.workloads.map(each => [each.name, each.formerNames ?? []]),
+  );
+  return new Map([
+    ...workloads.flatMap(({ name, image }) =>
+      [name, ...(formerNames.get(name) ?? [])].map(
+        each => [imageKey(each), image] as const,
+      ),
+    ),
+    ...Object.entries(artifacts).map(
+      ([name, version]) => [artifactKey(name), version] as const,
+    ),
+  ]);
+}
+
+export function isSetback(mark: Mark): mark is Mark & Pick<Setback, 'kind'> {
+  return mark.kind === 'rejected' || mark.kind === 'rolled-back';
+}
+
+/** Such as "was rejected with release 2". */
+export function describeSetback({ kind, release }: Setback): string {
+  return `was ${kind.replace('-', ' ')} with release ${release}`;
+}
+
+/** The app's setbacks since a time, newest first. `marks` are all of the app's. */
+export async function readSetbacks(
+  store: Store,
+  app: string,
+  marks: Mark[],
+  since: number,
+): Promise<Setback[]> {
+  const all = marks.filter(isSetback);
+  const bad = new Set(all.map(({ release }) => release));
+  const recent = all.filter(({ time }) => time >= since).reverse();
+  if (recent.length === 0) return [];
+  const running = await runningReleases(store, app);
+
+  const setbacks: Setback[] = [];
+  for (const { release: id, time, kind, stage } of recent) {
+    const wentBackTo =
+      kind === 'rolled-back'
+        ? (await store.rollouts.list({ app, stage }, ROLLOUTS)).find(
+            ({ decision }) => decision?.rolledBack === id,
+          )?.release
+        : undefined;
+    const baseline =
+      wentBackTo === undefined
+        ? await lastUnmarked(store, app, id, bad)
+        : await store.releases.get(app, wentBackTo);
+    // What all stages have moved on with was not at fault, and taking it back would be a downgrade.
+    const movedOn = running.every(release => release.id > id)
+      ? running.filter(release => !bad.has(release.id))
+      : [];
+    const cleared = [baseline ?? [], movedOn]
+      .flat()
+      .map(({ snapshot }) => versionsOf(snapshot));
+    const { snapshot } = await store.releases.get(app, id);
+    const suspects = new Map(
+      [...versionsOf(snapshot)].filter(
+        ([key, version]) => !cleared.some(good => good.get(key) === version),
+      ),
+    );
+    setbacks.push({ release: id, time, kind, wentBackTo, suspects });
+  }
+  return setbacks;
+}
+
+async function runningReleases(store: Store, app: string): Promise<Release[]> {
+  const ids: number[] = [];
+  for (const { stage } of await store.stages.ofApp(app)) {
+    const last = await store.rollouts.newest({
+      app,
+      stage,
+      state: 'Succeeded',
+    });
+    if (last) ids.push(last.release);
+  }
+  return (await store.releases.getMany(app, ids)).filter(
+    ({ cause }) => cause !== 'discovery',
+  );
+}
+
+async function lastUnmarked(
+  store: Store,
+  app: string,
+  below: number,
+  bad: Set<number>,
+): Promise<Release | undefined> {
+  for await (const release of store.releases.mainline(app, below))
+    if (!bad.has(release.id)) return release;
+  return undefined;
+}
