@@ -3,11 +3,14 @@ import { addAbort } from './commands/abort';
 import { addAdopt } from './commands/adopt';
 import { addApprove } from './commands/approve';
 import { addApps } from './commands/apps';
+import { addChangePipeline } from './commands/changePipeline';
+import { addConfirmRemoval } from './commands/confirmRemoval';
 import { addConvert } from './commands/convert';
 import { addDecommission } from './commands/decommission';
 import { addDiff } from './commands/diff';
 import { addDoctor } from './commands/doctor';
 import { addDora } from './commands/dora';
+import { addGive } from './commands/give';
 import { addHistory } from './commands/history';
 import { addLint } from './commands/lint';
 import { addPause } from './commands/pause';
@@ -51,6 +54,7 @@ export function createProgram(terminal: Terminal): Command {
     addPromote,
     addApprove,
     addReject,
+    addConfirmRemoval,
     addRollback,
     addRetry,
     addAbort,
@@ -63,6 +67,8 @@ export function createProgram(terminal: Terminal): Command {
     addPause,
     addRedeploy,
     addAdopt,
+    addChangePipeline,
+    addGive,
     addDecommission,
     addDoctor,
     addLint,

@@ -6,6 +6,7 @@ import { Option, type Command } from 'commander';
 import { parseReleaseId } from '../arguments';
 import { Backend } from '../Backend';
 import { json, linesOf, paragraphs, type Screen } from '../Screen';
+import { describeRemoval } from '../promotion/describe';
 
 interface Flags {
   release?: number;
@@ -50,6 +51,7 @@ export function addDiff(program: Command, terminal: Screen): void {
 function describe(app: string, diff: ReleaseDiff): string[] {
   const { stage, from, to, commit } = diff;
   const changes = [
+    (diff.removals ?? []).map(describeRemoval),
     [
       ...(commit ? [line('commit', commit)] : []),
       ...diff.images.map(change => line(`image ${change.name}`, change)),
@@ -66,6 +68,9 @@ function describe(app: string, diff: ReleaseDiff): string[] {
   return paragraphs([
     `${app}${stage ? ` in ${stage}` : ''}: from ${from ? `release ${from}` : 'nothing'} to release ${to}`,
     ...(changes.length > 0 ? changes : ['Nothing differs.']),
+    ...(diff.envHidden && diff.documents.length > 0
+      ? ['The values of variables are shown only to those who may read logs.']
+      : []),
     ...(onlySettings
       ? [
           `Only the stage's settings differ. To apply them: throughline redeploy ${app} ${stage}`,

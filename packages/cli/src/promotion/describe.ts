@@ -1,6 +1,7 @@
 import type {
   Decision,
   PendingPromotion,
+  ReleaseRemoval,
   Rollout,
   Verdict,
   Wait,
@@ -25,13 +26,29 @@ export const describeWaits = (waits: Wait[]): string =>
 export const describeVerdict = ({ by, time, reason }: Verdict): string =>
   `${by} at ${toSecond(time)}${because(reason)}`;
 
-/** A heading, and a line for each wait and each approval. */
+const CONSENT = {
+  stated: ' (stated in the context)',
+  confirmed: ' (confirmed)',
+};
+
+export const describeRemoval = ({ message, consent }: ReleaseRemoval): string =>
+  message + (consent ? CONSENT[consent] : '');
+
+/** A heading, and a line for each removal, wait and approval. */
 export function describePending(
-  { release, requestedBy, reason, waitingFor, approvals }: PendingPromotion,
+  {
+    release,
+    requestedBy,
+    reason,
+    waitingFor,
+    approvals,
+    removals = [],
+  }: PendingPromotion,
   stage: string,
 ): string[] {
   return [
     `Release ${release} waits to enter ${stage}${requestedBy ? `, as ${requestedBy} asked` : ''}${because(reason)}`,
+    ...removals.map(removal => `  ${describeRemoval(removal)}`),
     ...waitingFor.map(wait => `  ${describeWait(wait)}`),
     ...approvals.map(approval => `  Approved by ${describeVerdict(approval)}`),
   ];
