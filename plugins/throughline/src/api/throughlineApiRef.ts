@@ -23,6 +23,7 @@ export type ThroughlineApi = Pick<
   | 'bypass'
   | 'reject'
   | 'reinstate'
+  | 'confirmRemoval'
   | 'createRelease'
   | 'getRelease'
   | 'listReleases'

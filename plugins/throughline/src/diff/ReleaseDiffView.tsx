@@ -8,6 +8,7 @@ import text from '../display/text.module.css';
 import styles from './diff.module.css';
 import { Patch } from './Patch';
 import { useDiff, type Comparison } from './useDiff';
+import { Removals } from './Removals';
 
 /** Up to this many lines in all, the patches start open. */
 const LINES_SHOWN = 40;
@@ -55,7 +56,11 @@ function Changes({ diff }: { diff: ReleaseDiff }): JSX.Element {
     ...named('Metadata', diff.metadata),
   ];
   const place = stage ? ` in ${stage}` : '';
-  if (values.length + documents.length === 0 && from !== undefined)
+  if (
+    values.length + documents.length === 0 &&
+    !diff.removals &&
+    from !== undefined
+  )
     return (
       <p>
         Nothing changes{place}:{' '}
@@ -68,10 +73,13 @@ function Changes({ diff }: { diff: ReleaseDiff }): JSX.Element {
   const lines = documents.flatMap(({ patch }) => patch.split('\n')).length;
   return (
     <>
+      <Removals release={to} removals={diff.removals} />
       <p className={text.muted}>
         {from === undefined
           ? `Nothing comes before release ${to}${place}, so all of it is new.`
           : `From release ${from} to release ${to}${place}.`}
+        {diff.envHidden &&
+          ' The values of variables are shown only to those who may read logs.'}
       </p>
       {values.length > 0 && (
         <dl className={styles.values}>

@@ -7,6 +7,7 @@ const AWAITED: Record<WaitKind, string> = {
   approval: 'approval',
   window: 'a window',
   freeze: 'a freeze to end',
+  removal: 'a removal to be confirmed',
 };
 
 export function formatWaiting(release: number, kinds: WaitKind[]): string {

@@ -22,6 +22,7 @@ const ICONS: Record<Waited['kind'], RemixiconComponentType> = {
   approval: RiShieldCheckLine,
   window: RiCalendarScheduleLine,
   freeze: RiSnowflakeLine,
+  removal: RiShieldCheckLine,
   merge: RiGitPullRequestLine,
   step: RiTimeLine,
   other: RiTimeLine,

@@ -43,19 +43,20 @@ export function waitsBefore(lane: Lane, releasedAt: number): Waited[] {
       : 'Approval',
     window: 'Outside the window',
     freeze: 'Freeze',
+    removal: 'Confirmation of a removal',
   };
-  const policy = (['soak', 'approval', 'window', 'freeze'] as const).map(
-    (kind): Waited => ({
-      kind,
-      cause: causes[kind],
-      periods: (decision?.waits ?? [])
-        .filter(wait => wait.kind === kind)
-        .map(({ since, until }) => ({
-          from: Date.parse(since),
-          to: Date.parse(until),
-        })),
-    }),
-  );
+  const policy = (
+    ['soak', 'approval', 'window', 'freeze', 'removal'] as const
+  ).map((kind): Waited => ({
+    kind,
+    cause: causes[kind],
+    periods: (decision?.waits ?? [])
+      .filter(wait => wait.kind === kind)
+      .map(({ since, until }) => ({
+        from: Date.parse(since),
+        to: Date.parse(until),
+      })),
+  }));
 
   // The policy's waits are recorded only from when someone, or a rule, has asked.
   const asked = decision?.requestedAt

@@ -20,4 +20,5 @@ export const WAITS: Record<WaitKind, string> = {
   approval: 'approval',
   window: 'window',
   freeze: 'freeze',
+  removal: 'confirmation of a removal',
 };

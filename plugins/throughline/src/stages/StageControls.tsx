@@ -4,6 +4,7 @@ import {
   appApprovePermission,
   appBypassPermission,
   appPromotePermission,
+  appReleasePermission,
 } from '@throughline/backstage-plugin-common';
 import {
   useStagePermission,
@@ -30,6 +31,7 @@ export function StageControls({
   const rights: Record<Right, StagePermission> = {
     promote: useStagePermission(appPromotePermission, app, stage),
     bypass: useStagePermission(appBypassPermission, app, stage),
+    release: useStagePermission(appReleasePermission, app),
     judge: useStagePermission(appApprovePermission, app),
   };
   const standingOf = ({ request, right, obstacle }: Action) => {

@@ -8,6 +8,7 @@ import { StageEvents } from '../upkeep/StageEvents';
 import { AbortDialog } from './AbortDialog';
 import type { Request } from './actions';
 import { ApproveDialog } from './ApproveDialog';
+import { ConfirmRemovalDialog } from './ConfirmRemovalDialog';
 import { HotfixDialog } from './HotfixDialog';
 import { PromoteDialog } from './PromoteDialog';
 import { RejectDialog } from './RejectDialog';
@@ -48,6 +49,14 @@ export function StageDialog({
       );
     case 'approve':
       return <ApproveDialog approval={request.approval} {...changes} />;
+    case 'confirmRemoval':
+      return (
+        <ConfirmRemovalDialog
+          stage={stage.name}
+          release={request.release}
+          {...changes}
+        />
+      );
     case 'withdraw':
       return (
         <WithdrawDialog

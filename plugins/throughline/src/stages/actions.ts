@@ -10,14 +10,20 @@ import { howToResume } from '../upkeep/howToResume';
 /** What a dialog is about. It is fixed at the press, so that what arrives meanwhile is never the thing confirmed. */
 export type Request =
   | {
-      kind: 'promote' | 'rollBack' | 'withdraw' | 'bypass' | 'judge';
+      kind:
+        | 'promote'
+        | 'rollBack'
+        | 'withdraw'
+        | 'bypass'
+        | 'judge'
+        | 'confirmRemoval';
       release: number;
     }
   | { kind: 'retry' | 'abort'; rollout: Rollout }
   | { kind: 'approve'; approval: AwaitedApproval }
   | { kind: 'pause' | 'resume' | 'events' };
 
-export type Right = 'promote' | 'bypass' | 'judge';
+export type Right = 'promote' | 'bypass' | 'judge' | 'release';
 
 export interface Action {
   label: string;
@@ -55,6 +61,7 @@ export function actionsOf(
   const approve = approvals
     .filter(each => each.stage === stage.name)
     .map(approving);
+  const confirm = confirming(stage);
   const promote = deploys ? [promoting(stage, closed)] : [];
   const again = stage.rollout
     ? [retryingOrAborting(stage, stage.rollout, closed)]
@@ -65,6 +72,7 @@ export function actionsOf(
   const hasNewer = (stage.next.release ?? 0) > (stage.rollout?.release ?? 0);
   const due = [
     pause,
+    ...confirm,
     ...approve,
     ...(hasNewer ? [...promote, ...again] : [...again, ...promote]),
   ].filter(action => action.due);
@@ -76,6 +84,7 @@ export function actionsOf(
 
   const all: Action[] = [
     ...promote,
+    ...confirm,
     ...approve,
     ...(stage.waiting ?? []).map(({ release }): Action => ({
       label: `Withdraw release ${release}`,
@@ -110,6 +119,23 @@ function promoting(
   if (waiting.some(pending => pending.release === release))
     return { ...action, obstacle: `Release ${release} is already in line` };
   return { ...action, request: { kind: 'promote', release }, due: true };
+}
+
+/** Only for the newest in line: to confirm an older one would let a slip in that has been put right since. */
+function confirming({ name, waiting = [] }: StageStatus): Action[] {
+  const newest = waiting.at(0);
+  if (!newest?.waitingFor.some(({ kind }) => kind === 'removal')) return [];
+  const { release } = newest;
+  return [
+    {
+      label: `Review what release ${release} removes`,
+      verb: 'Review removal',
+      name: `Review removal by release ${release} in ${name}`,
+      request: { kind: 'confirmRemoval', release },
+      right: 'release',
+      due: true,
+    },
+  ];
 }
 
 function approving(approval: AwaitedApproval): Action {

@@ -1,0 +1,50 @@
+import { useApi } from '@backstage/frontend-plugin-api';
+import { useState } from 'react';
+import { throughlineApiRef } from '../api/throughlineApiRef';
+import { Changes } from './Changes';
+import { ConfirmDialog } from './ConfirmDialog';
+import { ReasonField } from './ReasonField';
+
+export interface ConfirmRemovalDialogProps {
+  app: string;
+  stage: string;
+  release: number;
+  onDone(): void;
+  onClose(): void;
+}
+
+export function ConfirmRemovalDialog({
+  app,
+  stage,
+  release,
+  ...handlers
+}: ConfirmRemovalDialogProps): JSX.Element {
+  const api = useApi(throughlineApiRef);
+  const [reason, setReason] = useState('');
+  return (
+    <ConfirmDialog
+      wide
+      title={`Let release ${release} of ${app} remove what it lacks?`}
+      action="Confirm the removal"
+      subject="The confirmation"
+      refused="The removal was not confirmed"
+      send={signal =>
+        api.confirmRemoval(
+          app,
+          release,
+          { reason: reason.trim() || undefined },
+          { signal },
+        )
+      }
+      {...handlers}
+    >
+      <p>
+        This holds for {stage} and for every later stage that the release
+        reaches. If a file was deleted or renamed by mistake, cancel and put it
+        back: the next release then enters in place of this one.
+      </p>
+      <Changes app={app} stage={stage} release={release} />
+      <ReasonField last value={reason} onChange={setReason} />
+    </ConfirmDialog>
+  );
+}
