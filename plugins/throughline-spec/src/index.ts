@@ -54,6 +54,7 @@ export { escapeExpansion } from './values/expansion';
 export { explainInvalidImage, imageVersion, splitImage } from './values/image';
 export { explainInvalidMetadata } from './values/metadata';
 export { explainInvalidName, isDnsName, shorten, toName } from './values/names';
+export { checksInCycles } from './checks/needs';
 export { splitQuery } from './values/query';
 export {
   parseSharedChecks,
