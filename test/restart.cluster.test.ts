@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { DEPLOYED_KINDS, kubectlIn } from './harness/cluster';
 import { context, holdUntil, spec, task } from './harness/documents';
 import { TestPortal } from './harness/portal';
+import { yamlOf } from './rig/putFile';
 
 let platform = {};
 const portal = new TestPortal({
@@ -130,7 +131,9 @@ it('redeploys nothing after a restart with other settings, which apply from the 
   await portal.start();
   // A comment is a change that the poller must read, and that means nothing.
   const { readAt } = (await portal.api.getStatus('settled')).source;
-  portal.write('settled', { 'notes.yaml': '# nothing\n' });
+  portal.write('settled', {
+    'api.yaml': `# A note\n${yamlOf(spec())}`,
+  });
   await waitFor(
     'the source to be read again',
     async () =>

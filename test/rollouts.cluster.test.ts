@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { DEPLOYED_KINDS, kubectlIn } from './harness/cluster';
 import { context, spec, task } from './harness/documents';
 import { TestPortal } from './harness/portal';
@@ -148,9 +150,10 @@ describe('applying a release', () => {
         '--tcp=80',
       );
 
+      rmSync(join(portal.appsDir, 'shrinking/.throughline/web.yaml'));
       portal.write('shrinking', {
+        'context.yaml': context('shrinking', { removed: ['web'] }),
         'api.yaml': spec('1', { replicas: { minimum: 1, maximum: 1 } }),
-        'web.yaml': '',
       });
       expect((await portal.rollout('shrinking', 'dev', 2)).state).toBe(
         'Succeeded',

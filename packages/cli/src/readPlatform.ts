@@ -5,8 +5,8 @@ import {
   type Platform,
 } from '@throughline/backstage-plugin-spec';
 import type { Command } from 'commander';
-import { readFile } from './readSource';
 import { problemLines, type Screen } from './Screen';
+import { readFile } from './sourceFiles';
 import { Refusal } from './Terminal';
 
 export interface PlatformFlags {

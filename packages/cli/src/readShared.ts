@@ -3,8 +3,8 @@ import {
   type CheckDefinitions,
 } from '@throughline/backstage-plugin-spec';
 import { Option } from 'commander';
-import { readFile } from './readSource';
 import { problemLines, type Screen } from './Screen';
+import { readFile } from './sourceFiles';
 import { Refusal } from './Terminal';
 
 export interface SharedFlags {

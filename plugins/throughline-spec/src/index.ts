@@ -42,12 +42,18 @@ export type {
 export { factsNeeded, renderWorkload, specAsV3 } from './render/renderWorkload';
 export type { Target } from './source/checkPlatforms';
 export { configurationNameOf, saysAnything } from './source/departures';
-export { isSourceFile, workloadOfFile, type SourceFile } from './source/files';
+export {
+  holdsEntity,
+  isSourceFile,
+  workloadOfFile,
+  type SourceFile,
+} from './source/files';
 export {
   parseSource,
   type ParsedSource,
   type ParseOptions,
 } from './source/parseSource';
+export { mayHoldStrays, strayFilter } from './source/strays';
 export { explainInvalidVersion } from './values/artifact';
 export { explainInvalidHelmKey, splitHelmKey } from './values/helmKey';
 export { escapeExpansion } from './values/expansion';

@@ -45,6 +45,18 @@ describe('convert', () => {
     );
   });
 
+  it.each(['paas.yaml', 'fiaas.YAML'])('finds %s, as lint does', async name => {
+    writeFileSync(join(repo, name), 'version: 2\nreplicas: 3\n');
+    await convert(repo);
+    expect(printed.out).toContain('version: 3');
+  });
+
+  it("does not choose between two of FIAAS's files", async () => {
+    for (const name of ['fiaas.yml', 'paas.yaml'])
+      writeFileSync(join(repo, name), 'version: 2\n');
+    await expect(convert(repo)).rejects.toThrow('Name the one to convert');
+  });
+
   it('prints nothing of a file that has an error', async () => {
     writeFileSync(join(repo, 'api.yaml'), 'version: 2\nreplicas: many\n');
     await expect(convert(join(repo, 'api.yaml'))).rejects.toThrow(Refusal);

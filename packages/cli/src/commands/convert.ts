@@ -1,14 +1,22 @@
 import {
   convertFile,
   convertKeptn,
+  workloadOfFile,
   type ConvertedFile,
   type KeptnConversionOptions,
+  type SourceFile,
 } from '@throughline/backstage-plugin-spec';
 import { Option, type Command } from 'commander';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { readFile, readFolder, readNeighbours } from '../readSource';
 import { linesOf, problemLines, type Screen } from '../Screen';
+import {
+  filesIn,
+  readFile,
+  readFolder,
+  readNeighbours,
+  sourceFolder,
+} from '../sourceFiles';
 import { Refusal } from '../Terminal';
 
 type Flags = Pick<KeptnConversionOptions, 'to'>;
@@ -56,10 +64,8 @@ function convert(path: string, { to }: Flags): ConvertedFile {
       )
     );
 
-  const file = isFolder
-    ? ['fiaas.yml', 'paas.yml'].map(name => join(path, name)).find(existsSync)
-    : path;
-  const fiaas = file === undefined ? undefined : convertFile(readFile(file));
+  const file = isFolder ? fiaasFileIn(path) : readFile(path);
+  const fiaas = file && convertFile(file);
   if (fiaas?.text !== undefined || (fiaas && isFolder)) return fiaas;
   return (
     keptn() ??
@@ -68,6 +74,23 @@ function convert(path: string, { to }: Flags): ConvertedFile {
       `${path} is a folder with no fiaas.yml, no paas.yml and nothing of Keptn's. Name a file in it.`,
     )
   );
+}
+
+/** The file that lint takes for FIAAS's. */
+function fiaasFileIn(folder: string): SourceFile | undefined {
+  const [file, second] =
+    [...new Set([folder, sourceFolder(folder)])]
+      .map(place =>
+        filesIn(place)
+          .filter(({ path }) => workloadOfFile(path) === undefined)
+          .map(found => ({ ...found, path: join(place, found.path) })),
+      )
+      .find(files => files.length > 0) ?? [];
+  if (second)
+    refuse(
+      `There are both ${file.path} and ${second.path}. Name the one to convert.`,
+    );
+  return file;
 }
 
 function refuse(message: string): never {

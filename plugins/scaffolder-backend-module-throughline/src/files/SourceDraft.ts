@@ -3,11 +3,13 @@ import type { LoggerService } from '@backstage/backend-plugin-api';
 import { ConflictError, InputError } from '@backstage/errors';
 import { formatProblem } from '@throughline/backstage-plugin-common';
 import {
+  holdsEntity,
   isSourceFile,
   parseSource,
   type AppDefinition,
   type CheckDefinitions,
   type ParsedSource,
+  type ParseOptions,
   type SourceFile,
 } from '@throughline/backstage-plugin-spec';
 import { lineEndOf } from './splice';
@@ -33,7 +35,7 @@ export class SourceDraft {
     readonly folder: string,
     private readonly stored: SourceFile[],
     private readonly step: Step,
-    private readonly options: SourceOptions & { app?: string },
+    private readonly options: ParseOptions,
   ) {}
 
   static async open(
@@ -44,7 +46,14 @@ export class SourceDraft {
     const workspace = new Workspace(step.workspacePath, targetPath);
     const folder = workspace.normalize(sourcePath);
     const stored = await workspace.readFolder(folder, isSourceFile);
-    return new SourceDraft(workspace, folder, stored, step, options);
+    const repoRoot =
+      folder === '.' || holdsEntity(stored.map(({ path }) => path));
+    const strays = repoRoot ? [] : await workspace.readStrays(folder);
+    return new SourceDraft(workspace, folder, stored, step, {
+      ...options,
+      repoRoot,
+      strays,
+    });
   }
 
   get overwrite(): boolean {
@@ -60,9 +69,9 @@ export class SourceDraft {
   }
 
   assertOwnFolder(): void {
-    if (this.folder === '.')
+    if (this.options.repoRoot)
       throw new InputError(
-        "In a repo's root only fiaas.yml is a spec. Set sourcePath to a folder of its own.",
+        "In a repo's root, or beside catalog-info.yaml, only fiaas.yml is a spec. Set sourcePath to a folder of its own.",
       );
   }
 
@@ -100,10 +109,7 @@ export class SourceDraft {
     const kept = this.files.filter(
       file => !more.some(({ path }) => path === file.path),
     );
-    return parseSource([...kept, ...more], {
-      ...this.options,
-      repoRoot: this.folder === '.',
-    });
+    return parseSource([...kept, ...more], this.options);
   }
 
   /** Throws the errors. */

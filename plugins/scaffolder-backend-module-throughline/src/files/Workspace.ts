@@ -10,6 +10,8 @@ import { dirname, join, posix } from 'node:path';
 import { InputError, isError } from '@backstage/errors';
 import {
   isSourceFile,
+  mayHoldStrays,
+  strayFilter,
   type SourceFile,
 } from '@throughline/backstage-plugin-spec';
 
@@ -83,6 +85,24 @@ export class Workspace {
       if (content) files.push({ path: name, content });
     }
     return files;
+  }
+
+  /** The files in and below a source folder that could be a misplaced spec or context, with paths relative to it. */
+  async readStrays(folder: string): Promise<SourceFile[]> {
+    const root = await this.resolve(folder, 'folder');
+    const isStray = strayFilter();
+    const strays: SourceFile[] = [];
+    const folders = ['.'];
+    for (const inner of folders)
+      for (const name of (await unlessMissing(readdir(join(root, inner)))) ??
+        []) {
+        const path = posix.join(inner, name);
+        const stats = await lstat(join(root, path));
+        if (stats.isDirectory() && mayHoldStrays(path)) folders.push(path);
+        else if (stats.isFile() && isStray(path, stats.size))
+          strays.push({ path, content: await readFile(join(root, path)) });
+      }
+    return strays;
   }
 
   /** If one cannot be written, it undoes those before it. */

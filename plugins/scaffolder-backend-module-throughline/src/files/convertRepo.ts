@@ -30,11 +30,13 @@ export async function convertFiaas(
   const { name, fiaasPath, image } = input;
   const [file, second] = await readAll(
     draft.workspace,
-    fiaasPath ? [fiaasPath] : ['fiaas.yml', 'paas.yml'],
+    fiaasPath
+      ? [fiaasPath]
+      : ['fiaas.yml', 'fiaas.yaml', 'paas.yml', 'paas.yaml'],
   );
   if (second)
     throw new InputError(
-      'The repo has both fiaas.yml and paas.yml. Set fiaasPath to the one to convert.',
+      `The repo has both ${file.path} and ${second.path}. Set fiaasPath to the one to convert.`,
     );
   if (!file && fiaasPath)
     throw new InputError(`There is no ${fiaasPath}. Correct fiaasPath.`);

@@ -10,6 +10,7 @@ import {
   type AppDefinition,
   type CheckDefinitions,
   type ParsedSource,
+  type SourceFile,
 } from '@throughline/backstage-plugin-spec';
 import type { Pipelines } from '../config/Pipelines';
 import { digest } from '../digest';
@@ -26,6 +27,8 @@ import { SourceError } from './SourceError';
 import type { App, SourceState } from './types';
 
 const DEADLINE_MS = 60_000;
+/** Raise it when lint refuses what it used to pass: each source is then read once more, and shows its problems. */
+const LINT_RULES = 2;
 const PARSED_KEPT = 1_000;
 /** A larger source is parsed each time, so that what is kept stays small. */
 const LARGEST_KEPT_BYTES = 16 * 1024;
@@ -96,7 +99,13 @@ export class SourceReader {
         platform,
         driver,
       ]);
-    const context = digest([app.entity, allowedSources, stages, sharedChecks]);
+    const context = digest([
+      LINT_RULES,
+      app.entity,
+      allowedSources,
+      stages,
+      sharedChecks,
+    ]);
     const source = await this.#fetch(
       place,
       commit,
@@ -104,15 +113,15 @@ export class SourceReader {
     );
     if (!source) return undefined;
 
-    const files = [...source.files].sort((a, b) => (a.path < b.path ? -1 : 1));
-    const holdsEntity =
-      !place.files &&
-      files.some(({ path }) => /^catalog-info\.ya?ml$/.test(path));
-    const repoRoot = source.repoRoot || holdsEntity;
+    const { repoRoot } = source;
+    const [files, strays] = [source.files, source.strays].map(list =>
+      [...list].sort((a, b) => (a.path < b.path ? -1 : 1)),
+    );
     const parse = () =>
       parseSource(files, {
         app: app.name,
         repoRoot,
+        strays,
         shared: sharedChecks,
         // A context that names no pipeline fits whichever discovers the app.
         observed: pipeline =>
@@ -124,23 +133,18 @@ export class SourceReader {
         stages: pipeline =>
           pipelines.stagesOf(pipeline, app.name)?.map(stage => stage.name),
         platforms: pipeline =>
-          pipelines
-            .stagesOf(pipeline, app.name)
-            ?.map(stage =>
-              onlySetsValues(stage) ? undefined : stage.platform,
-            ),
+          pipelines.stagesOf(pipeline, app.name)?.map(stage =>
+            // Only the database knows what is closed to this app, so the rehearsal says that.
+            onlySetsValues(stage)
+              ? undefined
+              : { ...stage.platform, kept: 'all' },
+          ),
       });
-    const bytes = digest(
-      files.map(({ path, content }) => [
-        path,
-        Buffer.from(content).toString('base64'),
-      ]),
-    );
+    const bytes = digestOf(files);
     const size = files.reduce((sum, { content }) => sum + content.length, 0);
+    const key = [app.name, context, repoRoot, bytes, digestOf(strays)].join();
     const { definition, problems } =
-      size > LARGEST_KEPT_BYTES
-        ? parse()
-        : this.#parsed.get([app.name, context, repoRoot, bytes].join(), parse);
+      size > LARGEST_KEPT_BYTES ? parse() : this.#parsed.get(key, parse);
     return {
       definition,
       problems,
@@ -185,4 +189,13 @@ export class SourceReader {
       );
     }
   }
+}
+
+function digestOf(files: SourceFile[]): string {
+  return digest(
+    files.map(({ path, content, unread }) => [
+      path,
+      unread ? { unread } : Buffer.from(content).toString('base64'),
+    ]),
+  );
 }

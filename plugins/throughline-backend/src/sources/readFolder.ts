@@ -1,10 +1,22 @@
 import { isError } from '@backstage/errors';
-import { existsSync } from 'node:fs';
-import { lstat, readdir, readFile, realpath, stat } from 'node:fs/promises';
-import { join, sep } from 'node:path';
+import {
+  holdsEntity,
+  mayHoldStrays,
+  strayFilter,
+} from '@throughline/backstage-plugin-spec';
+import { existsSync, type Dirent } from 'node:fs';
+import { readdir, realpath } from 'node:fs/promises';
+import { join, posix, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { digest } from '../digest';
 import { assertAllowed } from './allowedSources';
+import {
+  inspect,
+  isMissing,
+  load,
+  unlessMissing,
+  type DiskFile,
+} from './diskFiles';
 import { checkListing, isWanted, type SourceFiles } from './files';
 import type { SourcePlace } from './resolveSource';
 import { SourceError } from './SourceError';
@@ -12,6 +24,8 @@ import { SourceError } from './SourceError';
 // A folder has no commits, so it counts as whole once nothing in it has changed for this long.
 const QUIET_MS = 250;
 const READS_BEFORE_GIVING_UP = 20;
+/** The folder is searched at each poll, however much else it holds. */
+const MOST_ENTRIES_SEARCHED = 2_000;
 
 /** Reads a folder on the backend's own disk. Undefined if it still has the given ETag. */
 export async function readFolder(
@@ -24,28 +38,28 @@ export async function readFolder(
     for (let reads = 0; reads < READS_BEFORE_GIVING_UP; reads++) {
       const listing = await list(place, allowed);
       if (digest(listing) === etag) return undefined;
-      checkListing(place, listing);
-      const files = await Promise.all(
-        listing.map(async ({ path, real }) => ({
-          path,
-          content: await readFile(real),
-        })),
+      checkListing(
+        place,
+        listing.files.map(({ path }) => path),
+      );
+      const files = await Promise.all(listing.files.map(load));
+      const strays = await Promise.all(
+        listing.strays.map(file => unlessMissing(load(file))),
       );
 
       const age =
-        Date.now() - Math.max(0, ...listing.map(entry => entry.changedAt));
+        Date.now() - Math.max(0, ...listing.files.map(file => file.changedAt));
       if (age < QUIET_MS) await sleep(Math.min(QUIET_MS - age, QUIET_MS));
-      if (digest(await list(place, allowed)) === digest(listing)) {
+      if (digest(await list(place, allowed)) === digest(listing))
         return {
           files,
+          strays: strays.flatMap(file => file ?? []),
           etag: digest(listing),
-          repoRoot: !place.files && existsSync(join(place.folder, '.git')),
+          repoRoot: listing.repoRoot,
         };
-      }
     }
   } catch (error) {
-    if (!isError(error) || !['ENOENT', 'ENOTDIR'].includes(String(error.code)))
-      throw error;
+    if (!isError(error) || !isMissing(error)) throw error;
     throw new SourceError(
       `${String(error.path)} does not exist.`,
       "Create it, or correct the entity's source annotation.",
@@ -58,39 +72,82 @@ export async function readFolder(
   );
 }
 
-interface Entry {
-  path: string;
-  real: string;
-  size: number;
-  changedAt: number;
+interface Listing {
+  files: DiskFile[];
+  strays: DiskFile[];
+  repoRoot: boolean;
 }
 
-async function list(place: SourcePlace, allowed: string[]): Promise<Entry[]> {
-  const folder = await realpath(place.folder);
-  // A link must not lead from an allowed folder to one that is not.
-  assertAllowed(`file:${folder}`, allowed);
-  const names =
-    place.files ??
-    (await readdir(folder)).filter(name => isWanted(place, name)).sort();
-  const entries = await Promise.all(
-    names.map(async path => {
-      const own = await lstat(join(folder, path));
-      // Every app's folder is listed at each poll, and a file right in it needs no more than that.
-      const isPlain = !place.files && own.isFile();
-      const real = isPlain
-        ? join(folder, path)
-        : await realpath(join(folder, path));
-      if (!real.startsWith(folder + sep)) {
-        throw new SourceError(
-          `${path} is a link that leaves the source folder.`,
-          'Put the file itself in the folder.',
-        );
-      }
-      const stats = isPlain ? own : await stat(real);
-      return stats.isFile()
-        ? [{ path, real, size: stats.size, changedAt: stats.ctimeMs }]
-        : [];
-    }),
+async function list(place: SourcePlace, allowed: string[]): Promise<Listing> {
+  const folder = await locate(place, allowed);
+  const inspectAll = async (paths: string[]): Promise<DiskFile[]> =>
+    (await Promise.all(paths.map(path => inspect(folder, path)))).flatMap(
+      file => file ?? [],
+    );
+  if (place.files)
+    return {
+      files: await inspectAll(place.files),
+      strays: [],
+      repoRoot: false,
+    };
+
+  const entries = await entriesOf(folder);
+  const names = entries.map(({ name }) => name);
+  const repoRoot = existsSync(join(folder, '.git')) || holdsEntity(names);
+  return {
+    files: await inspectAll(names.filter(name => isWanted(place, name))),
+    strays: repoRoot ? [] : await listStrays(folder, entries),
+    repoRoot,
+  };
+}
+
+async function listStrays(folder: string, top: Dirent[]): Promise<DiskFile[]> {
+  const [byName, bySize] = [strayFilter(), strayFilter()];
+  const paths = await plainFilesBelow(folder, top);
+  const files = await Promise.all(
+    paths
+      .filter(path => byName(path, 0))
+      .map(path => unlessMissing(inspect(folder, path))),
   );
-  return entries.flat();
+  return files.flatMap(file =>
+    file && bySize(file.path, file.size) ? file : [],
+  );
+}
+
+/** The folder's real path. A link must not lead away from the entity's own folder, or to one that is not allowed. */
+async function locate(place: SourcePlace, allowed: string[]): Promise<string> {
+  const folder = await realpath(place.folder);
+  assertAllowed(`file:${folder}`, allowed);
+  // A path with no link in it is below the entity's folder already.
+  if (folder === place.folder || place.base === undefined) return folder;
+  if (join(folder, sep).startsWith(join(await realpath(place.base), sep)))
+    return folder;
+  throw new SourceError(
+    `${place.folder} is a symbolic link that leaves the entity's folder.`,
+    'Put the folder itself there.',
+  );
+}
+
+async function entriesOf(folder: string): Promise<Dirent[]> {
+  const entries = await readdir(folder, { withFileTypes: true });
+  return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+/** Nearest first. */
+async function plainFilesBelow(
+  folder: string,
+  top: Dirent[],
+): Promise<string[]> {
+  const queue = top.map(entry => ({ path: entry.name, entry }));
+  for (const { path, entry } of queue) {
+    if (queue.length >= MOST_ENTRIES_SEARCHED) break;
+    if (!entry.isDirectory() || !mayHoldStrays(path)) continue;
+    for (const inner of (await unlessMissing(entriesOf(join(folder, path)))) ??
+      [])
+      queue.push({ path: posix.join(path, inner.name), entry: inner });
+  }
+  return queue
+    .slice(0, MOST_ENTRIES_SEARCHED)
+    .filter(({ entry }) => entry.isFile())
+    .map(({ path }) => path);
 }

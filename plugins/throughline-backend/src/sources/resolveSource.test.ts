@@ -41,7 +41,11 @@ describe('the source annotation', () => {
   it('is relative to the folder of an entity on disk', () => {
     expect(
       resolve('dir:.throughline', 'file:/srv/shop/catalog-info.yaml'),
-    ).toEqual({ type: 'file', folder: '/srv/shop/.throughline' });
+    ).toEqual({
+      type: 'file',
+      folder: '/srv/shop/.throughline',
+      base: '/srv/shop',
+    });
   });
 
   it.each([

@@ -14,6 +14,8 @@ export interface SourcePlace {
   folder: string;
   /** Within the folder. If absent, its YAML files are read. */
   files?: string[];
+  /** The entity's own folder on disk, which no link may leave. */
+  base?: string;
 }
 
 /** Reads the source annotation. */
@@ -54,6 +56,7 @@ export function resolveSource(
     return {
       type: 'file',
       folder: resolve(dirname(`${base}_`), folder),
+      base: resolve(dirname(`${base}_`)),
       files,
     };
   if (locationType === 'url' && URL.canParse(base)) {

@@ -263,7 +263,7 @@ describe('what FIAAS deployed', () => {
   });
 
   it.each([
-    'replicsa: {}',
+    'imgae: api:1',
     'resources: { limits: { cpu: lots } }',
     'replicas: { minimum: 4, maximum: 3 }',
     'labels: { pod: { a: b c } }',

@@ -67,7 +67,7 @@ describe('version 2', () => {
       'version: 2\nhots: a.io\nprometheus: { port: admin }\nhas_secrets: true\nenv: { A: b }';
     expect(lint({ 'api.yaml': spec })).toEqual([
       'api.yaml:1:10: warning: version 2 is deprecated',
-      expect.stringMatching(/^api.yaml:2:1: error: .*did you mean "host"/),
+      expect.stringMatching(/^api.yaml:2:1: warning: .*did you mean "host"/),
       expect.stringMatching(/^api.yaml:3:21: warning: .*no such port/),
       expect.stringMatching(/^api.yaml:4:1: warning: .*dropped/),
       expect.stringMatching(
@@ -266,7 +266,7 @@ describe('a cluster_config.yaml', () => {
         ({ line, severity, message }) => `${line} ${severity} ${message}`,
       ),
     ).toEqual([
-      expect.stringMatching(/^1 error .*did you mean "ingress-suffix"/),
+      expect.stringMatching(/^1 warning .*did you mean "ingress-suffix"/),
       expect.stringMatching(/^2 error service-type: .*"Public"/),
       expect.stringMatching(/^3 error .*not a pair/),
       expect.stringMatching(/^4 warning .*"colour"/),

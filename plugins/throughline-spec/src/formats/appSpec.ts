@@ -133,9 +133,9 @@ const settings = {
 
 function leftFromV2(fix: string): Refusal {
   return {
-    cause: 'only version 2 has this key, so it is ignored',
+    cause: 'only version 2 has this key, so it has no effect',
     fix,
-    severity: 'warning',
+    fiaasAccepted: true,
   };
 }
 
@@ -145,6 +145,17 @@ const refused: Record<string, Refusal> = {
   has_secrets: leftFromV2('Remove it.'),
   host: leftFromV2('Move it to an item of ingress.'),
   prometheus: leftFromV2('Move it under metrics.'),
+  kind: {
+    cause: 'a spec has no such key, and always renders a Deployment',
+    fix: 'Remove it. For another kind of workload, keep its manifests in Helm or Kustomize, and name it in a Workload document.',
+    fiaasAccepted: true,
+  },
+  volumes: {
+    cause:
+      'a spec has no such key, so its pods would have no volume for their data',
+    fix: 'Remove it. For a workload with volumes, keep its manifests in Helm or Kustomize, and name it in a Workload document.',
+    fiaasAccepted: true,
+  },
   // Files that began as version 2 often still have it, and FIAAS let them.
   namespace: operatorOnly('its namespace, so this is ignored', 'warning'),
 };

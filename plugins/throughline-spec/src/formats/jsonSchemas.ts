@@ -5,6 +5,7 @@ import { appSpec } from './appSpec';
 import { appContextDocument } from './context';
 import { artifactDocument, workloadDocument } from './delivery';
 import { evaluationDocument } from './evaluation';
+import { keyRules } from './keyRules';
 import { releaseMatrixDocument } from './releaseMatrix';
 import { taskDocument } from './task';
 
@@ -12,7 +13,11 @@ import { taskDocument } from './task';
 export function buildJsonSchemas(): Record<string, object> {
   const convert = (title: string, schema: z.ZodType): object => ({
     title,
-    ...z.toJSONSchema(schema, { target: 'draft-7', io: 'input' }),
+    ...z.toJSONSchema(schema, {
+      target: 'draft-7',
+      io: 'input',
+      override: allowToleratedKeys,
+    }),
   });
   return {
     'app-spec.schema.json': convert('Throughline app spec', appSpec),
@@ -30,4 +35,20 @@ export function buildJsonSchemas(): Record<string, object> {
       ]),
     ),
   };
+}
+
+/** An editor must not call a key an error where lint only warns of it. */
+function allowToleratedKeys({
+  zodSchema,
+  jsonSchema,
+}: {
+  zodSchema: z.core.$ZodType;
+  jsonSchema: z.core.JSONSchema.BaseSchema;
+}): void {
+  const { refused = {} } = keyRules.get(zodSchema) ?? {};
+  for (const [key, { severity, cause, fix }] of Object.entries(refused))
+    if (severity === 'warning' && jsonSchema.properties)
+      jsonSchema.properties[key] ??= {
+        description: `${key}: ${cause}. ${fix}`,
+      };
 }

@@ -5,12 +5,16 @@ export interface Refusal {
   cause: string;
   fix: string;
   severity?: 'error' | 'warning';
+  /** FIAAS deployed a spec with this key, so in a file of FIAAS's the error is only a warning. */
+  fiaasAccepted?: boolean;
 }
 
 export interface KeyRules {
   refused?: Record<string, Refusal>;
-  /** Makes every unknown key an error, for this reason. */
+  /** Why an unknown key is an error here, even in FIAAS's and Keptn's files. */
   closed?: string;
+  /** On a document of another tool, whose format has more keys than we read: an unknown one, at any depth, is only a warning. */
+  borrowed?: boolean;
   /** Other keys are kept as they are, for the operator's mutators. */
   open?: boolean;
   /** Other keys are another tool's, and are left out without a word. */

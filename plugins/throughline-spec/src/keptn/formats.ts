@@ -58,6 +58,7 @@ function resource<S extends z.ZodObject>(spec: S) {
       spec,
     }),
     {
+      borrowed: true,
       unread: ['kind', 'status'],
     },
   );
@@ -99,6 +100,7 @@ export const keptnAppContext = withKeyRules(
     })
     .partial(),
   {
+    borrowed: true,
     unread: ['apiVersion', 'kind', 'namespace', 'status'],
     refused: { spanLinks: belowSpec, traceLinks: belowSpec },
   },

@@ -16,7 +16,7 @@ describe('linting a spec', () => {
     ];
     expect(lintSpec(spec.join('\n'))).toEqual([
       'api.yaml:2:1: error: unknown key "helthchecks"; did you mean "healthchecks"?',
-      'api.yaml:3:1: warning: unknown key "owner" is ignored',
+      'api.yaml:3:1: error: unknown key "owner"',
       'api.yaml:4:22: error: replicas.minimum (4) is above replicas.maximum (3)',
       'api.yaml:4:48: error: replicas.singleton cannot be "maybe"',
       'api.yaml:6:21: error: resources.limits.memory cannot be "1GB": it is not a Kubernetes quantity',
@@ -44,6 +44,8 @@ describe('linting a spec', () => {
   it.each([
     ['ports: [{ targetPort: 1 }]', 'did you mean "target_port"'],
     ['replicas: { min: 1 }', 'did you mean "minimum"'],
+    ['constructor: a', 'unknown key "constructor"'],
+    ['__proto__: { admin_access: true }', 'unknown key "__proto__"'],
     ['replicas: 3', 'must be a map'],
     ['replicas: { minimum: 010 }', 'cannot be "010"'],
     ['replicas: { minimum: 0 }', 'cannot scale up from no pods'],
@@ -131,8 +133,6 @@ describe('linting a spec', () => {
     ['replicas: { minimum: 7 }', 'only 5 replicas run'],
     ['resources: { requests: { cpu: 0 } }', 'no autoscaler'],
     ['namespace: kube-system', 'a repo cannot choose its namespace'],
-    ['constructor: a', 'is ignored'],
-    ['__proto__: { admin_access: true }', 'is ignored'],
     ['metrics: { prometheus: { port: admin } }', 'no such port'],
     [
       'ports: [{ protocol: tcp }]\ningress: [{ host: a.example.com }]',

@@ -15,7 +15,7 @@ import {
 import { excuseLaterKey, pardon } from './forgive';
 import { readOpenKeys } from './openKeys';
 import { isSecret } from './secrecy';
-import { judgeUnknownKey } from './unknownKey';
+import { judgeUnknownKey, type KeyPolicy } from './unknownKey';
 
 export interface Reading<T> {
   /** With errors, this is what could be read: a refused value is left out, even a required one. */
@@ -30,6 +30,7 @@ export interface ReadOptions {
   forgiving?: boolean;
   /** The value at a path with its numbers and booleans, for what no schema describes. */
   typed?: (path: Path) => unknown;
+  holdsAnchors?: KeyPolicy['holdsAnchors'];
 }
 
 export function isMap(value: unknown): value is Record<string, unknown> {
@@ -40,7 +41,10 @@ class Reader {
   readonly findings: Finding[] = [];
   readonly refused: Path[] = [];
 
-  constructor(private readonly options: ReadOptions) {}
+  constructor(
+    private readonly options: ReadOptions,
+    private readonly keys: KeyPolicy,
+  ) {}
 
   read(schema: z.core.$ZodType, input: unknown, path: Path): unknown {
     if (schema instanceof z.ZodOptional)
@@ -123,7 +127,7 @@ class Reader {
     for (const [key, value] of Object.entries(input)) {
       const finding = Object.hasOwn(schema.shape, key)
         ? undefined
-        : judgeUnknownKey(schema, path, key, value);
+        : judgeUnknownKey(schema, [...path, key], value, this.keys);
       if (finding) this.add({ ...finding, atKey: true });
       meant.add(finding?.basis?.[0].at(-1));
     }
@@ -281,7 +285,12 @@ export function readValue<S extends z.core.$ZodType>(
   path: Path = [],
   options: ReadOptions = {},
 ): Reading<z.output<S>> {
-  const reader = new Reader(options);
+  const { borrowed, later } = keyRules.get(schema) ?? {};
+  const reader = new Reader(options, {
+    lenient: Boolean(options.forgiving || borrowed),
+    later,
+    holdsAnchors: options.holdsAnchors,
+  });
   const value = reader.read(schema, input, path) as z.output<S>;
   return { value, findings: reader.findings, refused: reader.refused };
 }

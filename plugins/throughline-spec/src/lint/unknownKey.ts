@@ -1,5 +1,5 @@
-import type { z } from 'zod';
-import { keyRules } from '../formats/keyRules';
+import { z } from 'zod';
+import { keyRules, type Refusal } from '../formats/keyRules';
 import {
   error,
   formatPath,
@@ -13,12 +13,29 @@ import { didYouMean, listNames, suggest, suggestOrComplete } from './suggest';
 /** Our keys that a FIAAS file's own words, such as net or origins, come close to by chance. */
 const NEAR_COMMON_WORDS = ['origin', 'set'];
 
+/** Keys of ours inside FIAAS's maps. */
+const LATER_INNER_KEYS = [
+  'scope',
+  'secret_name',
+  'memory_threshold_percentage',
+];
+
+/** What holds for all the maps of one document. */
+export interface KeyPolicy {
+  /** The document is FIAAS's or Keptn's, where a key that is like none of ours is only a warning. */
+  lenient: boolean;
+  /** Its top-level keys that FIAAS does not have. */
+  later?: string[];
+  /** Whether a top-level key only holds what aliases use elsewhere, so that nothing is lost with it. */
+  holdsAnchors?: (key: string) => boolean;
+}
+
 /** What to say of a key that a map's schema does not have. Undefined if it is known and asks for nothing. */
 export function judgeUnknownKey(
   schema: z.ZodObject,
-  parent: Path,
-  key: string,
+  path: Path,
   value: unknown,
+  { lenient, later = [], holdsAnchors }: KeyPolicy,
 ): Finding | undefined {
   const {
     refused = {},
@@ -26,22 +43,20 @@ export function judgeUnknownKey(
     open,
     foreign,
     unread,
-    later = [],
   } = keyRules.get(schema) ?? {};
+  const [parent, key] = [path.slice(0, -1), String(path.at(-1))];
   if (foreign || unread?.includes(key)) return undefined;
-  const path = [...parent, key];
   const known = Object.keys(schema.shape);
   const where = parent.length > 0 ? ` in ${formatPath(parent)}` : '';
   const unknown = `unknown key ${quote(key)}${where}`;
 
   if (Object.hasOwn(refused, key)) {
-    const { cause, fix, severity = 'error' } = refused[key];
     const isEmpty =
       value === null ||
       (typeof value === 'object' && Object.keys(value).length === 0);
     return isEmpty
       ? undefined
-      : { severity, path, message: `${formatPath(path)}: ${cause}`, fix };
+      : refuse(path, `${formatPath(path)}:`, refused[key]);
   }
 
   if (open) {
@@ -53,28 +68,22 @@ export function judgeUnknownKey(
   }
 
   const meant = suggestOrComplete(key, known);
-  if (meant) {
-    const misspelled = error(
-      path,
-      unknown + didYouMean(meant),
-      `Rename it to ${meant}.`,
-      [[...parent, meant]],
-    );
-    // A FIAAS file's own `service` is a word, and no slip for a key that came later, such as service_account.
-    const isOwnWord =
-      meant.startsWith(`${key}_`) || NEAR_COMMON_WORDS.includes(meant);
-    return { ...misspelled, fiaasAccepted: later.includes(meant) && isOwnWord };
-  }
-  const meantRefused = suggest(key, Object.keys(refused));
-  if (meantRefused) {
-    const { cause, fix, severity = 'error' } = refused[meantRefused];
+  if (meant)
     return {
-      severity,
-      path,
-      message: `${unknown}${didYouMean(meantRefused)} Even so, ${cause}`,
-      fix,
+      ...error(path, unknown + didYouMean(meant), `Rename it to ${meant}.`, [
+        [...parent, meant],
+      ]),
+      fiaasAccepted:
+        schema.shape[meant] instanceof z.ZodOptional &&
+        !isMeantForUs(key, [...parent, meant], later),
     };
-  }
+  const meantRefused = suggest(key, Object.keys(refused));
+  if (meantRefused)
+    return refuse(
+      path,
+      `${unknown}${didYouMean(meantRefused)} Even so,`,
+      refused[meantRefused],
+    );
 
   const fix = `Remove it. The keys here are ${listNames(known)}.`;
   if (closed)
@@ -88,5 +97,26 @@ export function judgeUnknownKey(
       fiaasAccepted: true,
     };
   }
-  return warning(path, `${unknown} is ignored`, fix);
+  return lenient || (parent.length === 0 && holdsAnchors?.(key))
+    ? warning(path, `${unknown} is ignored`, fix)
+    : error(path, unknown, fix);
+}
+
+function refuse(
+  path: Path,
+  subject: string,
+  { cause, fix, severity = 'error', fiaasAccepted }: Refusal,
+): Finding {
+  return { severity, path, message: `${subject} ${cause}`, fix, fiaasAccepted };
+}
+
+/** Whether a misspelled key was written for Throughline, so that FIAAS's ignoring it is no excuse. */
+function isMeantForUs(written: string, meant: Path, later: string[]): boolean {
+  const [top, key] = [String(meant[0]), String(meant.at(-1))];
+  if (meant.length > 1)
+    return later.includes(top) || LATER_INNER_KEYS.includes(key);
+  // A FIAAS file's own `service` is a word, and no slip for a key that came later, such as service_account.
+  const isOwnWord =
+    key.startsWith(`${written}_`) || NEAR_COMMON_WORDS.includes(key);
+  return later.includes(key) && !isOwnWord;
 }

@@ -3,7 +3,7 @@ import type { z } from 'zod';
 import { isEcho, type Finding, type Path, type Report } from '../lint/finding';
 import { readValue } from '../lint/readValue';
 import type { YamlDocument, YamlFile } from '../yaml/parseYaml';
-import { locate, subtree, typedValue } from '../yaml/tree';
+import { holdsOnlyAnchors, locate, subtree, typedValue } from '../yaml/tree';
 
 /** One YAML document of a source. It gives findings their file, line and column. */
 export class SourceDocument {
@@ -57,6 +57,7 @@ export class SourceDocument {
   ): z.output<S> {
     const { value, findings, refused } = readValue(schema, this.value, [], {
       forgiving,
+      holdsAnchors: key => holdsOnlyAnchors(subtree(this.yaml.tree, [key])),
       typed: path => typedValue(subtree(this.yaml.tree, path)),
     });
     findings.forEach(finding => this.add(finding));

@@ -1,10 +1,9 @@
-import { appSpec } from '../formats/appSpec';
 import { API_VERSION } from '../formats/context';
-import { toInteger } from '../formats/fields';
 import { classifyKeptn, isKeptn, type KeptnKind } from '../keptn/kinds';
-import { error, quote, warning, type Finding } from '../lint/finding';
+import { error, quote, type Finding } from '../lint/finding';
 import { isMap } from '../lint/readValue';
 import { didYouMean, suggest } from '../lint/suggest';
+import { hasApiVersionForVersion, hasOnlySpecKeys, isSpec } from './specShape';
 
 const KINDS = [
   'AppContext',
@@ -17,29 +16,21 @@ const KINDS = [
 
 export type Role = 'spec' | (typeof KINDS)[number] | KeptnKind;
 
+/** What a document that we do not read looks like. */
+export type Stranger =
+  'notMap' | 'manifest' | 'compose' | 'unversioned' | 'unknown';
+
 /** What a document is to us. A `refused` one was meant for us, and cannot be used. */
 export type Classification =
   | { role: Role }
   | { role: 'refused'; finding: Finding }
-  | { role: 'ignored'; finding?: Finding };
+  | { role: 'ignored'; finding?: Finding; looksLike?: Stranger };
 
 /** Whether a file's documents can be specs: never (in a repo's root), by having a version, or by its name. */
 export type SpecPolicy = 'never' | 'versioned' | 'expected';
 
 export function classify(value: unknown, policy: SpecPolicy): Classification {
-  if (!isMap(value)) {
-    const fix =
-      'Write "key: value" lines, with a space after each colon and no "- " before them.';
-    const finding = warning(
-      [],
-      'this document is ignored, because it is not a map',
-      fix,
-    );
-    return {
-      role: 'ignored',
-      finding: policy === 'never' ? undefined : finding,
-    };
-  }
+  if (!isMap(value)) return { role: 'ignored', looksLike: 'notMap' };
   const apiVersion =
     typeof value.apiVersion === 'string' ? value.apiVersion : '';
   const kind = typeof value.kind === 'string' ? value.kind : '';
@@ -78,9 +69,8 @@ export function classify(value: unknown, policy: SpecPolicy): Classification {
       ),
     };
   }
-  // Another tool's document may have a version too, as a Helm chart has.
-  return apiVersion || policy === 'never'
-    ? { role: 'ignored' }
+  return policy === 'never'
+    ? { role: 'ignored', looksLike: 'unknown' }
     : classifySpec(value, policy);
 }
 
@@ -104,23 +94,30 @@ function classifySpec(
   value: Record<string, unknown>,
   policy: SpecPolicy,
 ): Classification {
-  // Ignoring a spec over a typo would drop its workload from the release.
-  const keys = Object.keys(value);
-  const misspelled = keys.some(
-    key => toInteger(value[key]) === 3 && suggest(key, ['version']),
-  );
-  if ('version' in value || misspelled || policy === 'expected')
-    return { role: 'spec' };
-
-  if (!keys.some(key => Object.hasOwn(appSpec.shape, key)))
-    return { role: 'ignored' };
-  const fix = 'If it is the spec of a workload, add version: 3.';
+  if (hasApiVersionForVersion(value))
+    return {
+      role: 'refused',
+      finding: {
+        ...error(
+          ['apiVersion'],
+          'a spec has no apiVersion',
+          'version' in value
+            ? 'Remove it. version: 3 says what the file is.'
+            : 'Write version: 3 in its place.',
+        ),
+        atKey: true,
+      },
+    };
+  // Another tool's document may have a version too, as a Helm chart has.
+  if (value.apiVersion)
+    return { role: 'ignored', looksLike: value.kind ? 'manifest' : 'unknown' };
+  if (policy === 'expected' || isSpec(value)) return { role: 'spec' };
+  if (isMap(value.services)) return { role: 'ignored', looksLike: 'compose' };
   return {
     role: 'ignored',
-    finding: warning(
-      [],
-      'this document is ignored, because it has no version',
-      fix,
-    ),
+    looksLike:
+      !('version' in value) && hasOnlySpecKeys(value)
+        ? 'unversioned'
+        : 'unknown',
   };
 }

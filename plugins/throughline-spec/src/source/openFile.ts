@@ -17,13 +17,27 @@ export function sizeOf({ content }: SourceFile): number {
   ).length;
 }
 
+export function isTooLarge(file: SourceFile): boolean {
+  return file.unread === 'tooLarge' || sizeOf(file) > SOURCE_LIMITS.fileBytes;
+}
+
 /** A file's documents. What keeps any from being read is added to `problems`. */
 export function openFile(
   file: SourceFile,
   problems: Problem[],
   budget: Budget = fullBudget(),
 ): SourceDocument[] {
-  if (sizeOf(file) > SOURCE_LIMITS.fileBytes) {
+  if (file.unread === 'badLink') {
+    problems.push({
+      severity: 'error',
+      file: file.path,
+      message:
+        'the file is a symbolic link that leaves the source folder, or leads to no YAML file in it',
+      fix: 'Put the file itself in the folder.',
+    });
+    return [];
+  }
+  if (isTooLarge(file)) {
     problems.push({
       severity: 'error',
       file: file.path,
@@ -54,7 +68,15 @@ export function openSingleDocument(
   file: SourceFile,
   problems: Problem[],
 ): SourceDocument | undefined {
+  const before = problems.length;
   const [first, second] = openFile(file, problems);
+  if (!first && problems.length === before)
+    problems.push({
+      severity: 'warning',
+      file: file.path,
+      message: 'the file is empty, so it sets nothing',
+      fix: 'Put its content back. For every default, write {}.',
+    });
   second?.add(
     error([], 'the file has more than one document', 'Merge them into one.'),
   );

@@ -104,22 +104,23 @@ describe('a source', () => {
     });
   });
 
-  it("ignores other tools' documents, and never quotes them", () => {
-    const ignored = {
+  it("never quotes other tools' documents", () => {
+    const foreign = {
       'secret.yaml':
         'apiVersion: v1\nkind: Secret\nhunter2: !hunter2 a\nhunter2: *hunter2',
       'chart.yaml': 'apiVersion: v2\nversion: 1.0.0',
       'tekton.yaml': 'apiVersion: tekton.dev/v1\nkind: Task',
     };
-    expect(lint({ ...api, ...ignored })).toEqual([]);
     const noisy = {
       'a.yaml': 'a: "\\hunter2"',
       'b.yaml': 'a: |hunter2\n b',
       'c.yaml': 'image: hunter2',
       'd.yaml': 'hunter2',
     };
-    const { problems } = parse({ ...api, ...noisy });
-    expect(problems.map(problem => problem.file)).toEqual(Object.keys(noisy));
+    const { problems } = parse({ ...api, ...noisy, ...foreign });
+    expect(problems.map(problem => problem.file)).toEqual(
+      Object.keys({ ...noisy, ...foreign }).sort(),
+    );
     expect(JSON.stringify(problems)).not.toContain('hunter2');
   });
 

@@ -20,14 +20,10 @@ import {
   type AppContextReading,
 } from './appContext';
 import { applyDepartures } from './departures';
-import {
-  readDocuments,
-  withRole,
-  type SourceDocuments,
-  type SourceFile,
-} from './files';
+import { withRole, type SourceFile } from './files';
 import { checkMatrix, chooseMatrix, readMatrix } from './matrix';
 import { arrangeProblems, hasError } from './problems';
+import { readDocuments, type SourceDocuments } from './readDocuments';
 import { readWorkloads } from './workloads';
 
 const DEPLOYED = ['spec', 'Workload', 'Artifact'] as const;
@@ -39,6 +35,8 @@ export interface ParseOptions {
   fallbackApp?: string;
   /** The files are a repo's root, where only `fiaas.yml` and `paas.yml` are specs. */
   repoRoot?: boolean;
+  /** The folder's files that `strayFilter` picks. They are not read as the source, so a spec or context among them is an error. */
+  strays?: SourceFile[];
   /** The files are only part of a source, so checks and workloads may be defined elsewhere. */
   partial?: boolean;
   /** A pipeline's stage names, or undefined if there is no such pipeline. */
@@ -67,7 +65,7 @@ export function parseSource(
   options: ParseOptions = {},
 ): ParsedSource {
   const problems: Problem[] = [];
-  const documents = readDocuments(files, options.repoRoot ?? false, problems);
+  const documents = readDocuments(files, options, problems);
 
   const { found, complete, checksHidden } = documents;
   const specs = withRole(found, 'spec');

@@ -65,7 +65,9 @@ export class TreeBuilder {
 
   private reuse(target: Tree, offset: number): Tree {
     this.budget.aliasBytes -= target.weight;
-    if (this.budget.aliasBytes >= 0) return { ...target, offset };
+    target.aliased = true;
+    if (this.budget.aliasBytes >= 0)
+      return { ...target, offset, aliased: false };
     const message = `aliases expand the source by more than ${SOURCE_LIMITS.aliasBytes} bytes`;
     throw new UnreadableYaml({
       offset,
@@ -83,6 +85,9 @@ export class TreeBuilder {
         fix: 'Save the file as UTF-8.',
       });
     }
+    // A map's only line is valid YAML even so, and would be read as a text.
+    if (node.type === 'PLAIN' && /^[\w./-]+:\u00A0/.test(text))
+      this.faults.push({ offset, ...NO_BREAK_SPACE });
     const isNull = node.tag
       ? node.tag.endsWith(':null')
       : node.type === 'PLAIN' && NULL.test(text);

@@ -1,4 +1,4 @@
-import { SOURCE_LIMITS } from '..';
+import { parseClusterConfig, parsePlatform, SOURCE_LIMITS } from '..';
 import {
   define,
   lint,
@@ -84,11 +84,30 @@ describe('a file as people save it', () => {
       `${SPEC}env: { A: !vault abc }`,
     ],
     ['error: a key must be text', `${SPEC}image: {{ image }}`],
-    ['1:1: warning: the file is empty', '# later\n'],
+    ['3:3: error: a no-break space', `${SPEC}env:\n  A:\u00A0b`],
+    ['1:1: error: the file is empty', '# later\n'],
   ])('says %s', (message, content) => {
     expect(lint({ 'api.yaml': content })).toContainEqual(
       expect.stringContaining(message),
     );
+  });
+});
+
+describe("an operator's file that is empty", () => {
+  const file = { path: 'a.yaml', content: '# lost\n' };
+  const message = expect.stringContaining('is empty');
+
+  it('is no platform', () => {
+    expect(parsePlatform(file)).toEqual({
+      problems: [expect.objectContaining({ severity: 'error', message })],
+    });
+  });
+
+  it("gives FIAAS's defaults, with a warning", () => {
+    expect(parseClusterConfig(file)).toMatchObject({
+      platform: { compatibility: 'fiaas' },
+      problems: [{ severity: 'warning', message }],
+    });
   });
 });
 
@@ -148,7 +167,7 @@ describe('the limits', () => {
 
   it('never let warnings crowd out an error', () => {
     const noisy =
-      SPEC +
+      `${SPEC}compatibility: fiaas\n` +
       Array.from({ length: 150 }, (_, index) => `k${index}: a\n`).join('');
     const problems = lint({
       'a.yaml': noisy,

@@ -8,6 +8,8 @@ export interface Tree {
   offset: number;
   /** A scalar without quotes or a tag, which other readers may take for a number or a boolean. */
   plain?: boolean;
+  /** It has an anchor that an alias uses. */
+  aliased?: boolean;
   children?: Map<string | number, Branch>;
   /** About its size in bytes, were its aliases written out. */
   weight: number;
@@ -53,6 +55,16 @@ export function subtree(root: Tree, path: Path): Tree | undefined {
   return path.reduce<Tree | undefined>(
     (tree, step) => tree?.children?.get(step)?.tree,
     root,
+  );
+}
+
+/** Whether all of a value is used elsewhere, through aliases. */
+export function holdsOnlyAnchors(tree: Tree | undefined): boolean {
+  const branches = [...(tree?.children?.values() ?? [])];
+  return (
+    tree?.aliased === true ||
+    (branches.length > 0 &&
+      branches.every(branch => holdsOnlyAnchors(branch.tree)))
   );
 }
 
