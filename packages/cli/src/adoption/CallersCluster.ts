@@ -102,10 +102,11 @@ export class CallersCluster {
   }
 
   #header({ apiVersion, kind, metadata }: ClusterObject) {
+    const namespace = kind === 'Namespace' ? undefined : this.namespace;
     return {
       apiVersion,
       kind,
-      metadata: { name: metadata?.name ?? '', namespace: this.namespace },
+      metadata: { name: metadata?.name ?? '', namespace },
     };
   }
 

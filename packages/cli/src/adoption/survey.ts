@@ -35,6 +35,7 @@ export interface Survey {
 export async function survey(
   cluster: CallersCluster,
   adoption: Adoption,
+  stageId: string,
 ): Promise<Survey> {
   const manifests = adoption.objects.map(
     ({ manifest }): ClusterObject => manifest,
@@ -47,19 +48,20 @@ export async function survey(
   for (const [index, { uid, owned }] of adoption.objects.entries()) {
     const manifest = manifests[index];
     const live = await cluster.read(manifest);
-    if (live?.metadata?.uid !== uid) {
+    // Where the backend has read nothing, the namespace's own uid has been compared.
+    if (!adoption.unconsentedNamespace && live?.metadata?.uid !== uid) {
       throw new Refusal(
         `Context ${cluster.context} does not show the ${nameOf(manifest)} that the backend sees in cluster ${adoption.cluster}. Pass the --context of that cluster.`,
       );
     }
-    if (!live || owned) {
+    const { [LABEL_APP]: app, [LABEL_STAGE]: stage } =
+      live?.metadata?.labels ?? {};
+    if (!live || owned || `${app}:${stage}` === stageId) {
       report.push(
         `${nameOf(manifest)}: ${live ? "already this stage's" : 'will be created'}`,
       );
       continue;
     }
-    const { [LABEL_APP]: app, [LABEL_STAGE]: stage } =
-      live.metadata?.labels ?? {};
     // The two would take it from each other with every rollout.
     if (app)
       throw new Refusal(
@@ -134,6 +136,24 @@ function applicationsOf({ metadata }: ClusterObject): string[] {
   return (metadata?.ownerReferences ?? [])
     .filter(({ apiVersion }) => apiVersion.startsWith('fiaas.schibsted.io/'))
     .map(({ uid }) => uid);
+}
+
+/** The Namespace, if it has yet to consent. */
+export async function findUnconsented(
+  cluster: CallersCluster,
+  { namespace: name, unconsentedNamespace, cluster: clusterName }: Adoption,
+): Promise<ClusterObject | undefined> {
+  if (!unconsentedNamespace) return undefined;
+  const live = await cluster.read({
+    apiVersion: 'v1',
+    kind: 'Namespace',
+    metadata: { name },
+  });
+  if (live?.metadata?.uid !== unconsentedNamespace.uid)
+    throw new Refusal(
+      `Context ${cluster.context} does not show the Namespace ${name} that the backend sees in cluster ${clusterName}. Pass the --context of that cluster.`,
+    );
+  return live;
 }
 
 export async function recordConsent(

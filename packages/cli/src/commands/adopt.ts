@@ -4,7 +4,12 @@ import { Backend } from '../Backend';
 import { linesOf, type Screen } from '../Screen';
 import { assertSucceeded, watchRollout } from '../wait';
 import { CallersCluster } from '../adoption/CallersCluster';
-import { recordConsent, releaseLeftovers, survey } from '../adoption/survey';
+import {
+  findUnconsented,
+  recordConsent,
+  releaseLeftovers,
+  survey,
+} from '../adoption/survey';
 
 interface Flags {
   dryRun?: boolean;
@@ -42,14 +47,22 @@ async function adopt(
   flags: Flags,
   terminal: Screen,
 ): Promise<void> {
-  const adoption = await new Backend(terminal).call((client, options) =>
-    client.getAdoption(app, stage, { release: flags.release }, options),
-  );
+  const id = `${app}:${stage}`;
+  const preview = (release?: number) =>
+    new Backend(terminal).call((client, options) =>
+      client.getAdoption(app, stage, { release }, options),
+    );
+  const adoption = await preview(flags.release);
   const { release, namespace } = adoption;
   const cluster = await CallersCluster.connect({ ...flags, namespace });
-  const found = await survey(cluster, adoption);
+  const closed = await findUnconsented(cluster, adoption);
+  let found = await survey(cluster, adoption, id);
+  if (closed)
+    terminal.out(
+      `Namespace ${namespace}: does not consent to ${id} yet. It will, and the app can then read every Secret in it`,
+    );
   for (const entry of found.report) terminal.out(linesOf(entry));
-  if (found.foreign.length === 0 && found.leftovers.length === 0) {
+  if (!closed && found.foreign.length === 0 && found.leftovers.length === 0) {
     terminal.out(
       `There is nothing to adopt in ${namespace}. To deploy release ${release}, run: throughline promote ${app} ${stage}`,
     );
@@ -60,7 +73,15 @@ async function adopt(
     return;
   }
 
-  await recordConsent(cluster, found.foreign, `${app}:${stage}`);
+  if (closed) {
+    await recordConsent(cluster, [closed], id);
+    // Only now does the backend read the namespace, whose quotas and service accounts shape the objects.
+    const shown = found.report;
+    found = await survey(cluster, await preview(release), id);
+    for (const entry of found.report)
+      if (!shown.includes(entry)) terminal.out(linesOf(entry));
+  }
+  await recordConsent(cluster, found.foreign, id);
   await releaseLeftovers(cluster, found.leftovers);
   const until = Date.now() + flags.timeout;
   const backend = new Backend(terminal, until);
@@ -82,6 +103,6 @@ async function adopt(
     stage,
   );
   terminal.out(
-    `Adopted ${found.foreign.map(({ kind, metadata }) => `${kind} ${metadata?.name}`).join(', ') || 'nothing more'} in ${namespace}`,
+    `Adopted ${[...(closed ? [closed] : []), ...found.foreign].map(({ kind, metadata }) => `${kind} ${metadata?.name}`).join(', ') || 'nothing more'} in ${namespace}`,
   );
 }

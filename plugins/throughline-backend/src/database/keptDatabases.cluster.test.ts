@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { databases, openStore } from './__testUtils__/engines';
 import { readHistory } from './__testUtils__/readHistory';
+import type { Store } from './Store';
 
 const KEPT = join(__dirname, '__fixtures__');
 const VERSIONS = globSync(join(KEPT, '*.sqlite.gz')).map(path =>
@@ -66,13 +67,38 @@ const rowsOf = async (knex: Knex, table: string, columns: string[]) =>
     )
     .sort();
 
+/** Each app that a repo has deployed holds its namespace. One that is there on the cluster's word does not. */
+async function expectNamespacesKept(store: Store, kept: Knex) {
+  for (const { app, name: stage } of await kept('stages')) {
+    const last = await store.rollouts.newest({
+      app,
+      stage,
+      state: 'Succeeded',
+    });
+    if (!last) continue;
+    const { target } = await store.rollouts.get(app, last.id);
+    const { snapshot } = await store.releases.get(app, last.release);
+    const claim = await store.namespaceClaims.find({ ...target, app });
+    const isTheClusters =
+      target.driver === 'observe' || snapshot.application?.stage === stage;
+    expect([app, stage, claim?.state]).toEqual([
+      app,
+      stage,
+      isTheClusters ? undefined : 'held',
+    ]);
+  }
+}
+
 it('has kept rows of every table', async () => {
   const current = openKept(VERSIONS[0]);
   await openStore(current);
   const lacking = new Set(await tablesOf(current));
-  for (const kept of VERSIONS.map(openKept))
+  for (const kept of VERSIONS.map(openKept)) {
+    // Rows that a migration derives from kept ones count too.
+    await openStore(kept);
     for (const table of await tablesOf(kept))
       if (await kept(table).first()) lacking.delete(table);
+  }
   // Only replicas on PostgreSQL write there, and an empty one costs nothing.
   expect([...lacking]).toEqual(['duties']);
 });
@@ -97,6 +123,7 @@ describe.each(VERSIONS)('the kept database %s', version => {
       const rows = await rowsOf(kept, table, columns);
       expect(await rowsOf(knex, table, columns)).toEqual(rows);
     }
+    await expectNamespacesKept(store, kept);
   });
 });
 

@@ -17,18 +17,27 @@ export interface ClaimServices {
   settings: Pick<Settings, 'kargo'>;
 }
 
+/** Without asking Argo CD. */
+export async function factsOf(
+  { store, pipelines }: Pick<ClaimServices, 'store' | 'pipelines'>,
+  applicant: Applicant,
+  found: FoundNamespace,
+): Promise<ClaimFacts> {
+  return {
+    applicant,
+    found,
+    grant: grantOf(pipelines, applicant),
+    claims: await store.namespaceClaims.on(applicant.target.namespace),
+  };
+}
+
 /** Gathers the facts, and judges them. It writes nothing, and reads nothing in the namespace. */
 export async function examineClaim(
   services: ClaimServices,
   applicant: Applicant,
   found: FoundNamespace,
 ): Promise<{ facts: ClaimFacts; verdict: Verdict }> {
-  const facts: ClaimFacts = {
-    applicant,
-    found,
-    grant: grantOf(services.pipelines, applicant),
-    claims: await services.store.namespaceClaims.on(applicant.target.namespace),
-  };
+  const facts = await factsOf(services, applicant, found);
   if (typeof judgeClaim(facts) === 'object')
     facts.vouchedFor = await isVouchedFor(services, applicant);
   return { facts, verdict: judgeClaim(facts) };

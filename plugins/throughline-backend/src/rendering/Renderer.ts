@@ -28,6 +28,8 @@ const ROLLOUTS_PER_HOOK = 16;
 
 interface RenderOptions {
   adopting?: boolean;
+  /** The app may not read the namespace yet, so it counts as empty. */
+  unread?: boolean;
   /** Runs the mutators, which may hang, somewhere other than in the caller. */
   aside?(work: () => Promise<RenderedWorkload[]>): RenderedWorkload[];
 }
@@ -45,7 +47,7 @@ export class Renderer {
   async render(
     placement: Placement,
     namespace: Namespace,
-    { adopting = false, aside }: RenderOptions = {},
+    { adopting = false, unread = false, aside }: RenderOptions = {},
   ): Promise<RenderedWorkload[]> {
     const { app, stage, target } = placement;
     const hook = this.#hookOf(placement);
@@ -53,7 +55,9 @@ export class Renderer {
     const drafts = await Promise.all(
       renderInputsOf(placement).map(async input => {
         await assertApplicationMayRun(placement, input, namespace);
-        const cluster = await readClusterFacts(namespace, input, adopting);
+        const cluster = unread
+          ? {}
+          : await readClusterFacts(namespace, input, adopting);
         return {
           workload: input.workload,
           objects: render({ ...input, cluster }),

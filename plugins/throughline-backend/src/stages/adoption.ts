@@ -3,32 +3,34 @@ import type { Adoption } from '@throughline/backstage-plugin-common';
 import { isOwnedBy } from '../drivers/apply/ownership';
 import { toKind } from '../kubernetes/kinds';
 import type { LoopServices } from '../loop/HeldStage';
+import { factsOf } from '../namespaces/examineClaim';
+import { explainRefusal } from '../namespaces/explainRefusal';
+import { judgeClaim } from '../namespaces/judgeClaim';
+import type { Applicant } from '../namespaces/types';
 import { chooseRelease } from '../promotion/candidates';
 import { assertMayWait } from '../promotion/promote';
 import { targetOf } from '../promotion/targetOf';
 import { keeping } from '../rendering/renderRelease';
 import { classify } from '../rollouts/classify';
+import { StepFailure } from '../rollouts/RolloutContext';
 import type { App } from '../sources/types';
+
+type Services = Pick<
+  LoopServices,
+  'store' | 'pipelines' | 'promoter' | 'renderer' | 'clusters' | 'logger'
+>;
 
 /**
  * What a promotion would write, and which of those names are taken. It says nothing of what those
  * objects hold: they are someone else's, and the caller reads them with the caller's own rights.
  */
 export async function previewAdoption(
-  {
-    store,
-    promoter,
-    renderer,
-    clusters,
-    logger,
-  }: Pick<
-    LoopServices,
-    'store' | 'promoter' | 'renderer' | 'clusters' | 'logger'
-  >,
+  services: Services,
   app: App,
   stageName: string,
   releaseId: number | undefined,
 ): Promise<Adoption> {
+  const { store, promoter, renderer, clusters, logger } = services;
   const deciding = promoter.deciding(store, app);
   const candidate = await chooseRelease(deciding, stageName, releaseId);
   await assertMayWait(deciding, candidate);
@@ -37,6 +39,12 @@ export async function previewAdoption(
   const key = { app: app.name, stage: stage.name };
   const keptIn = await store.keptChoices.of(app.name);
   try {
+    // A FIAAS Application in the namespace is consent enough for its own release.
+    const unconsentedNamespace =
+      release.snapshot.application?.stage === stage.name
+        ? undefined
+        : await findUnconsented(services, { ...key, target });
+    const unread = unconsentedNamespace !== undefined;
     const namespace = clusters.namespace(target);
     const workloads = await renderer.render(
       keeping(
@@ -44,16 +52,18 @@ export async function previewAdoption(
         keptIn(stage.name),
       ),
       namespace,
-      { adopting: true },
+      { adopting: true, unread },
     );
     const objects = await Promise.all(
       workloads
         .flatMap(workload => workload.objects)
         .map(async manifest => {
-          const live = await namespace.get(
-            toKind(manifest.kind),
-            manifest.metadata.name,
-          );
+          const live = unread
+            ? undefined
+            : await namespace.get(
+                toKind(manifest.kind),
+                manifest.metadata.name,
+              );
           return {
             manifest,
             uid: live?.metadata.uid,
@@ -65,6 +75,7 @@ export async function previewAdoption(
       release: release.id,
       cluster: target.cluster,
       namespace: target.namespace,
+      unconsentedNamespace,
       objects,
     };
   } catch (error) {
@@ -74,4 +85,25 @@ export async function previewAdoption(
       ? new ServiceUnavailableError(message)
       : new ConflictError(message);
   }
+}
+
+/** The namespace, if only its consent is lacking. Throws if more is in the way: sharing another app's is no adoption. */
+async function findUnconsented(
+  services: Services,
+  applicant: Applicant,
+): Promise<Adoption['unconsentedNamespace']> {
+  const { cluster, namespace } = applicant.target;
+  const found = await services.clusters
+    .namespaceObjects(cluster)
+    .read(namespace);
+  const facts = await factsOf(services, applicant, found);
+  const verdict = judgeClaim(facts);
+  if (typeof verdict === 'string') return undefined;
+  if (
+    typeof found === 'object' &&
+    ['no consent', 'remade'].includes(verdict.cause)
+  )
+    return { uid: found.uid };
+  const { message, fix } = explainRefusal(verdict, facts);
+  throw new StepFailure(`${message}. ${fix}`);
 }
