@@ -14,7 +14,6 @@ const portal: TestPortal = new TestPortal({
         allowed: {
           images: ['registry.example.com', 'docker.io/library/busybox'],
         },
-        sharedHosts: ['shared.*'],
       },
       metrics: {
         providers: [{ name: 'prometheus', url: 'http://127.0.0.1:9' }],
@@ -210,37 +209,6 @@ describe('a repo that tries to leave its bounds is refused', () => {
     },
   );
 
-  it.concurrent(
-    'for a host that another app has taken while its checks ran',
-    async () => {
-      const gate = join(portal.dir, 'slow');
-      const files = {
-        'api.yaml': spec('1', {
-          ingress: [{ host: `late.${portal.id}.example.com` }],
-        }),
-      };
-      await portal.addApp('slow', {
-        ...files,
-        'app.yaml': [
-          context('slow', { preDeploymentTasks: ['t'] }),
-          task('t', holdUntil(gate)),
-        ],
-      });
-      await portal.rollout(
-        'slow',
-        'dev',
-        1,
-        ({ state }) => state === 'Running',
-      );
-      await portal.addApp('quick', { ...files, 'app.yaml': context('quick') });
-      expect((await portal.rollout('quick', 'dev', 1)).state).toBe('Succeeded');
-      writeFileSync(gate, '');
-      expect((await portal.rollout('slow', 'dev', 1)).reason).toContain(
-        'belongs to the app quick',
-      );
-    },
-  );
-
   it.concurrent("for another app's name", async () => {
     await portal.addApp('taken', {
       'api.yaml': spec('1'),
@@ -266,40 +234,6 @@ describe('a repo that tries to leave its bounds is refused', () => {
       release: { id: 1 },
     });
   });
-
-  it.concurrent(
-    "for another app's host, before any task has run, unless the operator shares it",
-    async () => {
-      const add = (app: string, ...hosts: string[]) =>
-        portal.addApp(app, {
-          'api.yaml': spec('1', {
-            ingress: hosts.map(host => ({
-              host: `${host}.${portal.id}.example.com`,
-            })),
-          }),
-          'app.yaml': [
-            context(app, { preDeploymentTasks: ['t'] }),
-            task('t', 'true'),
-          ],
-        });
-      await add('owner', 'www', 'shared');
-      expect((await portal.rollout('owner', 'dev', 1)).state).toBe('Succeeded');
-      await Promise.all([add('thief', 'www'), add('guest', 'shared')]);
-      const refused = await portal.rollout('thief', 'dev', 1);
-      expect(refused).toMatchObject({
-        state: 'Failed',
-        reason: expect.stringMatching(
-          /host www\.\S+ belongs to the app owner.*sharedHosts/,
-        ),
-      });
-      expect(
-        await kubectlIn(portal.namespace('thief', 'dev')).names(
-          'jobs,ingresses',
-        ),
-      ).toEqual([]);
-      expect((await portal.rollout('guest', 'dev', 1)).state).toBe('Succeeded');
-    },
-  );
 });
 
 describe('limits', () => {

@@ -66,6 +66,10 @@ const WORKLOADS = [
   ),
 ];
 
+const CLAIM = needs(['get'], ['namespaces'], {
+  otherwise: 'neither consent on a namespace nor its replacement is seen',
+});
+
 const OBSERVE = [
   ...needs(['get'], ['namespaces'], {
     otherwise: "a check may run in Keptn's operator too",
@@ -132,7 +136,7 @@ export function needsOf(stage: Stage, kubernetesEvents: boolean): Need[] {
   return [
     ...CHECKS,
     ...(driver === 'apply' ? APPLY : WORKLOADS),
-    ...when(driver === 'observe', OBSERVE),
+    ...(driver === 'observe' ? OBSERVE : CLAIM),
     ...when(
       kubernetesEvents,
       needs(['create'], ['events'], {
@@ -142,6 +146,14 @@ export function needsOf(stage: Stage, kubernetesEvents: boolean): Need[] {
     ...when(
       stage.createNamespace,
       needs(['create'], ['namespaces'], { clusterWide: true }),
+    ),
+    ...when(
+      renders,
+      needs(FOLLOW, ['ingresses.networking.k8s.io'], {
+        clusterWide: true,
+        otherwise:
+          "an app may take the host of another namespace's Ingress, if that is not Throughline's",
+      }),
     ),
     ...when(stage.fiaasApplications, FIAAS),
     ...when(

@@ -1,3 +1,5 @@
+import type { Platform } from '@throughline/backstage-plugin-spec';
+
 /** One host of an Ingress, or of a stage's Ingresses together. */
 export interface HostUse {
   /** In lower case, with no last dot. It may start with `*.`. */
@@ -15,4 +17,23 @@ export interface HostClaim extends HostUse {
   cluster: string;
   /** `reserved`: the app's newest release wants it there. `served`: a rollout may have written it. */
   state: 'reserved' | 'served';
+}
+
+/** A stage that wants hosts. */
+export interface Claimant {
+  app: string;
+  stage: string;
+  cluster: string;
+  namespace: string;
+  platform: Platform;
+}
+
+/** Whoever has a host: a stage by its claim, or an Ingress in a cluster. */
+export interface Holder extends HostUse {
+  cluster: string;
+  /** Absent for an Ingress that is not Throughline's. */
+  owner?: { app: string; stage: string };
+  ingress?: { namespace: string; name: string };
+  /** It is the claimant, which serves the host already. */
+  own: boolean;
 }

@@ -109,19 +109,11 @@ export class Cluster {
     return [
       ...new Set(
         groups.flatMap(group => [
-          ...this.ingressesWith(group),
+          ...this.#ownIngressesIn(group),
           ...foreign.ofGroup(group),
         ]),
       ),
     ];
-  }
-
-  /** Throughline's Ingresses in one of `groupsOfIngress`, in any namespace that is watched. */
-  ingressesWith(group: string): LiveObject[] {
-    const everywhere = this.#watches.get(pathOf('Ingress'));
-    return (everywhere ? [everywhere] : [...this.#watches.values()]).flatMap(
-      ({ cache }) => cache.ofGroup(group),
-    );
   }
 
   /** A watch of objects that are not Throughline's, by default grouped by namespace. It ends with the cluster, or by `unwatch`. */
@@ -177,6 +169,14 @@ export class Cluster {
     for (const watch of [...this.#watches.values(), ...this.#others.keys()])
       watch.stop();
     await this.client.close();
+  }
+
+  /** Throughline's Ingresses in one of `groupsOfIngress`, in any namespace that is watched. */
+  #ownIngressesIn(group: string): LiveObject[] {
+    const everywhere = this.#watches.get(pathOf('Ingress'));
+    return (everywhere ? [everywhere] : [...this.#watches.values()]).flatMap(
+      ({ cache }) => cache.ofGroup(group),
+    );
   }
 
   async #cacheOfForeignIngresses(namespace: string): Promise<ObjectCache> {

@@ -2,7 +2,6 @@ import type {
   CoreV1Event,
   V1ConfigMap,
   V1Deployment,
-  V1Ingress,
   V1Job,
   V1ObjectMeta,
   V1Pod,
@@ -98,14 +97,6 @@ export type ObjectOf<K extends Kind> = K extends keyof Shapes
 
 /** The kinds that are watched only to follow a rollout. A change to any other may be drift. */
 export const FOLLOWED_KINDS: Kind[] = ['Certificate', 'Job', 'Pod'];
-
-export function hostsOf(ingress: object): string[] {
-  return (
-    (ingress as Wire<V1Ingress>).spec?.rules?.flatMap(
-      ({ host }) => host ?? [],
-    ) ?? []
-  );
-}
 
 export function toKind(kind: string): Kind {
   if (!Object.hasOwn(RESOURCES, kind))

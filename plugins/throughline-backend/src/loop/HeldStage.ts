@@ -1,4 +1,5 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
+import type { Pipelines } from '../config/Pipelines';
 import type { Settings } from '../config/settings';
 import type { BusyStage } from '../database/StageTable';
 import type { Store } from '../database/Store';
@@ -22,6 +23,7 @@ import type { WorkResult } from './WorkQueue';
 export interface LoopServices {
   store: Store;
   clusters: Clusters;
+  pipelines: Pipelines;
   promoter: Promoter;
   renderer: Renderer;
   metrics: MetricProviders;
@@ -41,6 +43,7 @@ export interface LoopServices {
     | 'tasks'
     | 'discovery'
     | 'git'
+    | 'kargo'
     | 'allowedSources'
     | 'limits'
     | 'loop'

@@ -2,6 +2,8 @@ import {
   certificatesToAwait,
   type Manifest,
 } from '@throughline/backstage-plugin-spec';
+import { assertNotServed, takeHosts } from '../../hosts/rolloutHosts';
+import { usesOf } from '../../hosts/usesOf';
 import { toKind } from '../../kubernetes/kinds';
 import { keeping } from '../../rendering/renderRelease';
 import type { Survey } from '../../rollouts/planRollout';
@@ -13,12 +15,11 @@ import {
 } from '../../rollouts/RolloutContext';
 import type { DriverStep, WorkloadPlan } from '../../rollouts/types';
 import { awaitDeployment } from './awaitDeployment';
-import { assertHostsAreFree } from './hosts';
 import { explainNoConsent, isOwnedBy } from './ownership';
 import { hasIntent, intentsOf, stampsOf } from './stamps';
 import { ensureObject, removeObject } from './writeObjects';
 
-/** Renders the release, and compares it with the cluster. */
+/** Renders the release, compares it with the cluster, and claims its hosts. */
 export async function surveyRendered(context: RolloutContext): Promise<Survey> {
   const { rollout, snapshot, namespace, services } = context;
   const keptIn = await services.store.keptChoices.of(rollout.app);
@@ -35,7 +36,6 @@ export async function surveyRendered(context: RolloutContext): Promise<Survey> {
   );
   const workloads = rendered.map(async ({ name, objects }) => {
     await assertNameIsFree(context, objects);
-    await assertHostsAreFree(context, objects);
     return {
       name,
       objects,
@@ -44,7 +44,12 @@ export async function surveyRendered(context: RolloutContext): Promise<Survey> {
       live: await isLive(context, objects),
     };
   });
-  return { workloads: await Promise.all(workloads) };
+  const survey = { workloads: await Promise.all(workloads) };
+  await takeHosts(
+    context,
+    rendered.flatMap(({ objects }) => objects),
+  );
+  return survey;
 }
 
 /** Throws if a workload's name is taken, so that this is known before a migration has run. */
@@ -139,8 +144,8 @@ async function write(
     if (ref.workload === plan.name && ref.kind === 'HorizontalPodAutoscaler')
       await removeObject(context, ref);
   }
-  // Again, as another app may have taken one while the checks ran.
-  await assertHostsAreFree(context, plan.objects);
+  // Again, as someone else's Ingress may have come while the checks ran.
+  await assertNotServed(context, usesOf(plan.objects));
   const stamps = stampsOf(rollout, plan.name);
   // One by one, so that nothing is pointed at an object that turns out to be someone else's.
   for (const intent of intentsOf(plan.objects)) {

@@ -1,0 +1,96 @@
+import { ANNOTATION_AUTHORIZED_STAGE } from '@throughline/backstage-plugin-common';
+import { isOpenedHost, isSharedHost } from '@throughline/backstage-plugin-spec';
+import { explainKept, isOwnDefault } from './defaultHosts';
+import { isWildcard } from './overlap';
+import type { Claimant, Holder, HostClaim, HostUse } from './types';
+
+/** Every Ingress that serves `/` blocks this path, so it is no app's route. */
+const BLOCKED_PATH = '/_';
+
+/** Why a stage may not have a host, if it may not. `holders` are those whose hosts overlap it. */
+export function explainTaken(
+  wanted: HostUse,
+  claimant: Claimant,
+  holders: Holder[],
+  keptPatterns: string[],
+): string | undefined {
+  const { host } = wanted;
+  const { platform } = claimant;
+  const shared = isSharedHost(platform, host);
+  if (shared && platform.sharedHosts) return undefined;
+
+  const own = holders.filter(one => one.own && one.host === host);
+  const serves = own.length > 0;
+  const newPaths = new Set(wanted.paths);
+  for (const path of [BLOCKED_PATH, ...own.flatMap(({ paths }) => paths)])
+    newPaths.delete(path);
+  // One in the stage's namespace comes first: it may be the app's old Ingress, and adopting that settles the rest.
+  const isNear = ({ ingress }: Holder) =>
+    Number(ingress?.namespace === claimant.namespace);
+  const others = holders
+    .filter(one => !one.own)
+    .sort((a, b) => isNear(b) - isNear(a));
+  for (const holder of others) {
+    const sameApp = holder.owner?.app === claimant.app;
+    // An app may serve one host from several clusters.
+    if (sameApp && (serves || holder.cluster !== claimant.cluster)) continue;
+    if (holder.host !== host) {
+      const mayOverlap =
+        serves ||
+        sameApp ||
+        isOpenedHost(platform, host, claimant) ||
+        (!isWildcard(host) && isOwnDefault(claimant, host));
+      if (mayOverlap) continue;
+      return `The host ${host} overlaps ${holder.host}, which ${whose(holder)}. Use another, or ask the operator to add it to platform.opened.hosts`;
+    }
+    if (serves || (shared && holder.fiaas && !sameApp)) {
+      const path = holder.paths.find(one => newPaths.has(one));
+      if (path === undefined) continue;
+      return `The path ${path} of the host ${host} ${whose(holder)}. ${fixFor(holder, claimant)}`;
+    }
+    return `The host ${host} ${whose(holder)}. ${fixFor(holder, claimant)}`;
+  }
+  return serves ? undefined : explainKept(host, claimant, keptPatterns);
+}
+
+/** The claims as one stage sees them. Its own reservation gives it no right over a claim that came later. */
+export function holdersOf(
+  claims: HostClaim[],
+  claimant: Pick<Claimant, 'app' | 'stage'>,
+): Holder[] {
+  return claims.flatMap(({ app, stage, state, ...use }) => {
+    const own = app === claimant.app && stage === claimant.stage;
+    return own && state === 'reserved'
+      ? []
+      : [{ ...use, owner: { app, stage }, own }];
+  });
+}
+
+/** Whether two stages would get each other's requests. */
+export function sharePath(a: HostUse, b: HostUse): boolean {
+  const paths = new Set(a.paths);
+  return b.paths.some(path => path !== BLOCKED_PATH && paths.has(path));
+}
+
+function whose({ owner, ingress }: Holder): string {
+  const object =
+    ingress && `Ingress ${ingress.name} in namespace ${ingress.namespace}`;
+  return owner
+    ? `belongs to the app ${owner.app} in stage ${owner.stage}${object ? ` (${object})` : ''}`
+    : `is served by ${object}`;
+}
+
+function fixFor(
+  { owner, ingress }: Holder,
+  { app, stage, namespace }: Claimant,
+): string {
+  if (owner?.app === app)
+    return 'Give each stage its own host: under "stages" in the spec, or with {{ stage }} in platform.ingressSuffixes. To move a host, first remove it from the stage that has it';
+  const share =
+    'Use another, or ask the operator to add the host to platform.sharedHosts';
+  if (owner) return share;
+  const consent = `${ANNOTATION_AUTHORIZED_STAGE}=${app}:${stage}`;
+  return ingress?.namespace === namespace
+    ? `${share}. If that Ingress is this app's, take it over with "throughline adopt ${app} ${stage}" or, where the spec renders none of its name, annotate it with ${consent}`
+    : `${share}, or the Ingress's owner to annotate it with ${consent}`;
+}
