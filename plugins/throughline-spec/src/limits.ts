@@ -13,10 +13,17 @@ export const SOURCE_LIMITS = {
   aliasBytes: 256 * KIB,
   workloads: 50,
   artifacts: 50,
+  /** In a release, with those that only requests have named. */
+  recordedArtifacts: 1000,
   /** Stages that one spec overrides. */
   stages: 50,
   /** Task definitions, evaluation definitions, and the names in any one list of checks. */
   checks: 100,
+  /** These three count a check once for each list that names it, as a rollout holds it that often. */
+  listedNeeds: 100_000,
+  listedObjectives: 10_000,
+  /** A placeholder for metadata counts as the longest value. */
+  listedQueryLength: 8192 * KIB,
   /** A script's inline code. Linux lets one variable or argument hold 128 KiB. */
   codeBytes: 96 * KIB,
   /** Items in any other list, keys in any map, and the ingress paths of one spec. */

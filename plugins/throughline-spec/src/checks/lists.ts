@@ -9,8 +9,9 @@ import { error, quote, type Finding, type Path } from '../lint/finding';
 import { didYouMean, listNames, suggestOrComplete } from '../lint/suggest';
 import type { SourceDocument } from '../source/SourceDocument';
 import { forEachRepeat } from '../values/names';
-import { splitQuery } from '../values/query';
 import type { CheckKind } from './reading';
+import { HINTS, Ration } from '../Ration';
+import { summarizeQueries } from './summarizeQueries';
 
 /** The keys of a context that name checks, in the order of their phases. */
 export const CHECK_LISTS = [
@@ -33,10 +34,20 @@ export interface KnownChecks {
   unknown?: Problem['severity'];
   /** Those of which only a part is in sight. */
   incomplete?: Set<CheckDefinition>;
+  /** For all of a source's lists together. */
+  rations: Record<'hints' | 'unlistedNeeds', Ration>;
 }
 
 export function noChecks(unknown?: KnownChecks['unknown']): KnownChecks {
-  return { task: new Map(), evaluation: new Map(), unknown };
+  return {
+    task: new Map(),
+    evaluation: new Map(),
+    unknown,
+    rations: {
+      hints: new Ration(HINTS),
+      unlistedNeeds: new Ration(SOURCE_LIMITS.problems),
+    },
+  };
 }
 
 export function checkLists(
@@ -48,6 +59,7 @@ export function checkLists(
 ): void {
   for (const [key, kind] of CHECK_LISTS) {
     const names = lists[key] ?? [];
+    const listed = new Set(names);
     const at = (index: number): Path => [...parent, key, index];
     forEachRepeat(names, (name, index) =>
       document.report(
@@ -60,13 +72,16 @@ export function checkLists(
         judgeName(name, kind, known, at(index)),
         owner === 'app' ? judgeForApp(name, kind, known, at(index)) : undefined,
       ];
+      const { unlistedNeeds } = known.rations;
       for (const need of check?.needs ?? []) {
+        if (unlistedNeeds.isSpent) break;
         // A need that does not exist is reported where it is written.
         const reported =
           known.unknown === 'error' &&
           !known[kind].has(need) &&
           check?.origin !== 'shared';
-        if (!need || names.includes(need) || reported) continue;
+        if (!need || listed.has(need) || reported) continue;
+        unlistedNeeds.take();
         const message = `${name} needs ${quote(need)}, which is not in ${key}`;
         findings.push(
           error(
@@ -89,7 +104,9 @@ export function judgeName(
   path: Path,
 ): Finding | undefined {
   if (!known.unknown || known[kind].has(name)) return undefined;
-  const names = [...known[kind].keys()].sort();
+  const names = known.rations.hints.take()
+    ? [...known[kind].keys()].sort()
+    : [];
   const [document, other] =
     kind === 'task'
       ? (['a Task', 'evaluation'] as const)
@@ -127,10 +144,8 @@ function judgeForApp(
         )
       : undefined;
   }
-  const objectives = known.evaluation.get(name)?.objectives ?? [];
-  return objectives.some(({ query }) =>
-    splitQuery(query).placeholders.includes('workload'),
-  )
+  const evaluation = known.evaluation.get(name);
+  return evaluation && summarizeQueries(evaluation).namesWorkload
     ? error(
         path,
         `the evaluation ${name} uses {{ workload }}, which the app's own checks do not have`,

@@ -9,7 +9,7 @@ import { openValue } from '../source/openValue';
 import type { SourceDocument } from '../source/SourceDocument';
 import { sortedByName } from '../values/names';
 import { readEvaluation } from './evaluations';
-import { checkNoCycle } from './needs';
+import { checkNoCycles } from './needs';
 import type { CheckReading } from './reading';
 import { readTask } from './tasks';
 
@@ -106,7 +106,7 @@ function keepSound<T extends CheckDefinition>(
   const definitions = new Map(
     [...first].map(([name, { definition }]) => [name, definition]),
   );
-  for (const reading of first.values()) checkNoCycle(reading, definitions);
+  checkNoCycles([...first.values()], definitions);
   return sortedByName(
     readings
       .filter(({ document }) => document.errors.length === 0)

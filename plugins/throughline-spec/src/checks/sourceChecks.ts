@@ -16,12 +16,14 @@ import { readEvaluation } from './evaluations';
 import {
   CHECK_LISTS,
   judgeName,
+  noChecks,
   type CheckLists,
   type KnownChecks,
 } from './lists';
-import { checkNoCycle } from './needs';
+import { checkNoCycles } from './needs';
 import type { CheckKind, CheckReading } from './reading';
 import { readTask } from './tasks';
+import { HINTS, Ration } from '../Ration';
 
 /** Reads a source's tasks and evaluations, in our format and in Keptn's. */
 export function readChecks(
@@ -49,17 +51,17 @@ export function readChecks(
 
   const own = [...tasks, ...evaluations];
   const known: KnownChecks = {
+    ...noChecks(unknown),
     task: byName(shared?.tasks, tasks),
     evaluation: byName(shared?.evaluations, evaluations),
-    unknown,
     incomplete: new Set(
       own
         .filter(({ incomplete }) => incomplete)
         .map(({ definition }) => definition),
     ),
   };
-  for (const reading of tasks) checkNeeds(reading, 'task', known);
-  for (const reading of evaluations) checkNeeds(reading, 'evaluation', known);
+  checkNeeds(tasks, 'task', known);
+  checkNeeds(evaluations, 'evaluation', known);
   return { own, known };
 }
 
@@ -100,17 +102,18 @@ function keepFirst<T extends CheckReading>(
 }
 
 function checkNeeds(
-  reading: CheckReading,
+  readings: CheckReading[],
   kind: CheckKind,
   known: KnownChecks,
 ): void {
-  // Past the limit the source is refused anyway, and following needs takes more than linear time.
+  // Past the limit the source is refused anyway, and following a long chain of needs would overflow the stack.
   if (known[kind].size > 10 * SOURCE_LIMITS.checks) return;
-  checkNoCycle(reading, known[kind]);
-  reading.definition.needs?.forEach((need, index) => {
-    const finding = judgeName(need, kind, known, ['spec', 'needs', index]);
-    if (finding) reading.document.report(finding);
-  });
+  checkNoCycles(readings, known[kind]);
+  for (const { definition, document } of readings)
+    definition.needs?.forEach((need, index) => {
+      const finding = judgeName(need, kind, known, ['spec', 'needs', index]);
+      if (finding) document.report(finding);
+    });
 }
 
 /** All of the source's own checks, since a workload's annotation may name one, and the shared ones that it names. */
@@ -147,6 +150,7 @@ export function checkReferences(
   { stages, workloads }: { stages?: string[]; workloads?: string[] },
   problems: Problem[],
 ): void {
+  const hints = new Ration(HINTS);
   // A shared check serves every pipeline, so its stages need not be this one's.
   for (const { definition, document } of own)
     definition.stages?.forEach((stage, index) => {
@@ -167,7 +171,7 @@ export function checkReferences(
   for (const task of tasks) {
     const name = task.workload?.name;
     if (!name || !workloads || workloads.includes(name)) continue;
-    const message = `the app has no workload ${quote(name)}${didYouMean(suggestOrComplete(name, workloads))}`;
+    const message = `the app has no workload ${quote(name)}${didYouMean(hints.take() ? suggestOrComplete(name, workloads) : undefined)}`;
     const document = own.find(
       ({ definition }) => definition === task,
     )?.document;

@@ -54,10 +54,13 @@ export function unknownPort(
   reference: PortReference,
   among: Port[],
   kind: string = 'port',
+  withHint: boolean = true,
 ): Finding {
   const names = among.map(port => port.name);
   const meant =
-    typeof reference === 'string' ? suggest(reference, names) : undefined;
+    withHint && typeof reference === 'string'
+      ? suggest(reference, names)
+      : undefined;
   const message = `${formatPath(path)} is ${quote(String(reference))}, and there is no such ${kind}`;
   const fix =
     names.length > 0

@@ -1,6 +1,6 @@
 import { Composer, Lexer, LineCounter, Parser, type CST } from 'yaml';
 import { SOURCE_LIMITS } from '../limits';
-import { explainSyntaxError } from './syntaxErrors';
+import { explainSyntaxError, findTelltale } from './syntaxErrors';
 import {
   tooDeep,
   UnreadableYaml,
@@ -48,11 +48,15 @@ export function parseYaml(text: string, budget: Budget): YamlFile {
     uniqueKeys: false,
     merge: false,
   });
+  let telltale: YamlFault | undefined;
   try {
     for (const document of composer.compose(tokenize(text, lines, budget))) {
       // Errors after a document's first are mostly its consequences.
       if (document.errors.length > 0) {
-        file.unreadable.push(explainSyntaxError(document.errors[0], text));
+        if (file.unreadable.length === 0) telltale = findTelltale(text);
+        file.unreadable.push(
+          telltale ?? explainSyntaxError(document.errors[0]),
+        );
         if (file.unreadable.length > SOURCE_LIMITS.problems) break;
         continue;
       }

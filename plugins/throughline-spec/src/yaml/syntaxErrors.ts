@@ -48,14 +48,16 @@ const TELLTALES: [RegExp, Omit<YamlFault, 'offset'>][] = [
   [/(^ *-?|:)\u00A0/m, NO_BREAK_SPACE],
 ];
 
-export function explainSyntaxError(
-  { code, pos }: YAMLError,
-  text: string,
-): YamlFault {
+/** The slip that explains all of a file's syntax errors, if it has one. */
+export function findTelltale(text: string): YamlFault | undefined {
   for (const [pattern, fault] of TELLTALES) {
     const offset = text.search(pattern);
     if (offset >= 0) return { offset, ...fault };
   }
+  return undefined;
+}
+
+export function explainSyntaxError({ code, pos }: YAMLError): YamlFault {
   const [cause, fix] = EXPLANATIONS[code] ?? [
     'something unexpected is here',
     `${INDENT} ${QUOTE}`,
