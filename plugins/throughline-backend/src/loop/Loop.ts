@@ -11,6 +11,7 @@ import { Background } from './Background';
 import { Bursts } from './Bursts';
 import { HeldStage, type LoopServices, type TurnResult } from './HeldStage';
 import { laneOf } from './laneOf';
+import { LoadedRollouts } from './LoadedRollouts';
 import { Progress, type Pulse } from './Progress';
 import { RolloutTurn } from './RolloutTurn';
 import { takeTurn } from './takeTurn';
@@ -37,6 +38,7 @@ export class Loop implements ClusterListener {
   readonly #faulty = new Set<string>();
   readonly #queue: WorkQueue<BusyStage>;
   readonly #progress: Progress;
+  readonly #loaded = new LoadedRollouts();
   readonly #bursts = new Bursts(Date.now);
   readonly #services: LoopServices;
   readonly #drift: DriftWatcher;
@@ -215,13 +217,16 @@ export class Loop implements ClusterListener {
     runsIn: string,
   ): Promise<TurnResult> {
     const key = keyOf(stage);
-    const { app, rolloutId, memory } = held.record;
+    const { memory } = held.record;
     const wasFaulty = this.#faulty.delete(key);
     try {
-      const rollout = await this.#services.store.rollouts.get(app, rolloutId);
-      const lane = laneOf(rollout.target, memory);
+      const loaded = await this.#loaded.take(this.#services.store, held.record);
+      const lane = laneOf(loaded.rollout.target, memory);
       this.#lanes.set(key, { rolloutId: stage.rolloutId, lane });
-      return lane === runsIn ? await takeTurn(held, rollout) : { wakeAt: 0 };
+      if (lane !== runsIn) return { wakeAt: 0 };
+      const { rollout, ...result } = await takeTurn(held, loaded);
+      if (rollout) this.#loaded.keep(held.record, { ...loaded, rollout });
+      return result;
     } catch (error) {
       if (!mayPass(error)) {
         this.#faulty.add(key);
@@ -250,6 +255,7 @@ export class Loop implements ClusterListener {
   #forget(stage: StageKey): void {
     for (const notes of [this.#leftAt, this.#lanes, this.#faulty])
       notes.delete(keyOf(stage));
+    this.#loaded.forget(stage);
     this.#services.background.forget(stage);
   }
 

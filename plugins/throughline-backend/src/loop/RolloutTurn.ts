@@ -1,13 +1,14 @@
 import { isFinished } from '@throughline/backstage-plugin-common';
+import { setImmediate } from 'node:timers/promises';
 import { cleanUpJobs } from '../checks/cleanUpJobs';
 import { queueTasks } from '../checks/queueTasks';
 import { settleEarlierJobs } from '../checks/settleEarlierJobs';
 import type { LogRecord } from '../database/TraceTables';
-import { digest } from '../digest';
 import { strayJobs } from '../drift/strays';
 import { withdraw } from '../drivers/git/withdraw';
 import type { Release } from '../releases/types';
 import { advance, close } from '../rollouts/advance';
+import { areSameSteps } from '../rollouts/changedSteps';
 import { classify } from '../rollouts/classify';
 import { remember } from '../rollouts/memory';
 import { recordChange } from '../rollouts/recordChange';
@@ -17,6 +18,7 @@ import type { GroupStep, Plan, Rollout } from '../rollouts/types';
 import { withRoot } from '../rollouts/withRoot';
 import { describePause, readPause } from '../stages/pause';
 import type { HeldStage, TurnResult } from './HeldStage';
+import type { Loaded } from './LoadedRollouts';
 import { makePlan } from './makePlan';
 import { runStep } from './runStep';
 
@@ -35,10 +37,8 @@ export class RolloutTurn {
 
   static async take(
     stage: HeldStage,
-    rollout: Rollout,
+    { rollout, release }: Loaded,
   ): Promise<TurnResult & { rollout: Rollout }> {
-    const { store } = stage.services;
-    const release = await store.releases.get(rollout.app, rollout.release);
     const turn = new RolloutTurn(stage, rollout, release);
     return { ...(await turn.#take()), rollout: turn.rollout };
   }
@@ -73,9 +73,9 @@ export class RolloutTurn {
       this.#result = { wakeAt };
       await (obstacle ? this.#stayPending(obstacle) : this.#plan());
     }
-    let moved = true;
-    while (moved && this.rollout.state === 'Running')
-      moved = await this.#runSteps();
+    // SQLite answers without any I/O, so a chain of steps that end at once would otherwise keep all else waiting.
+    while (this.rollout.state === 'Running' && (await this.#runSteps()))
+      await setImmediate();
 
     const finished = isFinished(this.rollout.state);
     const left =
@@ -122,7 +122,8 @@ export class RolloutTurn {
   /** True if that started a step or an attempt, or made room for a queued task, which must be acted on at once. */
   async #runSteps(): Promise<boolean> {
     const { ambient } = this.stage.services;
-    const running = leavesOf(this.rollout.root).filter(
+    const running = leavesOf(
+      this.rollout.root,
       step => step.state === 'Running',
     );
     const context = await this.#context(
@@ -157,7 +158,7 @@ export class RolloutTurn {
         step.finishedAt ? { ...step, finishedAt: now } : step,
       ]),
     );
-    const before = activity(this.rollout.root);
+    const before = new Set(activity(this.rollout.root));
     const logs = reports.flatMap(({ step, log }) =>
       log ? [{ spanId: step.id, ...log }] : [],
     );
@@ -175,8 +176,8 @@ export class RolloutTurn {
     };
     const after = activity(this.rollout.root);
     return (
-      after.some(entry => !before.includes(entry)) ||
-      (queued.size > 0 && after.length < before.length)
+      after.some(entry => !before.has(entry)) ||
+      (queued.size > 0 && after.length < before.size)
     );
   }
 
@@ -192,7 +193,7 @@ export class RolloutTurn {
     if (
       logs.length === 0 &&
       plan === before.plan &&
-      digest(root) === digest(before.root)
+      areSameSteps(before.root, root)
     )
       return;
     const after = withRoot({ ...before, plan }, root);
@@ -263,9 +264,7 @@ function capitalized(reason: string): string {
 
 /** Names each running step and attempt. */
 function activity(root: GroupStep): string[] {
-  return leavesOf(root)
-    .filter(step => step.state === 'Running')
-    .map(step =>
-      step.kind === 'task' ? `${step.id}/${step.attempts.length}` : step.id,
-    );
+  return leavesOf(root, step => step.state === 'Running').map(step =>
+    step.kind === 'task' ? `${step.id}/${step.attempts.length}` : step.id,
+  );
 }

@@ -4,17 +4,18 @@ import { Overtaken } from '../rollouts/RolloutContext';
 import type { Rollout } from '../rollouts/types';
 import { removeStage } from '../stages/decommission';
 import type { HeldStage, TurnResult } from './HeldStage';
+import type { Loaded } from './LoadedRollouts';
 import { RolloutTurn } from './RolloutTurn';
 
-/** Does all that a busy stage can do without waiting, and lets it rest if nothing is left. */
+/** Does all that a busy stage can do without waiting, and lets it rest if nothing is left. `rollout` is given, as stored, while it has work. */
 export async function takeTurn(
   stage: HeldStage,
-  newest: Rollout,
-): Promise<TurnResult> {
+  loaded: Loaded,
+): Promise<TurnResult & { rollout?: Rollout }> {
   try {
     if (stage.record.removal !== undefined) return await removeStage(stage);
-    const { rollout, ...rolling } = await RolloutTurn.take(stage, newest);
-    if (!rolling.idle) return rolling;
+    const { rollout, ...rolling } = await RolloutTurn.take(stage, loaded);
+    if (!rolling.idle) return { ...rolling, rollout };
     const result = await repairDrift(stage, rollout);
     if (await pruneStrays(stage, rollout)) return { retry: true };
     if (result.idle) await stage.save({ busy: false });

@@ -6,7 +6,7 @@ import {
   describeWait,
   subjectOf,
 } from './reasons';
-import { isCheck, isGroup, leavesOf, walk } from './tree';
+import { isCheck, isGroup, leavesOf, walk, withChildren } from './tree';
 import type { GroupStep, LeafStep, Step } from './types';
 
 /**
@@ -15,16 +15,21 @@ import type { GroupStep, LeafStep, Step } from './types';
  */
 export function advance(root: GroupStep, now: number): GroupStep {
   const halted = firstFailure(root) !== undefined;
+  const awaited = new Set(
+    walk(root)
+      .filter(({ step }) => step.after && step.state === 'Pending')
+      .flatMap(({ step }) => step.after),
+  );
   const passedIn = (tree: GroupStep) =>
-    walk(tree).flatMap(({ step }) => (hasPassed(step) ? [step.id] : []));
-  const passed = new Set(passedIn(root));
+    new Set(
+      (awaited.size > 0 ? walk(tree) : [])
+        .filter(({ step }) => awaited.has(step.id) && hasPassed(step))
+        .map(({ step }) => step.id),
+    );
+  const passed = passedIn(root);
   const next = advanceGroup(root, { now, halted, passed });
   // A group that has just ended may be what a step in another waits for.
-  const released = new Set(passedIn(next).filter(id => !passed.has(id)));
-  return walk(next).some(
-    ({ step }) =>
-      step.state === 'Pending' && step.after?.some(id => released.has(id)),
-  )
+  return passedIn(next).size > passed.size && !isFinished(next.state)
     ? advance(next, now)
     : next;
 }
@@ -32,7 +37,7 @@ export function advance(root: GroupStep, now: number): GroupStep {
 interface Moment {
   now: number;
   halted: boolean;
-  /** The ids of the steps that have passed. */
+  /** The ids of the steps that have passed, of those that another comes `after`. */
   passed: Set<string>;
 }
 
@@ -72,23 +77,26 @@ export function close<S extends Step>(
 function advanceGroup(group: GroupStep, moment: Moment): GroupStep {
   const { now } = moment;
   const children = [...group.children];
+  const needsAreMet = judgeNeeds(group.children);
   for (const wave of [...new Set(children.map(child => child.wave))].sort(
     (a, b) => a - b,
   )) {
-    for (const [index, child] of children.entries()) {
-      if (child.wave === wave && needsAreMet(child, children))
+    children.forEach((child, index) => {
+      if (child.wave === wave && needsAreMet(child))
         children[index] = advanceStep(child, moment);
-    }
+    });
     if (!children.every(child => child.wave !== wave || hasPassed(child)))
       break;
   }
 
-  const next: GroupStep = {
-    ...group,
+  const next: GroupStep = withChildren(
+    group.state === 'Running' && group.startedAt !== undefined
+      ? group
+      : { ...group, state: 'Running', startedAt: group.startedAt ?? now },
     children,
-    state: 'Running',
-    startedAt: group.startedAt ?? now,
-  };
+  );
+  const saying = (reason: string) =>
+    reason === next.reason ? next : { ...next, reason };
   if (children.every(hasPassed))
     return {
       ...next,
@@ -97,23 +105,20 @@ function advanceGroup(group: GroupStep, moment: Moment): GroupStep {
       finishedAt: now,
     };
 
-  const running = leavesOf(next).filter(leaf => leaf.state === 'Running');
+  const running = leavesOf(next, leaf => leaf.state === 'Running');
   const failure = firstFailure(next);
   if (!failure)
-    return {
-      ...next,
-      reason:
-        describeWait(running, group) ??
+    return saying(
+      describeWait(running, group) ??
         (group.kind === 'workload'
           ? 'waiting for the release to be delivered'
           : group.reason),
-    };
+    );
   const task = running.find(leaf => leaf.kind === 'task');
   return task
-    ? {
-        ...next,
-        reason: `${describeLeaf(failure, group)}. Waiting for ${subjectOf(task).toLowerCase()} to end`,
-      }
+    ? saying(
+        `${describeLeaf(failure, group)}. Waiting for ${subjectOf(task).toLowerCase()} to end`,
+      )
     : close(next, 'Failed', describeLeaf(failure, group), now);
 }
 
@@ -133,14 +138,20 @@ function advanceStep(step: Step, moment: Moment): Step {
     : { ...step, ...started };
 }
 
-/** A skipped check passes its own needs on, so that what comes after it keeps its place. */
-function needsAreMet(step: Step, siblings: Step[]): boolean {
-  const needs = isCheck(step) ? (step.needs ?? []) : [];
-  return siblings.every(
-    sibling =>
-      !needs.includes(sibling.name) ||
-      (hasPassed(sibling) && needsAreMet(sibling, siblings)),
-  );
+/** A skipped check passes its own needs on, so that what comes after it keeps its place. Each check is judged once. */
+function judgeNeeds(siblings: Step[]): (step: Step) => boolean {
+  let byName: Map<string, Step> | undefined;
+  const skipped = new Map<Step, boolean>();
+  const isMet = (need: string): boolean => {
+    byName ??= new Map(siblings.map(sibling => [sibling.name, sibling]));
+    const sibling = byName.get(need);
+    if (sibling?.state !== 'Skipped') return !sibling || hasPassed(sibling);
+    if (!skipped.has(sibling)) skipped.set(sibling, areMet(sibling));
+    return skipped.get(sibling) === true;
+  };
+  const areMet = (step: Step) =>
+    !isCheck(step) || (step.needs?.every(isMet) ?? true);
+  return step => step.state !== 'Pending' || areMet(step);
 }
 
 function hasPassed(step: Step): boolean {
@@ -156,7 +167,8 @@ function blocks(step: Step): boolean {
 }
 
 export function firstFailure(step: Step): LeafStep | undefined {
-  const failed = leavesOf(step).filter(
+  const failed = leavesOf(
+    step,
     leaf => leaf.state === 'Failed' && blocks(leaf),
   );
   return failed.sort((a, b) => (a.finishedAt ?? 0) - (b.finishedAt ?? 0))[0];

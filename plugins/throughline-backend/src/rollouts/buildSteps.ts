@@ -1,7 +1,8 @@
 import type { Phase } from '@throughline/backstage-plugin-common';
-import type {
-  CheckDefinition,
-  WorkloadDefinition,
+import {
+  checksInCycles,
+  type CheckDefinition,
+  type WorkloadDefinition,
 } from '@throughline/backstage-plugin-spec';
 import {
   deliverySteps,
@@ -49,6 +50,7 @@ export function buildSteps({
   newSpanId,
 }: StepsInput): GroupStep {
   const { definition } = snapshot;
+  const tasks = new Map(definition.tasks.map(task => [task.name, task]));
   const base = (name: string, phase?: Phase, workload?: string) => ({
     id: newSpanId(),
     name,
@@ -61,10 +63,10 @@ export function buildSteps({
   function checkStep(
     { kind, phase }: CheckList,
     name: string,
-    listed: CheckDefinition[],
+    listed: Listed,
     workload?: string,
   ): CheckStep {
-    const check = listed.find(other => other.name === name);
+    const check = listed.checks.get(name);
     const fault = check
       ? explainBadNeeds(check, listed)
       : (snapshot.faults?.find(
@@ -88,8 +90,7 @@ export function buildSteps({
         }),
     };
     if (kind === 'evaluation') return { ...step, kind, attemptCount: 0 };
-    const { keepForSeconds } =
-      definition.tasks.find(task => task === check) ?? {};
+    const keepForSeconds = tasks.get(name)?.keepForSeconds;
     return { ...step, kind, attempts: [], keepForSeconds };
   }
 
@@ -97,9 +98,7 @@ export function buildSteps({
     const phasesOf = (list: CheckList): GroupStep[] => {
       const names = lists[list.key] ?? [];
       if (names.length === 0) return [];
-      const listed = definitionsOf(definition, list.kind).filter(({ name }) =>
-        names.includes(name),
-      );
+      const listed = listOf(names, definitionsOf(definition, list.kind));
       const children = names.map(name =>
         checkStep(list, name, listed, workload),
       );
@@ -167,22 +166,30 @@ export function buildSteps({
   };
 }
 
+/** The checks of one list that are defined. */
+interface Listed {
+  checks: Map<string, CheckDefinition>;
+  inCycles: Set<string>;
+}
+
+function listOf(names: string[], definitions: CheckDefinition[]): Listed {
+  const wanted = new Set(names);
+  const checks = new Map(
+    definitions
+      .filter(({ name }) => wanted.has(name))
+      .map(check => [check.name, check]),
+  );
+  return { checks, inCycles: checksInCycles(checks) };
+}
+
 /** Lint finds these within one source. A discovered app's lists and definitions can come from several. */
 function explainBadNeeds(
   check: CheckDefinition,
-  listed: CheckDefinition[],
+  { checks, inCycles }: Listed,
 ): string | undefined {
-  const absent = check.needs?.find(
-    need => !listed.some(({ name }) => name === need),
-  );
+  const absent = check.needs?.find(need => !checks.has(need));
   if (absent) return `it needs ${absent}, which is not in its list. Add that`;
-  // A set's iterator also visits what is added on the way.
-  const needed = new Set(check.needs);
-  for (const need of needed)
-    listed
-      .find(({ name }) => name === need)
-      ?.needs?.forEach(next => needed.add(next));
-  return needed.has(check.name)
+  return inCycles.has(check.name)
     ? 'its needs lead back to itself. Remove the cycle'
     : undefined;
 }

@@ -55,12 +55,11 @@ export function describeSuccess(group: GroupStep): string {
 export function warningsOf(root: GroupStep): string[] {
   return [
     ...(root.warnings ?? []),
-    ...leavesOf(root)
-      .filter(
-        leaf =>
-          leaf.state === 'Failed' && isCheck(leaf) && leaf.blocking === false,
-      )
-      .map(leaf => describeLeaf(leaf, root)),
+    ...leavesOf(
+      root,
+      leaf =>
+        leaf.state === 'Failed' && isCheck(leaf) && leaf.blocking === false,
+    ).map(leaf => describeLeaf(leaf, root)),
   ];
 }
 

@@ -33,15 +33,28 @@ export interface Visit {
 }
 
 /** Each step before its children. */
-export function walk(step: Step, parent?: GroupStep): Visit[] {
-  return [
-    { step, parent },
-    ...(isGroup(step) ? step.children.flatMap(child => walk(child, step)) : []),
-  ];
+export function walk(root: Step): Visit[] {
+  const visits: Visit[] = [];
+  const visit = (step: Step, parent?: GroupStep) => {
+    visits.push({ step, parent });
+    if (isGroup(step)) for (const child of step.children) visit(child, step);
+  };
+  visit(root);
+  return visits;
 }
 
-export function leavesOf(step: Step): LeafStep[] {
-  return isGroup(step) ? step.children.flatMap(leavesOf) : [step];
+/** Those that `wanted` takes, or all. */
+export function leavesOf(
+  root: Step,
+  wanted: (leaf: LeafStep) => boolean = () => true,
+): LeafStep[] {
+  const leaves: LeafStep[] = [];
+  const visit = (step: Step) => {
+    if (isGroup(step)) for (const child of step.children) visit(child);
+    else if (wanted(step)) leaves.push(step);
+  };
+  visit(root);
+  return leaves;
 }
 
 /** The step in which a workload is deployed, or seen to be. */
@@ -55,17 +68,24 @@ export function deployStepOf(
   );
 }
 
-/** A copy of the tree with `change` applied to each step below the root, children first. */
+/** The tree with `change` applied to each step below the root, children first. What it leaves alone is not copied. */
 export function mapSteps(
   group: GroupStep,
   change: (step: Step) => Step,
 ): GroupStep {
-  return {
-    ...group,
-    children: group.children.map(child =>
+  return withChildren(
+    group,
+    group.children.map(child =>
       change(isGroup(child) ? mapSteps(child, change) : child),
     ),
-  };
+  );
+}
+
+/** The same group, if these take the places of the same children. */
+export function withChildren(group: GroupStep, children: Step[]): GroupStep {
+  return children.every((child, index) => child === group.children[index])
+    ? group
+    : { ...group, children };
 }
 
 export function parentOf(root: GroupStep, child: Step): GroupStep {

@@ -1,4 +1,4 @@
-import { walk } from '../rollouts/tree';
+import { changedSteps } from '../rollouts/changedSteps';
 import type { Rollout, Step } from '../rollouts/types';
 
 export interface Transition {
@@ -13,13 +13,19 @@ export function transitionsOf(
   after: Rollout,
 ): Transition[] {
   const earlier = new Map(
-    before && walk(before.root).map(({ step }) => [step.id, step]),
+    changedSteps(before?.root, after.root).map(change => [
+      change.step,
+      change.before,
+    ]),
   );
   const visit = (step: Step): Transition[] => {
     const { startedAt, finishedAt } = step;
-    const was = earlier.get(step.id);
+    const was = earlier.get(step);
     if (startedAt === undefined) return [];
-    const inside = 'children' in step ? step.children.flatMap(visit) : [];
+    const inside =
+      'children' in step
+        ? step.children.filter(child => earlier.has(child)).flatMap(visit)
+        : [];
     if (was?.startedAt === undefined)
       inside.unshift({ step, edge: 'started', at: startedAt });
     if (finishedAt !== undefined && was?.finishedAt === undefined)

@@ -7,14 +7,9 @@ import type {
 import { decisionAttributes } from '../promotion/decisionAttributes';
 import type { Snapshot } from '../releases/types';
 import { versionOf } from '../releases/versionOf';
+import { changedSteps } from '../rollouts/changedSteps';
 import { mergeMetadata, toRecord } from '../rollouts/metadata';
-import {
-  attemptsOf,
-  isCheck,
-  isDelivery,
-  walk,
-  type Visit,
-} from '../rollouts/tree';
+import { attemptsOf, isCheck, isDelivery, type Visit } from '../rollouts/tree';
 import type { EvaluationStep, Rollout, Step } from '../rollouts/types';
 import { linkTo } from './links';
 
@@ -56,14 +51,13 @@ export function changedSpans(
 ): SpanRecord[] {
   const stamp = (step: Step) =>
     `${step.state}/${isCheck(step) ? attemptsOf(step) : ''}`;
-  const earlier = new Map(
-    before && walk(before.root).map(({ step }) => [step.id, stamp(step)]),
-  );
-  return walk(after.root).flatMap((visit, position) => {
-    const { startedAt, id } = visit.step;
-    return startedAt === undefined || earlier.get(id) === stamp(visit.step)
+  return changedSteps(before?.root, after.root).flatMap(change => {
+    const { step, position } = change;
+    const { startedAt } = step;
+    return startedAt === undefined ||
+      (change.before && stamp(change.before) === stamp(step))
       ? []
-      : [{ ...toSpan(visit, after, snapshot), position, startedAt }];
+      : [{ ...toSpan(change, after, snapshot), position, startedAt }];
   });
 }
 
