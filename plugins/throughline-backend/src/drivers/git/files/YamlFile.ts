@@ -8,7 +8,7 @@ import {
 } from 'yaml';
 import { messageOf } from '../../../messageOf';
 import { StepFailure } from '../../../rollouts/RolloutContext';
-import { splice, type KeyPath } from './splice';
+import { splice, type Edit, type KeyPath } from './splice';
 import { isPlain } from './yamlText';
 
 const BOM = '\ufeff';
@@ -19,10 +19,20 @@ interface Parsed {
   data: unknown;
 }
 
-/** Someone else's YAML file, in which single values are set. Each edit is read back before it counts. */
+interface Setting {
+  path: KeyPath;
+  value: string;
+}
+
+/**
+ * Someone else's YAML file, in which single values are set. Each edit is read back before it counts. Edits that do not
+ * touch are read back together, since parsing the file for each would take quadratic time.
+ */
 export class YamlFile {
   readonly #bom: string;
   #parsed: Parsed;
+  /** Edits of the parsed text that are not yet made, and the data that they are to give. */
+  #pending?: { edits: Array<Setting & Edit>; data: unknown };
 
   constructor(
     readonly path: string,
@@ -38,12 +48,14 @@ export class YamlFile {
     }
   }
 
+  /** Throws if one of the values could not be set. */
   get text(): string {
+    this.#readBack();
     return this.#bom + this.#parsed.text;
   }
 
   get(path: KeyPath): unknown {
-    return valueAt(this.#parsed.data, path);
+    return valueAt((this.#pending ?? this.#parsed).data, path);
   }
 
   /** The places in a list of the entries that have that name under one of the keys. */
@@ -56,32 +68,76 @@ export class YamlFile {
 
   /** Says what it changed, if anything. Keys that are missing are added. */
   set(path: KeyPath, value: string): { from?: string } | undefined {
-    const { text, document, data } = this.#parsed;
-    const old = this.get(path);
-    const node = document?.getIn(path, true);
-    const plain = isScalar(node) && node.type === Scalar.PLAIN;
-    // An unquoted "no" is text to this reader, but not to Helm.
-    if (old === value && (!plain || isPlain(value))) return undefined;
-
-    const spliced = splice(text, document?.contents ?? null, path, value);
-    const next = spliced === undefined ? undefined : tryParse(spliced);
+    const { text, document } = this.#parsed;
+    const { edits = [], data } = { ...this.#parsed, ...this.#pending };
+    const edit = splice(text, document?.contents ?? null, path, value);
     // What an anchor holds is meant to show in other places too.
     const anchored = path.some((_, index) => {
       const above = document?.getIn(path.slice(0, index + 1), true);
       return isNode(above) && above.anchor !== undefined;
     });
-    if (
-      !next ||
-      valueAt(next.data, path) !== value ||
-      !(anchored || isDeepStrictEqual(next.data, withValue(data, path, value)))
-    )
-      throw new StepFailure(
-        `${describePath(path)} cannot be set in ${this.path} without changing something else: a list, a map, an alias or another value is in its way. Correct the key or write it out in the file, and retry`,
-      );
-    this.#parsed = next;
+    const standsAlone =
+      edit &&
+      !anchored &&
+      edits.every(({ from, to }) => to < edit.from || edit.to < from);
+    if (!standsAlone && this.#pending) {
+      this.#readBack();
+      return this.set(path, value);
+    }
+
+    const node = document?.getIn(path, true);
+    const plain = isScalar(node) && node.type === Scalar.PLAIN;
+    // An unquoted "no" is text to this reader, but not to Helm.
+    if (this.get(path) === value && (!plain || isPlain(value)))
+      return undefined;
+
+    if (standsAlone)
+      this.#pending = {
+        edits: [...edits, { ...edit, path, value }],
+        data: withValue(data, path, value),
+      };
+    else {
+      const next = edit && tryParse(edited(text, [edit]));
+      if (!next || valueAt(next.data, path) !== value)
+        throw this.#refusal(path);
+      this.#parsed = next;
+    }
     const from = isScalar(node) ? node.source : undefined;
     return { from: from || undefined };
   }
+
+  #readBack(): void {
+    if (!this.#pending) return;
+    const { edits, data } = this.#pending;
+    this.#pending = undefined;
+    const next = tryParse(edited(this.#parsed.text, edits));
+    if (next && isDeepStrictEqual(next.data, data)) this.#parsed = next;
+    else if (edits.length === 1) throw this.#refusal(edits[0].path);
+    // One at a time, to name the value that is at fault.
+    else
+      for (const { path, value } of edits) {
+        this.set(path, value);
+        this.#readBack();
+      }
+  }
+
+  #refusal(path: KeyPath): StepFailure {
+    return new StepFailure(
+      `${describePath(path)} cannot be set in ${this.path} without changing something else: a list, a map, an alias or another value is in its way. Correct the key or write it out in the file, and retry`,
+    );
+  }
+}
+
+function edited(text: string, edits: Edit[]): string {
+  const ordered = edits.toSorted((a, b) => a.from - b.from);
+  return (
+    ordered
+      .map(
+        ({ from, put }, index) =>
+          text.slice(ordered[index - 1]?.to ?? 0, from) + put,
+      )
+      .join('') + text.slice(ordered.at(-1)?.to)
+  );
 }
 
 export function describePath(path: KeyPath): string {

@@ -3,6 +3,7 @@ import {
   splitImage,
   type Assignment,
 } from '@throughline/backstage-plugin-spec';
+import { setImmediate } from 'node:timers/promises';
 import { StepFailure } from '../../../rollouts/RolloutContext';
 import type { EditedFiles } from '../types';
 import type { KeyPath } from './splice';
@@ -56,6 +57,8 @@ export async function setVersions(
         );
     };
     for (const assignment of own) {
+      // Adding a key can take a parse of the whole file.
+      await setImmediate();
       if (assignment.field === 'helm-value')
         set(splitHelmKey(assignment.key), assignment.value);
       else if (assignment.field === 'kustomize-image')

@@ -17,16 +17,26 @@ export type KeyPath = Array<string | number>;
 type ParsedPair = Pair<ParsedNode, ParsedNode | null>;
 type Collection = YAMLMap.Parsed | YAMLSeq.Parsed;
 
-/** The text with one value set, and no other byte changed. Undefined if something else stands in the path's way. */
+/** Text to put in place of a range. */
+export interface Edit {
+  from: number;
+  to: number;
+  put: string;
+}
+
+/** The edit that sets one value, and changes no other byte. Undefined if something else stands in the path's way. */
 export function splice(
   text: string,
   root: ParsedNode | null,
   path: KeyPath,
   value: string,
-): string | undefined {
+): Edit | undefined {
   const eol = /\r?\n/.exec(text)?.[0] ?? '\n';
-  const replace = (from: number, to: number, put: string) =>
-    text.slice(0, from) + put + text.slice(to);
+  const replace = (from: number, to: number, put: string) => ({
+    from,
+    to,
+    put,
+  });
   const columnOf = (at: number) =>
     at - (text.slice(0, at).lastIndexOf('\n') + 1);
   /** New lines go below the one that holds this place, and so after its comment. */
@@ -77,7 +87,11 @@ export function splice(
   if (!isEmpty && (rest.length > 0 || !(isScalar(node) || isAlias(node))))
     return undefined;
   if (isEmpty && rest === path)
-    return `${text}${/(^|\n)$/.test(text) ? '' : eol}${blockOf(path, value).join(eol)}${eol}`;
+    return replace(
+      text.length,
+      text.length,
+      `${/(^|\n)$/.test(text) ? '' : eol}${blockOf(path, value).join(eol)}${eol}`,
+    );
   if (!node) return undefined;
 
   const [from, to] = node.range;
