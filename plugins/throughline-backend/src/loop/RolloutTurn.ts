@@ -6,6 +6,7 @@ import { settleEarlierJobs } from '../checks/settleEarlierJobs';
 import type { LogRecord } from '../database/TraceTables';
 import { strayJobs } from '../drift/strays';
 import { withdraw } from '../drivers/git/withdraw';
+import { claimedNamespace } from '../namespaces/claimNamespace';
 import type { Release } from '../releases/types';
 import { advance, close } from '../rollouts/advance';
 import { areSameSteps } from '../rollouts/changedSteps';
@@ -230,7 +231,7 @@ export class RolloutTurn {
   /** `willWrite`: only then does a pause matter. */
   async #context(willWrite = true): Promise<RolloutContext> {
     const { stage, rollout } = this;
-    const { clusters, ambient, background, wake } = stage.services;
+    const { ambient, background, wake } = stage.services;
     const { app, id: rolloutId, target } = rollout;
     const wakeStage = () =>
       wake([{ app, stage: rollout.stage, rolloutId, cluster: target.cluster }]);
@@ -242,7 +243,7 @@ export class RolloutTurn {
       snapshot: this.release.snapshot,
       // Looked up on use, so that a cluster which is no longer configured becomes the step's reason.
       get namespace() {
-        return clusters.namespace(rollout.target);
+        return claimedNamespace(stage.services, rollout);
       },
       services: stage.services,
       now: ambient.now(),
