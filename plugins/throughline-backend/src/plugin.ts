@@ -40,6 +40,7 @@ import { MetricProviders } from './metrics/MetricProviders';
 import { auditRollouts } from './promotion/auditRollouts';
 import { Promoter } from './promotion/Promoter';
 import { Releases } from './releases/Releases';
+import { freeDroppedHosts } from './hosts/rolloutHosts';
 import { Renderer } from './rendering/Renderer';
 import { runInBackground } from './runInBackground';
 import { AppDiscovery } from './sources/AppDiscovery';
@@ -140,6 +141,7 @@ export const throughlinePlugin = createBackendPlugin({
           logger,
         });
         const integrations = ScmIntegrations.fromConfig(config);
+        store.onRolloutChange(freeDroppedHosts);
         const repoEvents = new RepoEvents(ambient);
         const base = {
           store,

@@ -18,6 +18,7 @@ import type { BusyStage } from '../database/StageTable';
 import type { Store } from '../database/Store';
 import { digest } from '../digest';
 import { echoWarning, type OwnCommits } from '../drivers/git/OwnCommits';
+import { rehearseHosts } from '../hosts/rehearseHosts';
 import type { Promoter } from '../promotion/Promoter';
 import { afterPoll, afterRequest, hasChanged } from '../sources/changes';
 import { isOnBranch } from '../sources/isOnBranch';
@@ -283,6 +284,11 @@ export class Releases {
       return { release: newest, problems: [] };
     const faults = rehearse(app, snapshot, this.services);
     if (faults.length > 0) return { problems: faults };
+    const taken = await rehearseHosts(store, app, snapshot, {
+      previous: newest?.snapshot,
+      pipelines: this.services.pipelines,
+    });
+    if (taken.length > 0) return { problems: taken };
 
     const release = {
       app: app.name,
