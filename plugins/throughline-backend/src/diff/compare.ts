@@ -30,8 +30,8 @@ export function compare(
       : [];
   const changesIn = (valuesOf: (side: Side) => Values) =>
     valueChanges(from ? valuesOf(from) : [], valuesOf(to));
-  const overridden = [from, to].flatMap(side =>
-    side ? overridesOf(side) : [],
+  const overridden = new Set(
+    [from, to].flatMap(side => (side ? overridesOf(side) : [])),
   );
   return {
     stage: to.place?.stage,
@@ -74,23 +74,20 @@ function merged({ release, place }: Side, workload?: string): MetadataEntry[] {
 }
 
 /** The keys that a workload sets for itself. */
-function overridesOf(side: Side): Array<{ workload: string; key: string }> {
+function overridesOf(side: Side): string[] {
   return side.release.snapshot.workloads.flatMap(({ name }) =>
     merged(side, name)
       .filter(entry => entry.from === 'workload')
-      .map(({ key }) => ({ workload: name, key })),
+      .map(({ key }) => `${key} (${name})`),
   );
 }
 
 /** A workload that stops setting a key falls back to the app's value, so both sides answer for each override. */
-function metadataOf(
-  side: Side,
-  overridden: ReturnType<typeof overridesOf>,
-): Values {
+function metadataOf(side: Side, overridden: Set<string>): Values {
   const values: Values = merged(side).map(({ key, value }) => [key, value]);
   for (const { name } of side.release.snapshot.workloads) {
     for (const { key, value } of merged(side, name)) {
-      if (overridden.some(own => own.workload === name && own.key === key))
+      if (overridden.has(`${key} (${name})`))
         values.push([`${key} (${name})`, value]);
     }
   }

@@ -9,6 +9,7 @@ import {
   explainInvalidMetadata,
   explainInvalidName,
   explainInvalidVersion,
+  SOURCE_LIMITS,
 } from '@throughline/backstage-plugin-spec';
 import { COMMIT_PATTERN } from '../sources/readRepo';
 
@@ -23,6 +24,17 @@ export function checkRequest(request: ReleaseRequest): void {
     traceparent,
     tracestate,
   } = request;
+  for (const [key, map] of Object.entries({
+    images,
+    artifacts,
+    originCommits,
+  })) {
+    const { length } = Object.keys(map);
+    if (length > SOURCE_LIMITS.items)
+      throw new InputError(
+        `The request has ${length} ${key}, and the limit is ${SOURCE_LIMITS.items}. Name only those of this app that change.`,
+      );
+  }
   const faults: Array<[subject: string, cause: string | false | undefined]> = [
     ...Object.entries(images).map(
       ([name, image]): [string, string | undefined] => [

@@ -2,7 +2,10 @@ import type {
   Problem,
   ReleaseRequest,
 } from '@throughline/backstage-plugin-common';
-import type { AppDefinition } from '@throughline/backstage-plugin-spec';
+import {
+  SOURCE_LIMITS,
+  type AppDefinition,
+} from '@throughline/backstage-plugin-spec';
 import type { RequestContext, Snapshot, WorkloadVersion } from './types';
 
 /** What an earlier release leaves to the next, of one workload or artifact. */
@@ -121,6 +124,16 @@ export function composeSnapshot({
         }),
       );
   }
+  // Undeclared ones pass from release to release, so requests could add to them without end.
+  if (
+    artifacts.size > SOURCE_LIMITS.recordedArtifacts &&
+    [...requested.keys()].some(name => !heritage.artifacts.has(name))
+  )
+    problems.push({
+      severity: 'error',
+      message: `The release would record ${artifacts.size} artifacts, and the limit is ${SOURCE_LIMITS.recordedArtifacts}.`,
+      fix: 'Give each artifact one name that stays, and put what changes into its version.',
+    });
   if (problems.some(({ severity }) => severity === 'error'))
     return { problems };
 
