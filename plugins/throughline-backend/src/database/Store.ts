@@ -1,5 +1,5 @@
 import type { Knex } from 'knex';
-import type { ApprovalNeed } from '../promotion/types';
+import type { Need } from '../promotion/types';
 import type { RolloutChange } from '../rollouts/recordChange';
 import { AppTable } from './AppTable';
 import { DutyTable } from './DutyTable';
@@ -21,11 +21,8 @@ import { RolloutTable } from './RolloutTable';
 import { StageTable } from './StageTable';
 import { TraceTables } from './TraceTables';
 
-/** Runs in the transaction in which a release starts to wait for approval. */
-export type ApprovalListener = (
-  need: ApprovalNeed,
-  store: Store,
-) => Promise<void>;
+/** Runs in the transaction in which a release starts to wait for a person. */
+export type NeedListener = (need: Need, store: Store) => Promise<void>;
 
 /** Runs in the transaction that stores the change, with that transaction's store. */
 export type RolloutListener = (
@@ -35,7 +32,7 @@ export type RolloutListener = (
 
 interface Listeners {
   rollout: RolloutListener[];
-  approval: ApprovalListener[];
+  need: NeedListener[];
   change: Array<() => void>;
 }
 
@@ -65,7 +62,7 @@ export class Store {
     private readonly leaseMs: number,
     private readonly listeners: Listeners = {
       rollout: [],
-      approval: [],
+      need: [],
       change: [],
     },
     private readonly onCommit?: Array<() => void>,
@@ -135,12 +132,12 @@ export class Store {
     this.changed();
   }
 
-  onApprovalNeeded(listener: ApprovalListener): void {
-    this.listeners.approval.push(listener);
+  onNeed(listener: NeedListener): void {
+    this.listeners.need.push(listener);
   }
 
-  async announceNeed(need: ApprovalNeed): Promise<void> {
-    for (const listener of this.listeners.approval) await listener(need, this);
+  async announceNeed(need: Need): Promise<void> {
+    for (const listener of this.listeners.need) await listener(need, this);
   }
 
   /** Hears, after the commit, of each change that the API could show. */

@@ -7,7 +7,7 @@ import { messageOf } from '../messageOf';
 import type { Batch, Channel } from '../telemetry/outbox/Channel';
 import { sendEach } from '../telemetry/outbox/sendEach';
 import type { Ambient } from '../tracing/ids';
-import { approvalNotice, failureNotice } from './notices';
+import { approvalNotice, failureNotice, removalNotice } from './notices';
 
 /** Backstage's notifications. Each is stored with its cause, so a crash neither loses nor repeats it. */
 export class NotificationChannel implements Channel<NotificationSendOptions> {
@@ -30,8 +30,11 @@ export class NotificationChannel implements Channel<NotificationSendOptions> {
     store.onRolloutChange((change, transaction) =>
       post(transaction, failureNotice(change)),
     );
-    store.onApprovalNeeded((need, transaction) =>
-      post(transaction, approvalNotice(need)),
+    store.onNeed((need, transaction) =>
+      post(
+        transaction,
+        need.kind === 'approval' ? approvalNotice(need) : removalNotice(need),
+      ),
     );
   }
 

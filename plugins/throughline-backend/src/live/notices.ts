@@ -1,7 +1,8 @@
 import type { NotificationSendOptions } from '@backstage/plugin-notifications-node';
-import type { ApprovalNeed } from '../promotion/types';
+import type { Need } from '../promotion/types';
 import type { RolloutChange } from '../rollouts/recordChange';
 import { tabPath } from '../tabPath';
+import { digest } from '../digest';
 
 const TOPIC = 'throughline';
 
@@ -34,7 +35,7 @@ export function approvalNotice({
   pending,
   groups,
   count,
-}: ApprovalNeed): NotificationSendOptions | undefined {
+}: Need & { kind: 'approval' }): NotificationSendOptions | undefined {
   const { ref, owner } = app.entity;
   const { release, askers, reason, since } = pending;
   const recipients = [...new Set([...groups, ...(owner ? [owner] : [])])];
@@ -56,6 +57,27 @@ export function approvalNotice({
       severity: 'normal',
       topic: TOPIC,
       scope: `approval:${app.name}:${stage}:${release}:${since}`,
+    },
+  };
+}
+
+/** For the owner. Each later release that lacks the same things renews this notice, and makes no other. */
+export function removalNotice({
+  app: { name, entity },
+  stage,
+  pending,
+  removals,
+}: Need & { kind: 'removal' }): NotificationSendOptions | undefined {
+  if (!entity.owner) return undefined;
+  return {
+    recipients: { type: 'entity', entityRef: entity.owner },
+    payload: {
+      title: `${name}: release ${pending.release} waits to enter ${stage} until a removal is confirmed`,
+      description: `${removals.map(({ message }) => message).join('. ')}.`,
+      link: entity.ref && tabPath(entity.ref),
+      severity: 'high',
+      topic: TOPIC,
+      scope: `removal:${name}:${stage}:${digest(removals)}`,
     },
   };
 }

@@ -70,12 +70,20 @@ export async function settleLine(
       ends.length > 0 ? Math.min(...ends) : undefined,
     );
     const { policy } = candidate.stage;
-    if (
-      policy.approvals &&
-      waitsFor(standing, 'approval') &&
-      !entry.waits.some(({ kind }) => kind === 'approval')
-    )
+    const beginsToWaitFor = (what: Wait['kind']) =>
+      waitsFor(standing, what) &&
+      !entry.waits.some(({ kind }) => kind === what);
+    if (beginsToWaitFor('removal'))
       await store.announceNeed({
+        kind: 'removal',
+        app,
+        stage,
+        pending,
+        removals: standing.removals.filter(({ consent }) => !consent),
+      });
+    if (policy.approvals && beginsToWaitFor('approval'))
+      await store.announceNeed({
+        kind: 'approval',
         app,
         stage,
         pending,

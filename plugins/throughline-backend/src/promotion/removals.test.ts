@@ -1,4 +1,5 @@
 import { context, spec, TestApp } from '../__testUtils__/TestApp';
+import { removalNotice } from '../live/notices';
 import { confirmRemoval } from './confirmRemoval';
 import { bypass, requestPromotion } from './promote';
 import { rollBack } from './rollBack';
@@ -43,6 +44,23 @@ describe('a release that drops a workload', () => {
         message: expect.stringMatching(
           /removes the workload worker.*confirm-removal shop 4/,
         ),
+      },
+    ]);
+  });
+
+  it('tells the owner once', async () => {
+    const app = await running();
+    const notices: unknown[] = [];
+    app.store.onNeed(async need => {
+      if (need.kind === 'removal') notices.push(removalNotice(need));
+    });
+    await app.push({ 'worker.yaml': undefined });
+    await app.store.line.makeDue();
+    await app.admitDue();
+    expect(notices).toMatchObject([
+      {
+        recipients: { entityRef: 'group:default/payments' },
+        payload: { description: 'Removes the workload worker.' },
       },
     ]);
   });

@@ -59,11 +59,8 @@ export interface Wait {
   until?: number;
 }
 
-/** A release that has begun to wait for approval. */
-export interface ApprovalNeed {
-  app: App;
-  stage: string;
-  pending: PendingPromotion;
-  groups: string[];
-  count: number;
-}
+/** A release that has begun to wait for a person. */
+export type Need = { app: App; stage: string; pending: PendingPromotion } & (
+  | { kind: 'approval'; groups: string[]; count: number }
+  | { kind: 'removal'; removals: api.ReleaseRemoval[] }
+);

@@ -253,6 +253,14 @@ export class FakeApi implements Partial<ThroughlineApi> {
     return this.#judge('reinstate', id, request);
   }
 
+  async confirmRemoval(_app: string, release: number, request = {}) {
+    return this.#reply(
+      'confirmRemoval',
+      { release, removals: [] },
+      { release, ...request },
+    );
+  }
+
   async createRelease(
     _app: string,
     request: ReleaseRequest,

@@ -43,10 +43,12 @@ export function needsAttention(
         false,
         `Paused by ${formatActor(pause.by)}${pause.reason ? `: ${pause.reason}` : ''}`,
       );
-    const unapproved = waiting.find(({ waitingFor }) =>
-      waitingFor.some(({ kind }) => kind === 'approval'),
-    );
-    if (unapproved) add(false, formatWaiting(unapproved.release, ['approval']));
+    for (const awaited of ['removal', 'approval'] as const) {
+      const held = waiting.find(({ waitingFor }) =>
+        waitingFor.some(({ kind }) => kind === awaited),
+      );
+      if (held) add(false, formatWaiting(held.release, [awaited]));
+    }
   }
   return concerns.sort((a, b) => Number(b.urgent) - Number(a.urgent));
 }

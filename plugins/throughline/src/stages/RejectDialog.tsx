@@ -52,8 +52,9 @@ export function RejectDialog({
         </p>
       ) : (
         <p>
-          It leaves every line, and enters no further stage. Where it already
-          runs, it stays until you roll back.
+          It stops waiting for promotion in all stages, and a rollout of it that
+          has written nothing yet is aborted. The next release does not inherit
+          its new images. Where it already runs, it stays until you roll back.
         </p>
       )}
       <ReasonField last value={reason} onChange={setReason} />

@@ -52,6 +52,26 @@ describe('the controls that a policy brings', () => {
     ]);
   });
 
+  it('show what a release removes above its other changes, and confirm that', async () => {
+    const waitingFor = [{ kind: 'removal' as const, message: 'Confirm it.' }];
+    const api = withProd({
+      waiting: [{ ...anApproval('prod', 3).pending, waitingFor }],
+    });
+    api.diff = {
+      removals: [
+        { kind: 'workload', name: 'worker', message: 'Removes worker' },
+      ],
+    };
+    renderTab(api);
+    const dialog = await ask('prod', 'Review removal by release 3 in prod');
+    expect(
+      await within(dialog).findByRole('group', { name: 'Changes' }),
+    ).toHaveTextContent(/^What release 3 removesRemoves worker.*Image api/);
+    expect(api.sent('confirmRemoval')).toEqual([]);
+    await press(dialog, 'Confirm the removal');
+    expect(api.sent('confirmRemoval')).toEqual([{ release: 3 }]);
+  });
+
   it('tell the person who asked why they cannot approve', async () => {
     const approval = anApproval('prod', 3, { obstacle: 'You asked for it.' });
     const api = withProd({ waiting: [approval.pending] });
