@@ -30,7 +30,7 @@ async function generate({ check = false }: { check?: boolean }): Promise<void> {
       [
         'These changes would break what others depend on:',
         ...breaks.map(text => `  ${text}`),
-        'Keep the old form working beside the new one. See docs/compatibility.md.',
+        'Undo them, unless users gain or the manual does not show what changes. Then edit those lines of contract/ by hand, and put any upgrade step in a changeset. See docs/compatibility.md.',
       ].join('\n'),
     );
   if (breaks.length > 0 || (check && stale.length > 0)) process.exitCode = 1;
