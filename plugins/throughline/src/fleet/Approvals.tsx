@@ -6,6 +6,7 @@ import { Age } from '../display/Age';
 import { FailureNotice } from '../display/FailureNotice';
 import { formatActor } from '../display/format';
 import text from '../display/text.module.css';
+import { useDialog } from '../display/useDialog';
 import { ApproveDialog } from '../stages/ApproveDialog';
 import styles from './FleetPage.module.css';
 import { useAppLink } from './links';
@@ -18,12 +19,11 @@ const AT_MOST = 200;
 export function Approvals(): JSX.Element {
   const [all, setAll] = useState(false);
   const { data, failure, refresh } = useMyApprovals(all ? AT_MOST : AT_FIRST);
-  // Held here, so that the dialog stays on the release that was pressed whatever the list does.
-  const [chosen, setChosen] = useState<AwaitedApproval>();
   const [approved, setApproved] = useState<AwaitedApproval>();
   const linkTo = useAppLink();
   const id = useId();
   const heading = useRef<HTMLHeadingElement>(null);
+  const dialog = useDialog<AwaitedApproval>(() => heading.current?.focus());
   const { items = [], total = 0 } = data ?? {};
   const summary = () => {
     if (!data) return failure ? '' : 'Loading…';
@@ -78,7 +78,7 @@ export function Approvals(): JSX.Element {
                 <Button
                   variant="secondary"
                   aria-label={`Approve release ${pending.release} of ${app} for ${stage}`}
-                  onPress={() => setChosen(approval)}
+                  onPress={() => dialog.open(approval)}
                 >
                   Approve
                 </Button>
@@ -96,16 +96,14 @@ export function Approvals(): JSX.Element {
           </Button>
         </div>
       )}
-      {chosen && (
+      {dialog.subject && (
         <ApproveDialog
-          approval={chosen}
-          onClose={() => setChosen(undefined)}
+          approval={dialog.subject}
+          onClose={dialog.close}
           onDone={() => {
-            setApproved(chosen);
-            setChosen(undefined);
+            setApproved(dialog.subject);
+            dialog.finish();
             refresh();
-            // The pressed button is about to go, and would take the focus with it.
-            requestAnimationFrame(() => heading.current?.focus());
           }}
         />
       )}

@@ -6,8 +6,9 @@ import {
   type Release,
   type ReleaseResult,
 } from '@throughline/backstage-plugin-common';
-import { useState } from 'react';
+import { useRef, useState } from 'react';
 import { useStagePermission } from '../api/useStagePermission';
+import { useDialog } from '../display/useDialog';
 import { ActionButton } from '../stages/ActionButton';
 import { RejectDialog } from '../stages/RejectDialog';
 import { NewReleaseDialog } from './NewReleaseDialog';
@@ -25,8 +26,13 @@ export function SourceBar({ status, onChanged }: SourceBarProps): JSX.Element {
   const { app, release, source } = status;
   const mayRelease = useStagePermission(appReleasePermission, app);
   const mayJudge = useStagePermission(appApprovePermission, app);
-  const [releasing, setReleasing] = useState(false);
-  const [judging, setJudging] = useState<Release>();
+  const controls = useRef<HTMLDivElement>(null);
+  const focusNewRelease = () =>
+    controls.current
+      ?.querySelector<HTMLElement>(':scope > button:last-of-type')
+      ?.focus();
+  const releasing = useDialog<true>(focusNewRelease);
+  const judging = useDialog<Release>(focusNewRelease);
   const [result, setResult] = useState<ReleaseResult>();
   const obstacle = source.location
     ? mayRelease.refusal
@@ -36,13 +42,13 @@ export function SourceBar({ status, onChanged }: SourceBarProps): JSX.Element {
     <>
       <div className={styles.bar}>
         <SourceSummary status={status} />
-        <div className={styles.controls}>
+        <div ref={controls} className={styles.controls}>
           {release && release.cause !== 'discovery' && (
             <ActionButton
               variant="secondary"
               usable={mayJudge.allowed}
               obstacle={mayJudge.refusal}
-              onPress={() => setJudging(release)}
+              onPress={() => judging.open(release)}
             >
               Reject or reinstate
             </ActionButton>
@@ -51,7 +57,7 @@ export function SourceBar({ status, onChanged }: SourceBarProps): JSX.Element {
             variant="secondary"
             usable={mayRelease.allowed && !obstacle}
             obstacle={obstacle}
-            onPress={() => setReleasing(true)}
+            onPress={() => releasing.open(true)}
           >
             New release
           </ActionButton>
@@ -73,28 +79,34 @@ export function SourceBar({ status, onChanged }: SourceBarProps): JSX.Element {
             )
           }
           customActions={
-            <Button variant="tertiary" onPress={() => setResult(undefined)}>
+            <Button
+              variant="tertiary"
+              onPress={() => {
+                setResult(undefined);
+                focusNewRelease();
+              }}
+            >
               Dismiss
             </Button>
           }
         />
       )}
-      {releasing && (
+      {releasing.subject && (
         <NewReleaseDialog
           status={status}
-          onClose={() => setReleasing(false)}
+          onClose={releasing.close}
           onDone={cut => {
             setResult(cut);
             onChanged();
           }}
         />
       )}
-      {judging && (
+      {judging.subject && (
         <RejectDialog
           app={app}
-          release={judging}
+          release={judging.subject}
           onDone={onChanged}
-          onClose={() => setJudging(undefined)}
+          onClose={judging.close}
         />
       )}
     </>
