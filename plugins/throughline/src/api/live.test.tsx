@@ -1,9 +1,16 @@
 import type { SignalApi } from '@backstage/plugin-signals-react';
-import { act } from '@testing-library/react';
+import { act, fireEvent, screen } from '@testing-library/react';
 import type { RolloutState } from '@throughline/backstage-plugin-common';
+import { useReducer } from 'react';
 import { FakeApi } from '../__testUtils__/FakeApi';
-import { findRegion, renderTab } from '../__testUtils__/renderTab';
+import {
+  findRegion,
+  findStage,
+  renderTab,
+  renderWith,
+} from '../__testUtils__/renderTab';
 import { aRollout, aStage } from '../__testUtils__/replies';
+import { DeploymentsTab } from '../tab/DeploymentsTab';
 
 async function openWith(
   state: RolloutState,
@@ -56,6 +63,39 @@ describe('with signals', () => {
     for (const count of [2, 3, 4, 5]) await send(count);
     await pass(1);
     expect(api.count('getStatus')).toBe(3);
+  });
+
+  it('shows a change that came while an answer was on its way to a page that has since been mounted anew', async () => {
+    const api = new FakeApi([aStage('dev', { rollout: aRollout('dev', 1) })]);
+    function Remountable() {
+      const [key, remount] = useReducer((count: number) => count + 1, 0);
+      return (
+        <>
+          <button onClick={remount}>Change the theme</button>
+          <DeploymentsTab key={key} />
+        </>
+      );
+    }
+    renderWith(api, <Remountable />, { signals });
+    await findRegion('Release 1 in dev');
+
+    const before = await api.getStatus();
+    let answer = () => {};
+    jest
+      .spyOn(api, 'getStatus')
+      .mockReturnValueOnce(
+        new Promise(resolve => (answer = () => resolve(before))),
+      );
+    await send(100);
+    api.status.stages[0].rollout = aRollout('dev', 2);
+    await send(101);
+    fireEvent.click(screen.getByText('Change the theme'));
+    await pass(1);
+    answer();
+    await pass(1);
+    expect(
+      (await findStage('dev')).getByRole('link', { name: 'Release 2 in dev' }),
+    ).toBeVisible();
   });
 
   it('polls while they stay away, and catches up when they are back', async () => {

@@ -1,6 +1,6 @@
 import { useApiHolder } from '@backstage/frontend-plugin-api';
 import { signalApiRef } from '@backstage/plugin-signals-react';
-import { useEffect, useReducer, useRef } from 'react';
+import { useEffect, useLayoutEffect, useReducer, useRef } from 'react';
 import useSWR, { useSWRConfig } from 'swr';
 import { ChangeFeed } from './ChangeFeed';
 import { toFailure, type Failure } from './failure';
@@ -32,7 +32,7 @@ export function useLive<T>(
   paceOf: (data: T) => Pace,
 ): Live<T> {
   const key = JSON.stringify(['throughline', ...name]);
-  const { cache } = useSWRConfig();
+  const { cache, mutate: invalidate } = useSWRConfig();
   const last = (): Reading<T> | undefined => cache.get(key)?.data;
 
   // SWR stops polling after a throw and backs off for minutes, so a failure is returned instead.
@@ -50,6 +50,8 @@ export function useLive<T>(
   const feed = signals && ChangeFeed.of(signals);
   const { data, failure } = last() ?? {};
   const pace = data === undefined || failure ? 'quiet' : paceOf(data);
+  // Before SWR's own effect, which would join an earlier reader's request, and so miss what has changed since it began.
+  useLayoutEffect(() => void invalidate(key), [invalidate, key]);
   const { data: reading, mutate } = useSWR(key, read, {
     // A number, because SWR restarts its timer whenever it is handed a new function.
     refreshInterval: feed?.connected && !failure ? 0 : POLL_MS[pace],
