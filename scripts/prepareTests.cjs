@@ -1,4 +1,5 @@
-// Does ahead of time what the first tests would wait for: `programs` installs from conda-forge, `frontend` builds.
+// Does ahead of time what the first tests would wait for: `programs` installs from conda-forge, `frontend` builds,
+// and `chromium` fetches the browser if there is none.
 require('./fromSource/index.cjs');
 
 const { join } = require('node:path');
@@ -20,6 +21,7 @@ const steps = {
     for (const name of ['prometheus', 'gitea', 'postgresql'])
       await installProgram(name, options);
   },
+  chromium: () => require('../test/harness/chromium').provideChromium(options),
   frontend: () =>
     require('@throughline/demo').buildFrontend({
       ...options,
@@ -29,7 +31,7 @@ const steps = {
 
 const step = process.argv[2];
 if (!Object.hasOwn(steps, step)) {
-  console.error(`Name one step: ${Object.keys(steps).join(' or ')}.`);
+  console.error(`Name one step: ${Object.keys(steps).join(', ')}.`);
   process.exit(2);
 }
 steps[step]().catch(error => {

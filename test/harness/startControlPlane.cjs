@@ -2,13 +2,21 @@ const { mkdtemp } = require('node:fs/promises');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
 
-module.exports = async () => {
+const BROWSER_TEST = join(__dirname, '../portal.cluster.test.ts');
+
+module.exports = async ({ rootDir, testPathPatterns }) => {
+  const onProgress = message => process.stderr.write(`${message}\n`);
+  // First, so that nobody waits minutes to hear of it. Without Chromium, the other tests still run.
+  if (testPathPatterns.toExecutor({ rootDir }).isMatch(BROWSER_TEST))
+    await require('./chromium')
+      .provideChromium({ onProgress })
+      .catch(error => onProgress(error.message));
+
   const {
     startLocalStack,
     startPostgres,
   } = require('@throughline/local-stack');
   const directory = await mkdtemp(join(tmpdir(), 'throughline-test-'));
-  const onProgress = message => process.stderr.write(`${message}\n`);
   const stack = await startLocalStack({
     dataDir: join(directory, 'cluster'),
     kubernetesVersion: process.env.THROUGHLINE_TEST_KUBERNETES_VERSION,

@@ -1,7 +1,7 @@
 export { freePort } from './processes/freePort';
 export { tryLock } from './processes/lock';
 export { logTail } from './processes/logTail';
-export { findExecutable } from './processes/findExecutable';
+export { findExecutable, isExecutable } from './processes/findExecutable';
 export { startProcess } from './processes/startProcess';
 export type {
   ManagedProcess,
