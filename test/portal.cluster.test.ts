@@ -1,7 +1,8 @@
+import { SIGNAL_CHANNEL } from '@throughline/backstage-plugin-common';
 import { startStandInExporter } from '@throughline/demo';
-import { startPrometheus } from '@throughline/local-stack';
+import { startPrometheus, waitFor } from '@throughline/local-stack';
 import { join } from 'node:path';
-import type { Page } from 'playwright-core';
+import type { Page, WebSocketRoute } from 'playwright-core';
 import { seriousFindings } from './harness/accessibility';
 import { openBrowser, type OpenBrowser } from './harness/browser';
 import { KUBECONFIG, kubectlIn } from './harness/cluster';
@@ -59,6 +60,16 @@ async function promote(stage: string, release: number): Promise<void> {
   await screen.focusIsIn(screen.stage(stage));
 }
 
+/** A page asks for an entity once, and the catalog reads its locations in any order. */
+const inCatalog = (kind: string, name: string) =>
+  waitFor(`${kind} ${name} to be in the catalog`, async () => {
+    const reply = await fetch(
+      `${portal.url}/api/catalog/entities/by-name/${kind}/default/${name}`,
+      { headers: { authorization: `Bearer ${portal.token}` } },
+    );
+    return reply.ok;
+  });
+
 beforeAll(async () => {
   // First, so that a missing Chromium is reported before the frontend is built.
   browser = await openBrowser();
@@ -66,11 +77,21 @@ beforeAll(async () => {
   screen = new Screen(page);
   await portal.start();
   await portal.addShop();
+  await inCatalog('template', 'new-service');
+  await inCatalog('group', 'payments');
+  await inCatalog('user', 'guest');
   const cut = await portal.api.createRelease('shop', {
     traceparent: `00-${CI_TRACE_ID}-00f067aa0ba902b7-01`,
   });
   shopRelease = cut.release.id;
 }, 10 * 60_000);
+
+afterEach(() => {
+  // Emptied, so that one test's error does not fail the rest.
+  const errors = browser?.errors.splice(0) ?? [];
+  if (errors.length > 0)
+    throw new Error(`The browser logged errors:\n${errors.join('\n')}`);
+});
 
 afterAll(async () => {
   await browser?.close();
@@ -113,7 +134,6 @@ describe('the portal, in Chromium', () => {
     ).toMatchObject({
       status: { availableReplicas: 2 },
     });
-    expect(browser.errors).toEqual([]);
   });
 
   it('takes a newcomer from the overview to prod, and back along the lineage to the CI run', async () => {
@@ -186,7 +206,6 @@ describe('the portal, in Chromium', () => {
         })
         .first()
         .waitFor();
-    expect(browser.errors).toEqual([]);
   });
 
   it('keeps an edit by hand while a stage is paused, and shows its repair', async () => {
@@ -210,6 +229,7 @@ describe('the portal, in Chromium', () => {
     await screen.dialog.locator('input:focus').waitFor();
     await page.keyboard.type('incident 12');
     await page.keyboard.press('Enter');
+    await screen.dialogCloses();
     expect(await notice('Paused').innerText()).toContain(
       'By guest: incident 12',
     );
@@ -236,8 +256,8 @@ describe('the portal, in Chromium', () => {
       /put back.*Resumed by.*Paused by.*incident 12/s,
     );
     await page.keyboard.press('Escape');
-    await events.waitFor({ state: 'detached' });
-    expect(browser.errors).toEqual([]);
+    await screen.dialogCloses();
+    await screen.focusIsIn(screen.stage('dev'));
   });
 
   it('puts the cause of a failure first, rolls back, and compares the two releases', async () => {
@@ -287,7 +307,6 @@ describe('the portal, in Chromium', () => {
         page.getByRole('group', { name: 'Changes' }).waitFor(),
       ),
     ).toEqual([]);
-    expect(browser.errors).toEqual([]);
   });
 
   it('approves on the fleet page, and names the approver in the lineage', async () => {
@@ -307,7 +326,15 @@ describe('the portal, in Chromium', () => {
         await screen.dialog.getByRole('group', { name: 'Changes' }).waitFor();
       }),
     ).toEqual([]);
+    // The lineage leaves out a wait of under a second.
+    const [{ pending }] = (await portal.api.listApprovals({ app: 'vault' }))
+      .items;
+    await waitFor(
+      'the release to have waited a second',
+      () => Date.now() - Date.parse(pending.since) > 1_000,
+    );
     await screen.confirm('Approve release 1');
+    await approve.waitFor({ state: 'detached' });
     await screen.focusIsIn(screen.region('Waiting for your approval'));
 
     await screen.press(
@@ -324,19 +351,18 @@ describe('the portal, in Chromium', () => {
         page.getByRole('img', { name: /^Deployments by day/ }).waitFor(),
       ),
     ).toEqual([]);
-    expect(browser.errors).toEqual([]);
   });
 
   it('asks nothing while nothing changes, and catches up after its connection was cut', async () => {
+    // The signals are held here, since any app's change would cause one, and with it a request.
     let connected = true;
-    let signals = 0;
-    const sockets: Array<{ close(): Promise<void> }> = [];
+    let held: { socket: WebSocketRoute; signal: string } | undefined;
     await page.routeWebSocket(/signals/, socket => {
       if (!connected) return void socket.close({ code: 4000 });
-      sockets.push(socket);
       return socket.connectToServer().onMessage(message => {
-        signals++;
-        socket.send(message);
+        const signal = message.toString();
+        if (JSON.parse(signal).channel === SIGNAL_CHANNEL)
+          held = { socket, signal };
       });
     });
     await page.clock.install();
@@ -344,34 +370,36 @@ describe('the portal, in Chromium', () => {
       'context.yaml': context('clock'),
       'api.yaml': spec('1'),
     });
+    await portal.rollout('clock', 'dev', 1);
     await openTab('clock');
-    await screen.see('dev', 1);
+    await screen.stage('dev').waitFor();
     await portal.api.pause('clock', 'dev');
+    const { socket, signal } = await waitFor('a signal', () => held);
+
+    const status = /\/apps\/clock\/status$/;
+    await Promise.all([page.waitForRequest(status), socket.send(signal)]);
     const paused = screen.stage('dev').getByRole('group', { name: 'Paused' });
     await paused.waitFor();
-    expect(signals).toBeGreaterThan(0);
 
-    // The page's own clock jumps past several polls. Only a signal may cause a request.
-    const asked: number[] = [];
-    page.on(
-      'request',
-      request =>
-        request.url().endsWith('/apps/clock/status') && asked.push(signals),
-    );
+    const asked: string[] = [];
+    page.on('request', request => {
+      if (status.test(request.url())) asked.push(request.url());
+    });
+    // Each jump is past a poll. In between, the backend repeats its last signal.
     for (let jump = 0; jump < 4; jump++) {
+      socket.send(signal);
       await page.clock.fastForward(3_500);
       await page.evaluate(
         `fetch('/.backstage/health/v1/liveness').then(reply => reply.status)`,
       );
     }
-    expect(asked).toEqual([...new Set(asked)]);
+    expect(asked).toEqual([]);
 
     connected = false;
-    for (const socket of sockets) await socket.close();
+    await socket.close();
     await portal.api.resume('clock', 'dev');
     await page.clock.runFor(60_000);
     await paused.waitFor({ state: 'detached' });
-    expect(browser.errors).toEqual([]);
   });
 });
 

@@ -54,7 +54,13 @@ export class Screen {
 
   async confirm(action: string): Promise<void> {
     await this.press(this.dialog.getByRole('button', { name: action }));
+    await this.dialogCloses();
+  }
+
+  /** The focus moves a moment after the dialog has gone, and would upset the next keys. */
+  async dialogCloses(): Promise<void> {
     await this.dialog.waitFor({ state: 'detached' });
+    await this.focusIsIn(this.page.locator('body'));
   }
 
   async focusIsIn(part: Locator): Promise<void> {
@@ -67,15 +73,17 @@ export class Screen {
 
   async #reach(control: Locator, key: string): Promise<void> {
     const usable = control.and(this.page.locator(':not([aria-disabled=true])'));
-    const element = (await usable.elementHandle())!;
+    const find = async () => (await usable.elementHandle())!;
+    let element = await find();
     for (let presses = 0; presses < 200; presses++) {
-      if (
-        await element.evaluate(
-          node => node.ownerDocument.activeElement === node,
-        )
-      )
-        return;
-      await this.page.keyboard.press(key);
+      const { focused, gone } = await element.evaluate(node => ({
+        focused: node.ownerDocument.activeElement === node,
+        gone: !node.isConnected,
+      }));
+      if (focused) return;
+      // A live page may draw the same control anew.
+      if (gone) element = await find();
+      else await this.page.keyboard.press(key);
     }
     throw new Error(`${key} never reaches ${control}.`);
   }
