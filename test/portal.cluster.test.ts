@@ -33,6 +33,7 @@ const portal: TestPortal = new TestPortal({
         metrics: { providers: [{ name: 'prometheus', url }] },
         pipelines: {
           gated: {
+            owners: ['payments'],
             stages: [
               portal.stage('dev'),
               portal.stage('prod', { after: ['dev'], approvals }),
