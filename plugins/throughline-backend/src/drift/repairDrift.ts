@@ -9,6 +9,7 @@ import { stampsOf } from '../drivers/apply/stamps';
 import { writeObject } from '../drivers/apply/writeObjects';
 import { applicationExists } from '../fiaas/applicationExists';
 import type { HeldStage, TurnResult } from '../loop/HeldStage';
+import { claimedNamespace } from '../namespaces/claimNamespace';
 import { Outage } from '../Outage';
 import { classify } from '../rollouts/classify';
 import type { Rollout, StageMemory } from '../rollouts/types';
@@ -129,7 +130,7 @@ async function repair(
   const { rollout, workload, intent } = drift;
   const writer = {
     rollout,
-    namespace: stage.services.clusters.namespace(rollout.target),
+    namespace: claimedNamespace(stage.services, rollout),
     confirm: () => stage.confirm(),
   };
   const displaced: Displaced[] = [];
