@@ -9,6 +9,7 @@ import type { ObjectRef, StageKey } from '../../rollouts/types';
 import { applyOver } from './applyOver';
 import { driftOf } from './differences';
 import type { Displaced } from './displaced';
+import { recordDisplaced } from './recordDisplaced';
 import { explainNoConsent, isOwnedBy } from './ownership';
 import { stamp, type Intent, type Stamps } from './stamps';
 import { takeOver } from './takeOver';
@@ -22,13 +23,15 @@ export interface Writer extends Pick<RolloutContext, 'namespace' | 'confirm'> {
 
 type Written = 'changed' | 'unchanged' | 'being deleted';
 
-/** Writes a rollout's object. */
+/** Writes a rollout's object. What that does to others' fields goes into the stage's events. */
 export function ensureObject(
-  context: Writer,
+  context: RolloutContext,
   intent: Intent,
   stamps: Stamps,
 ): Promise<Written> {
-  return writeObject(context, intent, stamps, async () => {});
+  return writeObject(context, intent, stamps, fields =>
+    recordDisplaced(context, intent.object, fields),
+  );
 }
 
 /** Makes the cluster hold the intent, with no write if it already does. */
