@@ -230,28 +230,6 @@ describe('tasks', () => {
     },
   );
 
-  it.concurrent(
-    "of a superseded rollout have stopped before the successor's start",
-    async () => {
-      const log = file('relay');
-      const script = `if [ -e ${log} ]; then echo second started >> ${log}; exit; fi
-      trap 'sleep 1; echo first stopped >> ${log}; exit 1' TERM
-      echo first started >> ${log}
-      while :; do sleep 0.05; done`;
-      await addWithPreTask('relay', task('check', script));
-      await waitFor('the first task to run', () => existsSync(log));
-      await portal.api.createRelease('relay', { metadata: { n: '2' } });
-
-      expect((await portal.rollout('relay', 'dev', 2)).state).toBe('Succeeded');
-      expect((await portal.rollout('relay', 'dev', 1)).state).toBe(
-        'Superseded',
-      );
-      expect(readFileSync(log, 'utf8')).toBe(
-        'first started\nfirst stopped\nsecond started\n',
-      );
-    },
-  );
-
   it.concurrent('that already run may finish when another fails', async () => {
     await portal.addApp('patient', {
       'context.yaml': [

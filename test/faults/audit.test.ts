@@ -92,7 +92,12 @@ it.each<[string, (evidence: Evidence) => unknown, string[]]>([
   [
     'a second Job',
     e => e.writes.push(e.writes[1]),
-    ['each task attempt had one Job'],
+    ['each task attempt had one Job', 'nothing was deleted'],
+  ],
+  [
+    'a Job that was stopped',
+    e => e.writes.push({ ...e.writes[1], verb: 'delete' }),
+    ['nothing was deleted'],
   ],
   [
     'a second run',

@@ -219,9 +219,17 @@ export const PROMISES: Record<
       if (running?.workloads.some(workload => workload.name === name))
         yield `${namespace}/${resource}/extra was deleted, and release ${running.release} has it.`;
     }
-    // A superseded rollout's Jobs are stopped.
+    // A Job that a frozen replica creates too late is stopped.
+    const lateJobs = new Set(
+      writes
+        .filter(
+          ({ verb, resource, late }) =>
+            late && verb === 'create' && resource === 'jobs',
+        )
+        .map(({ name }) => name),
+    );
     const kept = writes.filter(
-      ({ resource, name }) => resource !== 'jobs' && name !== 'extra',
+      ({ name }) => !lateJobs.has(name) && name !== 'extra',
     );
     for (const [object, own] of Map.groupBy(
       kept,

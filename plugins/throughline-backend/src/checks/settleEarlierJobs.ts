@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Store } from '../database/Store';
+import { logError } from '../logError';
 import type { HeldStage } from '../loop/HeldStage';
 import { messageOf } from '../messageOf';
+import { mayPass } from '../rollouts/classify';
 import type { JobCleanup } from '../rollouts/types';
 import { withRoot } from '../rollouts/withRoot';
 import { withDeadline } from '../withDeadline';
@@ -57,8 +59,10 @@ async function follow(
       ? withDeadline('The last look', LAST_LOOK_MS, look)
       : look);
   } catch (error) {
-    const cause = `Job ${job.name} in cluster ${job.cluster} cannot be read: ${messageOf(error)}`;
-    logger.warn(`${key.app}:${key.stage}: ${cause}`);
+    const what = `Job ${job.name} in cluster ${job.cluster} cannot be read`;
+    if (!mayPass(error))
+      logError(logger, `${key.app}:${key.stage}: ${what}`, error);
+    const cause = `${what}: ${messageOf(error)}`;
     // Not seeing a task is no sign that it has ended.
     return job.action === 'stop'
       ? { next: cleanup }

@@ -1,18 +1,11 @@
-import { isFinished } from '@throughline/backstage-plugin-common';
 import type { Manifest } from '@throughline/backstage-plugin-spec';
+import { endedJobs } from '../checks/leftTasks';
 import { identitiesFor } from '../checks/workloadTask';
 import { withdrawalsOf } from '../drivers/git/withdrawals';
 import { toKind } from '../kubernetes/kinds';
 import type { Snapshot } from '../releases/types';
-import { leavesOf, walk } from './tree';
-import type {
-  JobCleanup,
-  ObjectRef,
-  Rollout,
-  StageMemory,
-  Step,
-  Target,
-} from './types';
+import { walk } from './tree';
+import type { ObjectRef, Rollout, StageMemory, Target } from './types';
 
 const PRUNED_KEPT = 50;
 
@@ -114,7 +107,7 @@ export function remember(
     inventory,
     verified,
     pruned,
-    jobs: [...memory.jobs, ...endedJobs(earlier, after)],
+    jobs: [...memory.jobs, ...endedJobs(before, after)],
   };
 }
 
@@ -126,25 +119,4 @@ export function without<R extends ObjectRef>(
     [ref.cluster, ref.namespace, ref.kind, ref.name].join('/');
   const keys = new Set(unwanted.map(refKey));
   return refs.filter(ref => !keys.has(refKey(ref)));
-}
-
-function endedJobs(earlier: Map<string, Step>, after: Rollout): JobCleanup[] {
-  const { cluster, namespace } = after.target;
-  return leavesOf(after.root).flatMap(step => {
-    const before = earlier.get(step.id);
-    if (
-      step.kind !== 'task' ||
-      before?.kind !== 'task' ||
-      isFinished(before.state)
-    )
-      return [];
-    return step.attempts.flatMap((attempt, index): JobCleanup[] => {
-      const job = { cluster, namespace, name: attempt.job };
-      if (attempt.finishedAt === undefined)
-        return isFinished(step.state) ? [{ action: 'stop', ...job }] : [];
-      return before.attempts[index]?.finishedAt === undefined
-        ? [{ action: 'expire', ...job, keepForSeconds: step.keepForSeconds }]
-        : [];
-    });
-  });
 }
