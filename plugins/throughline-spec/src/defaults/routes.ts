@@ -12,6 +12,7 @@ import {
 } from '../lint/finding';
 import { listNames } from '../lint/suggest';
 import { portBasis, unknownPort } from './ports';
+import { HINTS, Ration } from '../Ration';
 
 /** What Kubernetes refuses in a path that is a prefix. */
 export const UNPLAIN_SEGMENT = /\/\/|\/\.\.?(\/|$)|%2f/i;
@@ -84,6 +85,7 @@ export function resolveRoutes(
     return { groups: [], items: [] };
   }
 
+  const hints = new Ration(HINTS);
   const items = (ingress ?? [{}]).map(
     ({ host, annotations = {}, scope, tls, paths = [{}] }, item) => ({
       item,
@@ -116,7 +118,13 @@ export function resolveRoutes(
           item,
           host,
           path,
-          servicePort: findServicePort([...at, 'port'], port, ports, report),
+          servicePort: findServicePort(
+            [...at, 'port'],
+            port,
+            ports,
+            report,
+            hints,
+          ),
         };
       }),
     }),
@@ -164,6 +172,7 @@ function findServicePort(
   reference: PortReference | undefined,
   ports: Port[],
   report: Report,
+  hints: Ration,
 ): number {
   const http = ports.filter(port => port.protocol === 'http');
   const found = http.find(
@@ -189,7 +198,13 @@ function findServicePort(
     );
   } else {
     report({
-      ...unknownPort(path, reference, http, 'http port on the Service'),
+      ...unknownPort(
+        path,
+        reference,
+        http,
+        'http port on the Service',
+        hints.take(),
+      ),
       basis,
     });
   }
