@@ -1,0 +1,234 @@
+import { grantAccess, rightsOf } from '@throughline/demo';
+import { waitFor } from '@throughline/local-stack';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { KUBECONFIG, kubectlIn, writeKubeconfig } from './harness/cluster';
+import { context, holdUntil, spec, task } from './harness/documents';
+import { TestPortal } from './harness/portal';
+
+const portal: TestPortal = new TestPortal({
+  async config({ id, dir }) {
+    const own = portal.namespace('narrow', 'dev');
+    await portal.enter('narrow', 'dev');
+    const narrow = await grantAccess(
+      KUBECONFIG,
+      `${id}-narrow`,
+      rightsOf(),
+      own,
+    );
+    return {
+      throughline: {
+        clusters: [
+          { name: 'local', tokenFile: join(dir, 'token') },
+          {
+            name: 'narrow',
+            kubeconfig: writeKubeconfig(join(dir, 'kubeconfig'), narrow),
+          },
+        ],
+        apps: { narrow: { stages: { dev: { cluster: 'narrow' } } } },
+        platform: {
+          ingressSuffixes: ['{{ namespace }}.example.com'],
+          sharedHosts: ['shared.*'],
+        },
+      },
+    };
+  },
+});
+beforeAll(() => portal.start());
+afterAll(() => portal.stop());
+
+const host = (name: string) => `${name}.${portal.id}.example.org`;
+const serving = (...names: string[]) => ({
+  'api.yaml': spec('1', { ingress: names.map(name => ({ host: host(name) })) }),
+});
+const add = (app: string, files: object, more: object = {}) =>
+  portal.addApp(app, {
+    'app.yaml': context(app, { releaseOn: 'request', ...more }),
+    ...files,
+  });
+const release = async (app: string) =>
+  portal.rollout(
+    app,
+    'dev',
+    (await portal.api.createRelease(app, {})).release.id,
+  );
+const refusalOf = (app: string) =>
+  portal.api.createRelease(app, {}).then(
+    () => 'a release was cut',
+    error => error.cause.message,
+  );
+const ingressOn = (name: string, annotations = {}) => ({
+  apiVersion: 'networking.k8s.io/v1',
+  kind: 'Ingress',
+  metadata: { name: 'web', annotations },
+  spec: {
+    rules: [
+      {
+        host: host(name),
+        http: {
+          paths: [
+            {
+              path: '/',
+              pathType: 'Prefix',
+              backend: { service: { name: 'web', port: { number: 80 } } },
+            },
+          ],
+        },
+      },
+    ],
+  },
+});
+
+it.concurrent.each<[string, string, () => object, RegExp]>([
+  [
+    'a top-level host',
+    'everywhere',
+    () => ({ ingress: [{ host: host('top') }] }),
+    /dev, hardening, prod at once/,
+  ],
+  [
+    "another app's future default host",
+    'squatter',
+    () => ({
+      stages: {
+        dev: {
+          ingress: [
+            { host: `api.${portal.namespace('unborn', 'prod')}.example.com` },
+          ],
+        },
+      },
+    }),
+    /is kept for the default hosts.*platform.opened.hosts/,
+  ],
+  [
+    'an alias',
+    'alias',
+    () => ({
+      ingress: [
+        {
+          annotations: {
+            'nginx.ingress.kubernetes.io/server-alias': host('bank'),
+          },
+        },
+      ],
+    }),
+    /is closed to repos.*platform.opened.annotations/,
+  ],
+  [
+    'a toleration of every taint in prod',
+    'tolerant',
+    () => ({ stages: { prod: { tolerations: [{ operator: 'Exists' }] } } }),
+    /is closed to repos.*platform.opened.tolerations/,
+  ],
+])('no release is cut with %s', async (_, app, more, refusal) => {
+  await add(app, { 'api.yaml': spec('1', more()) }, { pipeline: 'default' });
+  expect(await refusalOf(app)).toMatch(refusal);
+});
+
+it.concurrent(
+  "a host is one app's until it is dropped or decommissioned, unless the operator shares it",
+  async () => {
+    await Promise.all([
+      add('owner', serving('www', 'shared')),
+      add('heir', serving('www', 'shared')),
+    ]);
+    expect((await release('owner')).state).toBe('Succeeded');
+    expect(await refusalOf('heir')).toMatch(
+      /host www\.\S+ belongs to the app owner.*sharedHosts/,
+    );
+
+    portal.write('owner', serving('shared'));
+    expect((await release('owner')).state).toBe('Succeeded');
+    expect((await release('heir')).state).toBe('Succeeded');
+
+    await portal.api.rollBack('owner', 'dev', {});
+    expect(await portal.nth('owner', 'dev', 3)).toMatchObject({
+      state: 'Failed',
+      reason: expect.stringContaining('belongs to the app heir'),
+    });
+
+    await portal.api.decommissionApp('heir');
+    portal.write('owner', serving('www'));
+    await waitFor('the host to be free', () =>
+      portal.api.createRelease('owner', {}),
+    );
+    expect((await portal.rollout('owner', 'dev', 3)).state).toBe('Succeeded');
+  },
+);
+
+it.concurrent(
+  "someone else's Ingress keeps its host, before any task has run, until it consents",
+  async () => {
+    const bank = await portal.enter('bank', 'prod');
+    await bank.apply(ingressOn('bank'));
+    await portal.addApp('guest', {
+      'api.yaml': spec('1', {
+        ingress: [{ host: host('bank'), paths: [{ path: '/login' }] }],
+      }),
+      'app.yaml': [
+        context('guest', { preDeploymentTasks: ['t'] }),
+        task('t', 'true'),
+      ],
+    });
+    expect(await portal.rollout('guest', 'dev', 1)).toMatchObject({
+      state: 'Failed',
+      reason: expect.stringContaining(
+        `is served by Ingress web in namespace ${portal.namespace('bank', 'prod')}`,
+      ),
+    });
+    expect(
+      await kubectlIn(portal.namespace('guest', 'dev')).names('jobs,ingresses'),
+    ).toEqual([]);
+
+    await bank.apply(
+      ingressOn('bank', { 'throughline.dev/authorized-stage': 'guest:dev' }),
+    );
+    await portal.api.retry('guest', 'dev', {});
+    expect((await portal.nth('guest', 'dev', 2)).state).toBe('Succeeded');
+  },
+);
+
+it.concurrent('so does an Ingress that came while the checks ran', async () => {
+  const gate = join(portal.dir, 'slow');
+  await portal.addApp('slow', {
+    ...serving('late'),
+    'app.yaml': [
+      context('slow', { preDeploymentTasks: ['t'] }),
+      task('t', holdUntil(gate)),
+    ],
+  });
+  await portal.rollout('slow', 'dev', 1, ({ state }) => state === 'Running');
+  await (await portal.enter('quick', 'dev')).apply(ingressOn('late'));
+  writeFileSync(gate, '');
+  expect((await portal.rollout('slow', 'dev', 1)).reason).toContain(
+    'is served by Ingress web',
+  );
+});
+
+it.concurrent(
+  'an app adopts its old Ingress on a host that it shares',
+  async () => {
+    await (await portal.enter('neighbour', 'dev')).apply(ingressOn('old'));
+    const kubectl = await portal.enter('mover', 'dev');
+    await kubectl.apply({ ...ingressOn('old'), metadata: { name: 'api' } });
+    await add('mover', serving('old'));
+    expect((await release('mover')).reason).toContain(
+      'throughline adopt mover dev',
+    );
+    await portal.cli('adopt', 'mover', 'dev');
+    expect((await portal.nth('mover', 'dev', 2)).state).toBe('Succeeded');
+  },
+);
+
+it.concurrent(
+  'with rights in one namespace, the Ingresses there still count',
+  async () => {
+    await kubectlIn(portal.namespace('narrow', 'dev')).apply(ingressOn('near'));
+    await add('narrow', serving('near'));
+    expect((await release('narrow')).reason).toContain(
+      'is served by Ingress web',
+    );
+    portal.write('narrow', serving('far'));
+    expect((await release('narrow')).state).toBe('Succeeded');
+  },
+);
