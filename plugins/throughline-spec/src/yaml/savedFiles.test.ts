@@ -166,9 +166,8 @@ describe('the limits', () => {
   });
 
   it('never let warnings crowd out an error', () => {
-    const noisy =
-      `${SPEC}compatibility: fiaas\n` +
-      Array.from({ length: 150 }, (_, index) => `k${index}: a\n`).join('');
+    const keys = Array.from({ length: 150 }, (_, index) => `k${index}: a`);
+    const noisy = `${SPEC}compatibility: fiaas\n${keys.join('\n')}`;
     const problems = lint({
       'a.yaml': noisy,
       'b.yaml': noisy,
