@@ -13,10 +13,21 @@ const portal = new TestPortal({
       telemetry: { traceUrl: 'https://traces.example.com/{{ traceId }}' },
       pipelines: {
         single: {
-          stages: [self.stage('dev', { releasePullRequest: { wait: true } })],
+          stages: [
+            self.stage('dev', {
+              releasePullRequest: {
+                wait: true,
+                allowedOrigins: [`${gitea.url}/acme/*`],
+              },
+            }),
+          ],
         },
         unhurried: {
-          stages: [self.stage('dev', { releasePullRequest: {} })],
+          stages: [
+            self.stage('dev', {
+              releasePullRequest: { allowedOrigins: [`${gitea.url}/acme/*`] },
+            }),
+          ],
         },
       },
     },

@@ -18,12 +18,14 @@ export interface OriginInput {
   entity: AppEntity | undefined;
   snapshot: Snapshot;
   target: ReleasePullRequestTarget;
+  /** An earlier release whose origins were accepted. The app keeps them unless the stage lists `allowedOrigins`. */
+  accepted?: Snapshot;
 }
 
 /** The repo and commit that a workload is built from. Throws `StepFailure` unless the operator lets the stage write there. */
 export function originOf(
   workload: string,
-  { entity, snapshot, target }: OriginInput,
+  { entity, snapshot, target, accepted }: OriginInput,
   rules: OriginRules,
 ): { repo: string; commit?: string } {
   const source = entity && sourceRepoOf(entity, rules);
@@ -43,10 +45,19 @@ export function originOf(
     );
   if (!isSource && !isAllowed(repo, rules.settings.allowedSources))
     throw refuse('throughline.allowedSources');
-  if (target.allowedOrigins && !isAllowed(repo, target.allowedOrigins))
-    throw refuse("the stage's releasePullRequest.allowedOrigins");
+  // That a repo may be read as some app's source gives no other app the right to write there.
+  const isOpen = target.allowedOrigins
+    ? isAllowed(repo, target.allowedOrigins)
+    : isSource || hasOrigin(accepted, stated);
+  if (!isOpen) throw refuse("the stage's releasePullRequest.allowedOrigins");
   const { commit } = versionOf(snapshot, workload);
   return { repo, commit: commit ?? (isSource ? snapshot.commit : undefined) };
+}
+
+function hasOrigin(snapshot: Snapshot | undefined, repo: string): boolean {
+  return (snapshot?.definition.workloads ?? []).some(
+    ({ origin }) => origin?.toLowerCase() === repo.toLowerCase(),
+  );
 }
 
 function sourceRepoOf(

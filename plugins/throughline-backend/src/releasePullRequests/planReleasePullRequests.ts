@@ -16,12 +16,16 @@ export async function planReleasePullRequests({
     return [];
   const { store, ambient } = services;
   const last = await store.rollouts.newest({ app, stage, state: 'Succeeded' });
+  const running =
+    last && (await store.releases.get(app, last.release)).snapshot;
+  const lastTarget = last && (await store.rollouts.get(app, last.id)).target;
   return releasePullRequestSteps(
     {
       entity: (await store.apps.find(app))?.entity,
       snapshot,
       target,
-      running: last && (await store.releases.get(app, last.release)).snapshot,
+      running,
+      accepted: lastTarget?.releasePullRequest && running,
       newSpanId: ambient.newSpanId,
     },
     services,
@@ -34,6 +38,9 @@ export function releasePullRequestSteps(
   rules: OriginRules,
 ): ReleasePullRequestStep[] {
   const { snapshot, running, target, newSpanId } = input;
+  // Unchanged workloads too: the next rollout takes this one's origins as accepted.
+  for (const { name, origin } of snapshot.definition.workloads)
+    if (origin) originOf(name, input, rules);
   // The source's commit is not compared: it moves whenever any workload's spec does.
   const changed = snapshot.workloads.filter(
     ({ name, image, commit }) =>

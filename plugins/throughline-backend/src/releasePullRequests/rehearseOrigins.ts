@@ -1,5 +1,6 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
 import { messageOf } from '../messageOf';
+import type { Snapshot } from '../releases/types';
 import type { Placement } from '../rendering/renderRelease';
 import type { AppEntity } from '../sources/types';
 import { originOf, type OriginRules } from './originOf';
@@ -9,11 +10,12 @@ export function rehearseOrigins(
   entity: AppEntity,
   { stage, snapshot, target: { releasePullRequest: target } }: Placement,
   rules: OriginRules,
+  previous?: Snapshot,
 ): Problem[] {
   if (!target) return [];
   return snapshot.workloads.flatMap(({ name }): Problem[] => {
     try {
-      originOf(name, { entity, snapshot, target }, rules);
+      originOf(name, { entity, snapshot, target, accepted: previous }, rules);
       return [];
     } catch (error) {
       return [

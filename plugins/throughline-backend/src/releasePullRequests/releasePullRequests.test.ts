@@ -33,7 +33,8 @@ describe('which release pull requests a rollout has', () => {
       running = undefined as Snapshot | undefined,
       source = `url:${ACME}/shop/tree/main/.throughline`,
       allowedSources = [`${ACME}/*`],
-      target = {},
+      target = { allowedOrigins: [`${ACME}/*`] } as object,
+      accepted = undefined as Snapshot | undefined,
     } = {},
   ) =>
     releasePullRequestSteps(
@@ -41,6 +42,7 @@ describe('which release pull requests a rollout has', () => {
         entity: { source } as AppEntity,
         snapshot,
         running,
+        accepted,
         target: { base: 'main', wait: false, ...target },
         newSpanId: () => 'id',
       },
@@ -75,9 +77,9 @@ describe('which release pull requests a rollout has', () => {
   it('needs a commit or a head branch', () => {
     const unknown = release('s1', { ...api, commit: undefined });
     expect(() => plan(unknown)).toThrow('--origin-commit api=SHA');
-    expect(plan(unknown, { target: { head: 'develop' } })).toEqual([
-      ['api', 'api@undefined'],
-    ]);
+    expect(
+      plan(unknown, { target: { head: 'develop' }, accepted: unknown }),
+    ).toEqual([['api', 'api@undefined']]);
   });
 
   it('writes only where the operator allows', () => {
@@ -94,6 +96,22 @@ describe('which release pull requests a rollout has', () => {
     expect(plan(release('s1', web), { allowedSources })).toHaveLength(1);
     const source = 'url:https://github.com/x/y/tree/main/.throughline';
     expect(() => plan(release('s1', web), { source })).toThrow('no origin');
+  });
+
+  it("writes by default only to the app's own repo, and to origins that it has had", () => {
+    const target = {};
+    const refusal = `The origin ${ACME}/api of workload api is not allowed`;
+    const other = release('s1', api);
+    expect(plan(release('s1', web), { target })).toHaveLength(1);
+    expect(() => plan(other, { target })).toThrow(refusal);
+    expect(() => plan(other, { target, running: other })).toThrow(refusal);
+    expect(() => plan(other, { target, accepted: release('s0', web) })).toThrow(
+      refusal,
+    );
+    expect(plan(other, { target, accepted: other })).toHaveLength(1);
+    expect(() =>
+      plan(other, { target: { allowedOrigins: [] }, accepted: other }),
+    ).toThrow(refusal);
   });
 
   it.each([
