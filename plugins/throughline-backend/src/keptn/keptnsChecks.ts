@@ -1,36 +1,39 @@
-import type { LiveObject } from '../kubernetes/kinds';
+import { toLiveWorkloads } from '../discovery/liveWorkloads';
+import type { WorkloadObject } from '../discovery/types';
+import { findRunners } from '../drivers/arrival/findRunners';
+import { subjectsOf } from '../drivers/observe/subjects';
+import { WORKLOAD_KINDS, type LiveObject } from '../kubernetes/kinds';
 import { hasCode, unlessMissing } from '../kubernetes/KubernetesError';
-import { definitionsOf } from '../rollouts/checkLists';
+import { renderRelease } from '../rendering/renderRelease';
+import { CHECK_LISTS, definitionsOf } from '../rollouts/checkLists';
 import type { RolloutContext } from '../rollouts/RolloutContext';
 import { isCheck, leavesOf } from '../rollouts/tree';
 import type { CheckStep } from '../rollouts/types';
+import { listedForKeptn, type MarkedWorkload } from './listedForKeptn';
+import { readKeptn } from './readKeptn';
 
 const ANNOTATION_ENABLED = 'keptn.sh/lifecycle-toolkit';
 
 /**
- * The checks that are left to Keptn while it is enabled in the namespace, so that none runs twice: all of a
- * discovered app's, and those of a deployed app that are in Keptn's format. Keptn cannot know its others.
+ * The checks that are left to Keptn while it is enabled in the namespace, so that none runs twice. Only those that
+ * Keptn will run: what its context in the cluster lists, and what its annotations on a workload do. It reads no repo.
  */
-export async function findKeptnsChecks({
-  rollout: { root, target },
-  snapshot,
-  services,
-}: RolloutContext): Promise<{
+export async function findKeptnsChecks(context: RolloutContext): Promise<{
   isKeptns(step: CheckStep): boolean;
   warnings: string[];
 }> {
+  const { rollout, snapshot, services } = context;
+  const { root, target } = rollout;
   const none = { isKeptns: () => false, warnings: [] };
-  const isKeptns = (step: CheckStep) =>
+  const mayBeKeptns = (step: CheckStep) =>
     target.driver === 'observe' ||
     definitionsOf(snapshot.definition, step.kind).some(
       ({ name, origin }) => name === step.name && origin === 'keptn',
     );
-  if (
-    !leavesOf(root).some(
-      step => isCheck(step) && step.state === 'Pending' && isKeptns(step),
-    )
-  )
-    return none;
+  const candidates = leavesOf(root)
+    .filter(isCheck)
+    .filter(step => step.state === 'Pending' && mayBeKeptns(step));
+  if (candidates.length === 0) return none;
 
   const { client } = services.clusters.open(target.cluster);
   try {
@@ -50,10 +53,71 @@ export async function findKeptnsChecks({
       ],
     };
   }
+
+  const keptn = await readKeptn(client, {
+    app: rollout.app,
+    namespace: target.namespace,
+    keptnNamespace: services.settings.discovery.keptnNamespace,
+  });
+  const objectsOf = await readWorkloads(context);
+  const left = new Set(
+    candidates
+      .filter(({ name, phase, workload }) => {
+        const list = CHECK_LISTS.find(other => other.phase === phase);
+        return (
+          workload ? objectsOf(workload).map(listedForKeptn) : [keptn.context]
+        ).some(lists => list && lists?.[list.key]?.includes(name));
+      })
+      .map(({ id }) => id),
+  );
+  if (left.size === 0) return none;
   return {
-    isKeptns,
+    isKeptns: ({ id }) => left.has(id),
     warnings: [
       `Checks were left to Keptn, which is enabled in ${target.namespace}. To run them here, remove the namespace's annotation ${ANNOTATION_ENABLED}`,
     ],
+  };
+}
+
+/** Each workload's objects as Keptn will see them: rendered if the stage renders them, and otherwise live. */
+async function readWorkloads({
+  rollout,
+  snapshot,
+  namespace,
+}: RolloutContext): Promise<(workload: string) => MarkedWorkload[]> {
+  const { driver, git } = rollout.target;
+  if (driver === 'apply' || (git && !git.edit)) {
+    const rendered = renderRelease({ ...rollout, snapshot });
+    return name =>
+      rendered
+        .filter(
+          ({ kind, metadata }) =>
+            kind === 'Deployment' && metadata.name === name,
+        )
+        .map(object => ({
+          object,
+          template: (object.spec as Pick<MarkedWorkload, 'template'>).template,
+        }));
+  }
+
+  const lists = WORKLOAD_KINDS.map(async kind => {
+    try {
+      return (await namespace.list(kind)).map(object => ({
+        kind,
+        object: object as WorkloadObject,
+      }));
+    } catch (error) {
+      // The checks of a workload that cannot be seen run here: twice is safer than never.
+      if (hasCode(error, 404) || hasCode(error, 403)) return [];
+      throw error;
+    }
+  });
+  const live = toLiveWorkloads((await Promise.all(lists)).flat());
+  const subjects = subjectsOf(rollout);
+  return name => {
+    const subject = subjects.get(name);
+    return subject
+      ? live.filter(({ object }) => object.metadata.uid === subject.uid)
+      : findRunners(live, snapshot, name);
   };
 }
