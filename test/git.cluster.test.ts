@@ -54,6 +54,11 @@ const portal: TestPortal = new TestPortal({
               },
             },
           ),
+          contested: pipeline({
+            repo: `${proxy.url}/acme/contested`,
+            edit: { values: 'values.yaml' },
+            pullRequest: true,
+          }),
           inside: pipeline({ path: '.throughline/out' }),
         },
       },
@@ -573,4 +578,27 @@ describe('after SIGKILL', () => {
     await deliver('request', 1);
     expect(await pulls('request')).toHaveLength(1);
   });
+});
+
+it('closes the pull request of a stage whose key has been taken over', async () => {
+  await gitea.api.createRepo('acme/contested');
+  await gitea.api.commit('acme/contested', { 'values.yaml': 'tag: one\n' });
+  const propose = async (app: string, tag: string) => {
+    await add(app, 'contested', {
+      'w.yaml': document('Workload', 'api', { set: { helm: { tag: 'tag' } } }),
+    });
+    await release(app, tag);
+  };
+  await propose('loser', 'two');
+  await until('loser', 1, /to be merged/);
+  await propose('taker', 'one');
+  await until('taker', 1, /loser:dev holds/);
+  await portal.api.retry('taker', 'dev', { takeOver: true });
+
+  expect(await portal.nth('loser', 'dev', 1)).toMatchObject({
+    state: 'Failed',
+    reason: expect.stringContaining('taker:dev holds Helm value tag at "one"'),
+  });
+  await onlyMain('contested');
+  expect(await pulls('contested')).toMatchObject([{ state: 'closed' }]);
 });

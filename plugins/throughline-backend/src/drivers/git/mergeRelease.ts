@@ -1,3 +1,4 @@
+import { assignmentsOf } from '@throughline/backstage-plugin-spec';
 import { askHost } from '../../git/askHost';
 import { awaitMerge } from '../../git/awaitMerge';
 import type { PullRequest } from '../../git/hosts/HostedRepo';
@@ -5,6 +6,7 @@ import { literal, pullRequestBody } from '../../git/markdown';
 import type { RolloutContext, StepReport } from '../../rollouts/RolloutContext';
 import { leavesOf } from '../../rollouts/tree';
 import { titleOf } from './commitMessage';
+import { assertKeysFree } from './claims';
 import { gitOf } from './commitRelease';
 import { confirmWanted } from './confirmWanted';
 import { branchOf } from './names';
@@ -13,10 +15,10 @@ import type { MergeStep } from './types';
 const CHANGES_LISTED = 100;
 
 /** Opens the pull request for the rollout's branch, and waits until someone merges it. Safe to repeat. */
-export function mergeRelease(
+export async function mergeRelease(
   context: RolloutContext,
   step: MergeStep,
-): StepReport {
+): Promise<StepReport> {
   const { rollout, now } = context;
   const { repo, branch } = gitOf(rollout);
   const commit = leavesOf(rollout.root).find(one => one.kind === 'commit');
@@ -50,7 +52,15 @@ export function mergeRelease(
     repo,
     number: step.number,
   });
-  if (!merged) return report;
+  if (!merged) {
+    // Failing closes the pull request, which would otherwise be merged over the stage that has taken its keys.
+    await assertKeysFree(
+      context.services.store,
+      rollout,
+      assignmentsOf(context.snapshot),
+    );
+    return report;
+  }
   // A fast-forward makes no commit of its own.
   const revision = merged.mergeCommit ?? merged.headCommit;
   return {

@@ -52,6 +52,11 @@ export function branchOf({
 export function writes({ path, file, edit }: GitTarget, to: string): boolean {
   return (
     (path !== undefined && to.startsWith(`${path}/`)) ||
-    [file, ...Object.values(edit ?? {})].includes(to)
+    [file, ...Object.values(edit ?? {})].includes(to) ||
+    (edit?.chart !== undefined && to === lockFileOf(edit.chart))
   );
+}
+
+export function lockFileOf(chart: string): string {
+  return `${chart.slice(0, chart.lastIndexOf('/') + 1)}Chart.lock`;
 }

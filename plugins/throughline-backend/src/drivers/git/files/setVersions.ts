@@ -7,6 +7,7 @@ import { setImmediate } from 'node:timers/promises';
 import { StepFailure } from '../../../rollouts/RolloutContext';
 import type { EditedFiles } from '../types';
 import type { KeyPath } from './splice';
+import { lockChart } from './lockChart';
 import type { Change, Tree } from './types';
 import { describePath, YamlFile } from './YamlFile';
 
@@ -56,6 +57,7 @@ export async function setVersions(
           `${path}: ${label}: ${done.from ?? 'none'} → ${value || 'none'}`,
         );
     };
+    const dependencies: number[] = [];
     for (const assignment of own) {
       // Adding a key can take a parse of the whole file.
       await setImmediate();
@@ -63,9 +65,17 @@ export async function setVersions(
         set(splitHelmKey(assignment.key), assignment.value);
       else if (assignment.field === 'kustomize-image')
         setImage(file, set, assignment);
-      else setChart(file, set, assignment, path === edit.chart);
+      else
+        dependencies.push(
+          ...setChart(file, set, assignment, path === edit.chart),
+        );
     }
     if (file.text !== text) change.files.set(path, file.text);
+    if (path === edit.chart && dependencies.length > 0) {
+      const locked = await lockChart(tree, file, dependencies);
+      change.files = new Map([...change.files, ...locked.files]);
+      change.summary.push(...locked.summary);
+    }
   }
   return change;
 }
@@ -121,12 +131,13 @@ function setImage(
   }
 }
 
+/** Gives the chart's places in its list. */
 function setChart(
   file: YamlFile,
   set: Setter,
   { source, of, value }: Assignment,
   isChartFile: boolean,
-): void {
+): number[] {
   const name = source?.chart ?? of.name;
   const list = isChartFile ? 'dependencies' : 'helmCharts';
   const places = file.find(list, ['name', 'alias', 'releaseName'], name);
@@ -136,4 +147,5 @@ function setChart(
     );
   for (const place of places)
     set([list, place, 'version'], value, `version of ${name}`);
+  return places;
 }
