@@ -290,6 +290,10 @@ describe('the argocd driver', () => {
       await add('second', inHelm('web', '1'), chart('1.0.0'));
       await ends('second', 1, 'Succeeded');
 
+      // As an ApplicationSet does.
+      await argo.patch('contested', {
+        metadata: { annotations: { 'throughline.dev/claims': null } },
+      });
       change('second', inHelm('web', '1'), chart('2.0.0'));
       await ends(
         'second',

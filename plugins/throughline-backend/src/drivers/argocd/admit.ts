@@ -11,7 +11,12 @@ import {
   type RolloutContext,
 } from '../../rollouts/RolloutContext';
 import type { Application } from './application';
-import { claimsOf, conflictsOf, type Claims } from './claims';
+import {
+  ANNOTATION_CLAIMS,
+  claimsOf,
+  conflictsOf,
+  type Claims,
+} from './claims';
 import { fieldsOf, isSet, type Field } from './fields';
 import {
   applicationSetOf,
@@ -20,6 +25,7 @@ import {
   explainUndone,
   parentOf,
 } from './keepers';
+import { readKeptClaims } from './keptClaims';
 import type { ArgoTarget } from './types';
 
 /** An Application that lets the stage change it. */
@@ -88,7 +94,10 @@ export async function admit({
     target,
     application,
     fields: git ? [] : fieldsOf(application, assignmentsOf(snapshot)),
-    claims: claimsOf(application, stages),
+    claims:
+      ANNOTATION_CLAIMS in annotations
+        ? claimsOf(application, stages)
+        : await readKeptClaims(services.store, application, stages),
   };
 }
 

@@ -17,6 +17,7 @@ import {
   type SyncRequest,
 } from './claims';
 import { isOurs, judgeSync, type SyncQuestion } from './judgeSync';
+import { keepClaims } from './keptClaims';
 import { requestSync } from './requestSync';
 import type { SyncStep } from './types';
 import { othersIn } from './whose';
@@ -90,15 +91,16 @@ export async function syncApplication(
       )
         throw overtaken();
     }
-    const lost =
-      request && !claimed
-        ? `Something removes its annotation ${ANNOTATION_CLAIMS}, so conflicts go unnoticed`
-        : undefined;
+    await keepClaims(
+      services.store,
+      application,
+      withClaim(claims, stage, fields),
+    );
     return {
       step: {
         ...step,
         state: 'Succeeded',
-        reason: [`${title} ${verdict.reason}`, step.warning, lost]
+        reason: [`${title} ${verdict.reason}`, step.warning]
           .filter(Boolean)
           .join('. '),
         syncedAt: verdict.syncedAt,
@@ -154,6 +156,11 @@ export async function syncApplication(
       request?.afterHistory ?? application.status?.history?.at(-1)?.id ?? -1,
   };
   if (!(await requestSync(context, admitted, step.id, next))) throw overtaken();
+  await keepClaims(
+    services.store,
+    application,
+    withClaim(claims, stage, fields),
+  );
   return {
     step: {
       ...step,

@@ -1,0 +1,45 @@
+import { stageId } from '../../consent/consent';
+import type { Store } from '../../database/Store';
+import { digest } from '../../digest';
+import type { Application } from './application';
+import type { Claims } from './claims';
+
+// An ApplicationSet removes annotations that its template lacks. So the claims on an Application are also kept in the
+// database, beside those on files in Git, and count while its annotation is gone.
+
+/** Those of stages that have lost consent have lapsed. */
+export async function readKeptClaims(
+  store: Store,
+  application: Application,
+  consenting: Set<string>,
+): Promise<Claims> {
+  const kept = await store.gitClaims.of(idOf(application));
+  return Object.fromEntries(
+    kept
+      .filter(claim => consenting.has(stageId(claim)))
+      .map(claim => [stageId(claim), { fields: claim.values }]),
+  );
+}
+
+/** Safe to repeat. */
+export function keepClaims(
+  outer: Store,
+  application: Application,
+  claims: Claims,
+): Promise<void> {
+  const id = idOf(application);
+  return outer.transaction(async store => {
+    await store.gitClaims.lock(id);
+    await store.gitClaims.put(
+      id,
+      Object.entries(claims).map(([holder, { fields, request }]) => {
+        const [app, stage] = holder.split(':');
+        return { app, stage, rollout: request?.rollout ?? '', values: fields };
+      }),
+    );
+  });
+}
+
+function idOf({ metadata }: Application): string {
+  return digest(['Application', metadata.uid]);
+}
