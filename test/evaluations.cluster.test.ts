@@ -246,7 +246,7 @@ describe('evaluations against Prometheus', () => {
             aggregation,
             'vector(time())',
             '> 0',
-            {},
+            { delay: '0s' },
             over(aggregation),
           ),
         )
@@ -302,6 +302,15 @@ describe('evaluations against Prometheus', () => {
       checks.now.objectives![0].value! * 1000 -
         Date.parse(checks.now.startedAt!),
     ).toBeGreaterThanOrEqual(1999);
+  });
+
+  it.concurrent('look at nothing from before the deploy', async () => {
+    const { checks } = await evaluate('settled', [
+      evaluation('oldest', 'min_over_time(vector(time())[3s:1s])', '> 0'),
+    ]);
+    expect(checks.oldest.objectives![0].value! * 1000).toBeGreaterThanOrEqual(
+      Date.parse(checks.oldest.startedAt!),
+    );
   });
 
   it.concurrent("ask a module's provider", async () => {

@@ -4,6 +4,7 @@ import {
   type StepReport,
 } from '../rollouts/RolloutContext';
 import type { EvaluationStep } from '../rollouts/types';
+import { firstAttemptDelay } from './firstAttemptDelay';
 import { measure } from './measure';
 
 /** Measures all objectives together, until one attempt meets them all or none is left. Safe to repeat. */
@@ -16,7 +17,14 @@ export function runEvaluation(
     ({ name }) => name === step.name,
   );
   if (!evaluation) throw new StepFailure('the release does not define it');
-  const { objectives, retries, intervalSeconds, delaySeconds = 0 } = evaluation;
+  const { objectives, retries, intervalSeconds } = evaluation;
+  const scope = { ...rollout, snapshot, workload: step.workload };
+  const delaySeconds = firstAttemptDelay(
+    evaluation,
+    step,
+    services.metrics,
+    scope,
+  );
   const first = step.attemptCount === 0;
   const due = step.notBefore ?? (step.startedAt ?? now) + delaySeconds * 1000;
   if (now < due) {
@@ -34,7 +42,6 @@ export function runEvaluation(
   }
 
   const attemptCount = step.attemptCount + 1;
-  const scope = { ...rollout, snapshot, workload: step.workload };
   const measurements = services.background.once(
     rollout,
     `${step.id}/${attemptCount}`,

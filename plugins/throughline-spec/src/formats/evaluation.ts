@@ -129,10 +129,10 @@ export const evaluationDocument = z.strictObject({
       interval: duration(INTERVAL_BOUNDS)
         .optional()
         .describe('Between attempts. Default: 5s.'),
-      delay: duration(INTERVAL_BOUNDS)
+      delay: duration([0, INTERVAL_BOUNDS[1]])
         .optional()
         .describe(
-          'Before the first attempt, so that the samples are of the new version.',
+          'Before the first attempt. Default: after a deploy, as long as its queries look back, up to 15m, so that the samples are of the new release.',
         ),
       ...checkKeys,
     })
