@@ -4,11 +4,13 @@ import type {
 } from '@throughline/backstage-plugin-common';
 import type { Knex } from 'knex';
 import type { PastRollout } from '../dora/types';
+import type { Snapshot } from '../releases/types';
 import type { GroupStep } from '../rollouts/types';
 import { fromJson, optionalNumber, type BigInteger } from './columns';
 
 interface Row {
   app: string;
+  sequence: number;
   stage: string;
   release: number;
   state: RolloutState;
@@ -17,6 +19,7 @@ interface Row {
   finished_at: BigInteger | null;
   released_at: BigInteger;
   links: string | null;
+  snapshot: string | null;
   steps: string | null;
 }
 
@@ -32,6 +35,7 @@ export class HistoryView {
       .orderBy(['o.app', 'o.sequence'])
       .select<Row[]>(
         'o.app',
+        'o.sequence',
         'o.stage',
         'o.release',
         'o.state',
@@ -43,11 +47,16 @@ export class HistoryView {
           `case when e.cause = 'discovery' then o.links end as links`,
         ),
         this.knex.raw(
+          `case when e.cause = 'discovery' then e.snapshot end as snapshot`,
+        ),
+        this.knex.raw(
           `case when o.state in ('Failed', 'Aborted') then o.steps end as steps`,
         ),
       );
     return rows.map(row => ({
       app: row.app,
+      sequence: row.sequence,
+      createdAt: Number(row.created_at),
       stage: row.stage,
       release: row.release,
       state: row.state,
@@ -57,7 +66,16 @@ export class HistoryView {
       upstream: fromJson<SpanLink[]>(row.links ?? '[]').map(
         link => link.traceId,
       ),
+      versions:
+        row.snapshot === null ? undefined : versionsOf(fromJson(row.snapshot)),
       root: row.steps === null ? undefined : fromJson<GroupStep>(row.steps),
     }));
   }
+}
+
+function versionsOf({ workloads }: Snapshot): string {
+  return workloads
+    .map(({ name, build, image }) => `${name} ${build ?? image}`)
+    .sort()
+    .join();
 }

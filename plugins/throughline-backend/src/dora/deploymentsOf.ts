@@ -7,7 +7,9 @@ export function deploymentsOf(
 ): Map<string, Deployment[]> {
   const starts = leadStarts(history);
   const stages = new Map<string, Deployment[]>();
-  const highest = new Map<string, number>();
+  const highest = new Map<string, { release: number; rank: number }>();
+  const rankOf = ranksOf(history);
+  const ranks = new Map<Deployment, number>();
   for (const rollout of history) {
     const { stage, release, finishedAt: at } = rollout;
     const deployments = stages.get(stage) ?? [];
@@ -19,10 +21,12 @@ export function deploymentsOf(
     const current: Deployment =
       previous?.release === release ? previous : { release, at };
     if (current !== previous) deployments.push(current);
+    const rank = rankOf(rollout);
+    ranks.set(current, rank);
     // A redeploy of what has already been delivered changes nothing.
     if (current.deliveredAt !== undefined) continue;
     // Going back to an older release says that the newer one was bad.
-    if (previous && release < previous.release)
+    if (previous && rank < (ranks.get(previous) ?? rank))
       previous.failedAt ??= previous.deliveredAt;
 
     if (verdict === 'failed') {
@@ -30,8 +34,9 @@ export function deploymentsOf(
       continue;
     }
     current.deliveredAt = at;
-    if (release > (highest.get(stage) ?? 0)) {
-      highest.set(stage, release);
+    const newest = highest.get(stage);
+    if (release > (newest?.release ?? 0) && rank >= (newest?.rank ?? 0)) {
+      highest.set(stage, { release, rank });
       current.leadTimeMs = Math.max(
         at - (starts.get(rollout.traceId) ?? at),
         0,
@@ -39,6 +44,16 @@ export function deploymentsOf(
     }
   }
   return stages;
+}
+
+/** Orders what is deployed from old to new: a discovered release counts as the first of its versions in the stage. */
+function ranksOf(history: PastRollout[]): (rollout: PastRollout) => number {
+  const keyOf = ({ stage, versions }: PastRollout) => `${stage} ${versions}`;
+  const first = new Map<string, number>();
+  for (const rollout of history)
+    if (rollout.versions !== undefined && !first.has(keyOf(rollout)))
+      first.set(keyOf(rollout), rollout.release);
+  return rollout => first.get(keyOf(rollout)) ?? rollout.release;
 }
 
 /** By trace: when the earliest release in its lineage was cut. A link leads only to an earlier rollout. */

@@ -28,6 +28,8 @@ function rollout(
   const [state, ...children] = ENDS[end];
   return {
     app: 'shop',
+    sequence: release,
+    createdAt: second * 1000,
     stage: 'prod',
     release,
     state,
@@ -131,4 +133,42 @@ it('measures a recovery in the window from a failure before it', () => {
   expect(measure(history, { ...WINDOW, since: 50_000 })).toMatchObject([
     { deployments: 1, failures: 0, recoveryTimeSeconds: 100 },
   ]);
+});
+
+describe('a stage whose older rollouts are gone', () => {
+  const retention = { count: 4, ageMs: 180 * DAY_MS };
+  const until = 30 * DAY_MS;
+  /** Two a day, with these numbers, up to the end of the window. */
+  const perDay = (numbers: number[], limits = retention) =>
+    measure(
+      numbers.map((n, index) =>
+        rollout(
+          n,
+          'ok',
+          (until - ((numbers.length - index) * DAY_MS) / 2) / 1000,
+        ),
+      ),
+      { since: 0, until, retention: limits },
+    )[0].deploymentsPerDay;
+
+  it('is measured over the time that its record covers', () => {
+    expect(perDay([57, 58, 59, 60])).toBe(2);
+    expect(perDay([59, 60], { count: 4, ageMs: DAY_MS })).toBe(2);
+  });
+
+  it('is measured over the whole window while nothing in it is gone', () => {
+    expect(perDay([1, 2, 3, 4])).toBe(4 / 30);
+    expect(perDay([58, 59, 60])).toBe(3 / 30);
+  });
+});
+
+it('counts a discovered return to older versions as a rollback', () => {
+  const history = ['1', '2', '1', '2', '2'].map((versions, index) =>
+    rollout(index + 1, 'ok', 10 * (index + 1), { versions }),
+  );
+  expect(prod(...history)).toMatchObject({
+    deployments: 5,
+    failures: 1,
+    recoveryTimeSeconds: 10,
+  });
 });

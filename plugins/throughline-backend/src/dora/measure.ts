@@ -1,18 +1,34 @@
 import type { StageDora } from '@throughline/backstage-plugin-common';
 import { deploymentsOf } from './deploymentsOf';
+import { recordedSince, type Retention } from './recordedSince';
 import type { Deployment, PastRollout, Window } from './types';
 
 export const DAY_MS = 86_400_000;
 
-/** The measures of the named stages, then of any other in the history. What came before the window only gives context. */
+/**
+ * The measures of the named stages, then of any other in the history. What came before the window only gives context.
+ * A stage's window starts no earlier than its full record, or a busy stage would seem to deploy seldom.
+ */
 export function measure(
   history: PastRollout[],
-  window: Window,
+  window: Window & { retention?: Retention },
   stages: string[] = [],
 ): StageDora[] {
   const deployments = deploymentsOf(history);
   return [...new Set([...stages, ...deployments.keys()])].map(name =>
-    measureStage(name, deployments.get(name) ?? [], window),
+    measureStage(
+      name,
+      deployments.get(name) ?? [],
+      window.retention
+        ? {
+            since: Math.max(
+              window.since,
+              recordedSince(history, name, window.retention, window.until),
+            ),
+            until: window.until,
+          }
+        : window,
+    ),
   );
 }
 

@@ -2,11 +2,20 @@ import type { GroupStep, RolloutSummary } from '../rollouts/types';
 
 export interface PastRollout extends Pick<
   RolloutSummary,
-  'app' | 'stage' | 'release' | 'state' | 'traceId' | 'finishedAt'
+  | 'app'
+  | 'sequence'
+  | 'createdAt'
+  | 'stage'
+  | 'release'
+  | 'state'
+  | 'traceId'
+  | 'finishedAt'
 > {
   releasedAt: number;
   /** The traces that it links to, if its release was discovered: such a release is cut anew in each stage. */
   upstream: string[];
+  /** Its workloads' versions, if its release was discovered: going back to old ones cuts a new release. */
+  versions?: string;
   /** Only if it failed or was aborted. */
   root?: GroupStep;
 }
