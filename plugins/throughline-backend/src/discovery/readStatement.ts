@@ -29,25 +29,37 @@ const CARRIERS = [
 /** The checks, metadata and trace that a workload's annotations give it. */
 export interface Statement {
   lists: CheckLists;
+  /** Entries that cannot be run. They fail as checks with no definition do, so that a slip drops no check. */
+  misnamed?: CheckLists;
   request: RequestContext;
   warnings: string[];
 }
 
-/** What is malformed is left out, with a warning. */
+/** Metadata or a trace that is malformed is left out, with a warning. */
 export function readStatement(marks: Marks): Statement {
   const warnings: string[] = [];
-  const lists = Object.fromEntries(
-    Object.entries(LISTS).map(([key, mark]) => [
-      key,
-      readNames(marks.read(mark), warnings),
-    ]),
-  );
+  const read = Object.entries(LISTS).map(([key, mark]) => ({
+    key,
+    ...readNames(marks.read(mark), warnings),
+  }));
+  const faulty = read.filter(({ misnamed }) => misnamed.length > 0);
   const metadata = readMetadata(marks.read('metadata'), warnings);
   return {
-    lists,
+    lists: Object.fromEntries(read.map(({ key, names }) => [key, names])),
+    ...(faulty.length > 0 && {
+      misnamed: Object.fromEntries(
+        faulty.map(({ key, misnamed }) => [key, misnamed]),
+      ),
+    }),
     request: { metadata, ...readTrace(marks, warnings) },
     warnings,
   };
+}
+
+function allEntriesOf(mark: Mark | undefined): string[] {
+  return (mark?.value.split(',') ?? [])
+    .map(entry => entry.trim())
+    .filter(Boolean);
 }
 
 function entriesOf(
@@ -55,9 +67,7 @@ function entriesOf(
   limit: number,
   warnings: string[],
 ): string[] {
-  const entries = (mark?.value.split(',') ?? [])
-    .map(entry => entry.trim())
-    .filter(Boolean);
+  const entries = allEntriesOf(mark);
   if (entries.length > limit)
     warnings.push(
       `${mark?.key} has ${entries.length} entries, and only the first ${limit} count`,
@@ -65,16 +75,20 @@ function entriesOf(
   return entries.slice(0, limit);
 }
 
-function readNames(mark: Mark | undefined, warnings: string[]): string[] {
-  return [...new Set(entriesOf(mark, SOURCE_LIMITS.checks, warnings))].filter(
-    name => {
-      if (!isDnsName(name))
-        warnings.push(
-          `${quote(name)} in ${mark?.key} is left out: it cannot be a check's name. Write names with commas between them`,
-        );
-      return isDnsName(name);
-    },
-  );
+function readNames(
+  mark: Mark | undefined,
+  warnings: string[],
+): { names: string[]; misnamed: string[] } {
+  const limit = SOURCE_LIMITS.checks;
+  const entries = [...new Set(entriesOf(mark, limit, warnings))];
+  const misnamed = entries.filter(name => !isDnsName(name)).map(quote);
+  for (const name of misnamed)
+    warnings.push(
+      `${name} in ${mark?.key} cannot be a check's name. Write names with commas between them`,
+    );
+  const surplus = allEntriesOf(mark).length - limit;
+  if (surplus > 0) misnamed.push(`${surplus} more than ${limit}`);
+  return { names: entries.filter(isDnsName), misnamed };
 }
 
 function readMetadata(
