@@ -17,6 +17,7 @@ import type { RolloutContext } from '../rollouts/RolloutContext';
 import { isDelivery, leavesOf, mapSteps } from '../rollouts/tree';
 import type { GroupStep, Plan, Rollout } from '../rollouts/types';
 import { withRoot } from '../rollouts/withRoot';
+import { findClosure } from '../stages/closure';
 import { describePause, readPause } from '../stages/pause';
 import type { HeldStage, TurnResult } from './HeldStage';
 import type { Loaded } from './LoadedRollouts';
@@ -29,6 +30,8 @@ import { runStep } from './runStep';
  */
 export class RolloutTurn {
   #result: TurnResult = {};
+  /** When the stage opens, if a freeze or a window holds the rollout. */
+  #opensAt = Infinity;
 
   private constructor(
     private readonly stage: HeldStage,
@@ -87,6 +90,7 @@ export class RolloutTurn {
       wakeAt: Math.min(
         (own.obstacle ? own.wakeAt : this.#result.wakeAt) ?? Infinity,
         left.wakeAt ?? Infinity,
+        this.#opensAt,
       ),
       retry: this.#result.retry || expired.retry || left.retry,
       idle:
@@ -238,6 +242,11 @@ export class RolloutTurn {
     const pause = willWrite
       ? await readPause(stage.services, stage.record, rollout.target)
       : undefined;
+    const closure =
+      willWrite && !pause
+        ? await findClosure(stage.services, rollout, ambient.now())
+        : undefined;
+    this.#opensAt = closure?.until ?? Infinity;
     return {
       rollout,
       snapshot: this.release.snapshot,
@@ -247,7 +256,7 @@ export class RolloutTurn {
       },
       services: stage.services,
       now: ambient.now(),
-      paused: pause && describePause(pause),
+      paused: pause ? describePause(pause) : closure?.reason,
       confirm: () => stage.confirm(),
       wake: wakeStage,
       inBackground: (key, work) => background.poll(key, work, wakeStage),
