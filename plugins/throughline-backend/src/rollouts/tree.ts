@@ -62,10 +62,12 @@ export function deployStepOf(
   root: GroupStep,
   workload: string,
 ): DriverStep | ObserveStep | ArriveStep | undefined {
-  return leavesOf(root).find(
-    (step): step is DriverStep | ObserveStep | ArriveStep =>
-      !isCheck(step) && step.workload === workload,
-  );
+  return groupsFor(root, workload)
+    .flatMap(({ children }) => children)
+    .find(
+      (step): step is DriverStep | ObserveStep | ArriveStep =>
+        !isGroup(step) && !isCheck(step) && step.workload === workload,
+    );
 }
 
 /** The tree with `change` applied to each step below the root, children first. What it leaves alone is not copied. */
@@ -89,5 +91,17 @@ export function withChildren(group: GroupStep, children: Step[]): GroupStep {
 }
 
 export function parentOf(root: GroupStep, child: Step): GroupStep {
-  return walk(root).find(({ step }) => step.id === child.id)?.parent ?? root;
+  return (
+    groupsFor(root, child.workload).find(({ children }) =>
+      children.some(({ id }) => id === child.id),
+    ) ?? root
+  );
+}
+
+/** The groups that are not another workload's. */
+function groupsFor(group: GroupStep, workload?: string): GroupStep[] {
+  const inner = group.children
+    .filter(isGroup)
+    .filter(child => [undefined, workload].includes(child.workload));
+  return [group, ...inner.flatMap(child => groupsFor(child, workload))];
 }

@@ -6,11 +6,11 @@ const LAYOUTS: Record<string, { pattern: RegExp; commitPrefix: string }> = {
     commitPrefix: '/tree/',
   },
   gitlab: {
-    pattern: /^(.+?)(?:(?:\/-)?\/(?:tree|blob)\/[^/]+(\/.*)?)?$/,
+    pattern: /^(.+?)(?:(?:\/-)?\/(?:tree|blob)\/[^/]+(\/.*)?)?$/s,
     commitPrefix: '/-/tree/',
   },
   gitea: {
-    pattern: /^(.+?)\/src\/(?:branch|tag|commit)\/[^/]+(\/.*)?$/,
+    pattern: /^(.+?)\/src\/(?:branch|tag|commit)\/[^/]+(\/.*)?$/s,
     commitPrefix: '/src/commit/',
   },
   bitbucketCloud: {
