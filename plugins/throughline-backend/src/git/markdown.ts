@@ -1,3 +1,4 @@
+import { oneLine } from '../oneLine';
 import type { Rollout } from '../rollouts/types';
 import { tabPath } from '../tabPath';
 import type { TraceUrl } from '../telemetry/traceUrl';
@@ -7,7 +8,7 @@ import type { TraceUrl } from '../telemetry/traceUrl';
  * nor GitLab's quick actions. It is not for a table's cell, which a `|` would end.
  */
 export function literal(text: string): string {
-  const line = text.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, ' ').trim() || ' ';
+  const line = oneLine(text).trim() || ' ';
   const longest = (line.match(/`+/g) ?? []).reduce(
     (most, run) => Math.max(most, run.length),
     0,
