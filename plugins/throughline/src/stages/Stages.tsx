@@ -3,9 +3,10 @@ import type {
   Rollout,
   StageStatus,
 } from '@throughline/backstage-plugin-common';
-import { useEffect, useId, useState } from 'react';
+import { useId } from 'react';
 import { useHealth } from '../api/queries';
 import { FailureNotice } from '../display/FailureNotice';
+import { useDialog } from '../display/useDialog';
 import { actionsOf, type Request } from './actions';
 import { Graph } from './graph/Graph';
 import { useApprovals } from './queries';
@@ -30,18 +31,10 @@ export function Stages({
   const health = useHealth(app);
   const approvals = useApprovals(status);
   // Held here, so that a dialog outlives a change of layout.
-  const [asked, setAsked] = useState<{
-    stage: StageStatus;
-    request: Request;
-  }>();
-  const [changed, setChanged] = useState<StageStatus>();
-  // The button that had the focus is now unusable or gone, so the stage takes it.
-  useEffect(() => {
-    if (changed)
-      document
-        .getElementById(id + changed.name)
-        ?.focus({ preventScroll: true });
-  }, [changed, id]);
+  const dialog = useDialog<{ stage: StageStatus; request: Request }>(
+    ({ stage }) =>
+      document.getElementById(id + stage.name)?.focus({ preventScroll: true }),
+  );
 
   // An old "Healthy" would be a false comfort.
   const healthOf = ({ name, rollout }: StageStatus) =>
@@ -73,18 +66,18 @@ export function Stages({
               app={app}
               stage={stage.name}
               actions={actionsOf(stage, status, approvals.data?.items ?? [])}
-              onAsk={request => setAsked({ stage, request })}
+              onAsk={request => dialog.open({ stage, request })}
             />
           </Stage>
         )}
       </Graph>
-      {asked && (
+      {dialog.subject && (
         <StageDialog
           app={app}
-          {...asked}
-          onClose={() => setAsked(undefined)}
+          {...dialog.subject}
+          onClose={dialog.close}
           onDone={started => {
-            setChanged({ ...asked.stage });
+            dialog.finish();
             onChanged(started);
           }}
         />
