@@ -135,7 +135,7 @@ interface StageSettings extends StagePolicy {
         head?: string;
         /** Holds the rollout until the merge. Default: false. */
         wait?: boolean;
-        /** Patterns that an origin must match, besides `allowedSources`. */
+        /** Patterns that an origin must match, besides `allowedSources`. Default: only the repo of the app's source. */
         allowedOrigins?: string[];
       };
 }
@@ -258,7 +258,7 @@ export interface Config {
     tasks?: {
       /** How long a finished Job stays in the cluster. Default: 1 hour. */
       keepFor?: HumanDuration | string;
-      /** The service accounts that a task may name. `*` and `{{ app }}` may stand in each. Default: none. */
+      /** The service accounts that a task may name, and those of others that a workload may run as. `*` and `{{ app }}` may stand in each. Default: none. */
       allowedServiceAccounts?: string[];
       /** For script tasks that name no image. */
       images?: { deno?: string; python?: string };

@@ -216,6 +216,7 @@ export const throughlinePlugin = createBackendPlugin({
           ...core,
           events: services.events,
           settings: settings.telemetry,
+          retention: settings.retention,
           channels: settings.notifications
             ? [new NotificationChannel(services.notifications, store, ambient)]
             : [],

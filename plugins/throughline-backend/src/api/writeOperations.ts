@@ -86,6 +86,14 @@ export function writeOperations(
     }),
 
     decommissionStage: decommissioning,
-    decommissionApp: decommissioning,
+    decommissionApp: {
+      ...decommissioning,
+      async handle(call) {
+        // A rule such as "not prod" holds for a request that names no stage, so each stage is asked about too.
+        for (const { app, stage } of await store.stages.ofApp(call.app.name))
+          await call.rights.require(appDecommissionPermission, { app, stage });
+        return decommissioning.handle(call);
+      },
+    },
   };
 }

@@ -41,13 +41,14 @@ export function composeDiscovered({
     promotionTasks: union(contexts, 'promotionTasks'),
     traceLinks: [...new Set(contexts.flatMap(each => each?.traceLinks ?? []))],
   };
-  const definitions = workloads.map(({ name, lists }) => ({
+  const definitions = workloads.map(({ name, lists, misnamed }) => ({
     name,
     file: '',
     spec: {},
     context: mergeContexts([
       source?.workloads.find(other => other.name === name)?.context,
       lists,
+      misnamed,
     ]),
   }));
 

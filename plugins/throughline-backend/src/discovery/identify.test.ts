@@ -166,4 +166,17 @@ describe('what a workload is', () => {
       warnings.length,
     ]).toEqual([['a', 'b'], { a: 'x=y' }, 3]);
   });
+
+  it.each([
+    ['migrate smoke', ['"migrate smoke"']],
+    [
+      Array.from({ length: 102 }, (_, n) => `t${n}`).join(),
+      ['2 more than 100'],
+    ],
+  ])('keeps entry %# that cannot be run, so that it fails', (names, kept) => {
+    const annotations = { 'keptn.sh/pre-task': names };
+    expect(identify({ object: { annotations } }).misnamed).toEqual({
+      preDeploymentTasks: kept,
+    });
+  });
 });

@@ -2,12 +2,17 @@ import type { Dora } from '@throughline/backstage-plugin-common';
 import type { Pipelines } from '../config/Pipelines';
 import type { Store } from '../database/Store';
 import { DAY_MS, measure } from './measure';
+import type { Retention } from './recordedSince';
 
 export const DEFAULT_DAYS = 30;
 
 /** The stages of the app's pipeline in its order, then any that it had before. */
 export async function readDora(
-  { store, pipelines }: { store: Store; pipelines: Pipelines },
+  {
+    store,
+    pipelines,
+    retention,
+  }: { store: Store; pipelines: Pipelines; retention: Retention },
   app: string,
   { days, now }: { days: number; now: number },
 ): Promise<Dora> {
@@ -19,7 +24,7 @@ export async function readDora(
     until: new Date(now).toISOString(),
     stages: measure(
       await store.history.of([app]),
-      { since, until: now },
+      { since, until: now, retention },
       pipelines.stagesOf(pipeline, app)?.map(({ name }) => name),
     ),
   };

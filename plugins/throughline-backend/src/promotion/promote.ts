@@ -7,6 +7,7 @@ import {
   type WithdrawalRequest,
 } from '@throughline/backstage-plugin-common';
 import type { RolloutSummary } from '../rollouts/types';
+import { isHeldByCalendar } from '../stages/closure';
 import { rollOutAgain } from './again';
 import {
   candidateOf,
@@ -141,7 +142,11 @@ export async function bypass(
     app: app.name,
     stage: stageName,
   });
-  if (current?.release === candidate.release.id && isThere(current))
+  if (
+    current?.release === candidate.release.id &&
+    isThere(current) &&
+    !(await isHeldByCalendar(deciding, current, ambient.now()))
+  )
     return { rollout: current };
   const standing = await readStanding(store, candidate, ambient.now(), {
     askers: [request.by],

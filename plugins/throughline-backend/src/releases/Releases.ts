@@ -282,7 +282,7 @@ export class Releases {
     if (!snapshot) return { problems };
     if (newest && digest(snapshot) === digest(newest.snapshot))
       return { release: newest, problems: [] };
-    const faults = rehearse(app, snapshot, this.services);
+    const faults = rehearse(app, snapshot, this.services, newest?.snapshot);
     if (faults.length > 0) return { problems: faults };
     const taken = await rehearseHosts(store, app, snapshot, {
       previous: newest?.snapshot,

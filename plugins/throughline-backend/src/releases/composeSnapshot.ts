@@ -7,6 +7,7 @@ import {
   type AppDefinition,
 } from '@throughline/backstage-plugin-spec';
 import type { RequestContext, Snapshot, WorkloadVersion } from './types';
+import { findUnknownArtifacts } from './unknownArtifacts';
 
 /** What an earlier release leaves to the next, of one workload or artifact. */
 export interface Inherited<T> {
@@ -103,6 +104,13 @@ export function composeSnapshot({
   const requested = new Map(Object.entries(request.artifacts ?? {}));
   const declared = new Map(
     definition.artifacts?.map(({ name, version }) => [name, version]),
+  );
+  problems.push(
+    ...findUnknownArtifacts(app, {
+      requested: [...requested.keys()],
+      declared: [...declared.keys()],
+      recorded: [...heritage.artifacts.keys()],
+    }),
   );
   const artifacts = new Map<string, string>();
   for (const name of new Set(

@@ -19,6 +19,7 @@ export function rehearse(
   app: App,
   snapshot: Snapshot,
   { pipelines, ...rules }: CheckRules & OriginRules & { pipelines: Pipelines },
+  previous?: Snapshot,
 ): Problem[] {
   const { pipeline } = snapshot.definition.context;
   const stages = pipelines.stagesOf(pipeline, app.name);
@@ -74,7 +75,7 @@ export function rehearse(
         return [
           ...rehearseImages(placement),
           ...rehearseChecks(placement, rules),
-          ...rehearseOrigins(app.entity, placement, rules),
+          ...rehearseOrigins(app.entity, placement, rules, previous),
         ];
       } catch (error) {
         return [

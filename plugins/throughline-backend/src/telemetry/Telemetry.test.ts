@@ -49,6 +49,7 @@ async function setUp(settings: object = { otlp: { endpoint: collector.url } }) {
   const telemetry = new Telemetry({
     store,
     logger,
+    retention: { count: 100, ageMs: Infinity },
     settings: telemetrySettings.parse(settings),
     pipelines: { allStages: () => [{ cluster: 'local' }] } as any,
     clusters: {

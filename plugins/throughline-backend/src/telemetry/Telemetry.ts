@@ -7,6 +7,7 @@ import type { Pipelines } from '../config/Pipelines';
 import type { Peers } from '../database/Peers';
 import type { Store } from '../database/Store';
 import { DEFAULT_DAYS, readDora } from '../dora/readDora';
+import type { Retention } from '../dora/recordedSince';
 import { combine } from '../dora/combine';
 import { ownedBy, stageOrder } from '../fleet/summarize';
 import type { Clusters } from '../kubernetes/Clusters';
@@ -29,6 +30,7 @@ export interface TelemetryServices {
   clusters: Clusters;
   events: EventsService;
   settings: TelemetrySettings;
+  retention: Retention;
   ambient: Ambient;
   logger: LoggerService;
   /** Others that go through the outbox, and fill it themselves. */
@@ -70,7 +72,7 @@ export class Telemetry {
       countDropped: (channel, count) => dropped.add(count, { channel }),
     });
     this.#metrics = new RolloutMetrics(meter);
-    this.#dora = new DoraCache(store, now, logger);
+    this.#dora = new DoraCache(store, services.retention, now, logger);
     services.peers.hear('ended', app => this.#dora.changed(app));
     this.#stopObserving = observeState(meter, {
       now,

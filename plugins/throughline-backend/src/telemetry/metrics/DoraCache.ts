@@ -4,6 +4,7 @@ import { setImmediate as yieldToOthers } from 'node:timers/promises';
 import type { Store } from '../../database/Store';
 import { DAY_MS, measure } from '../../dora/measure';
 import { DEFAULT_DAYS } from '../../dora/readDora';
+import type { Retention } from '../../dora/recordedSince';
 import { messageOf } from '../../messageOf';
 import { withDeadline } from '../../withDeadline';
 
@@ -21,6 +22,7 @@ export class DoraCache {
 
   constructor(
     private readonly store: Store,
+    private readonly retention: Retention,
     private readonly now: () => number,
     private readonly logger: LoggerService,
   ) {}
@@ -66,7 +68,11 @@ export class DoraCache {
       for (const app of apps) this.#stale.delete(app);
       const history = await this.store.history.of(apps);
       const until = this.now();
-      const window = { since: until - DEFAULT_DAYS * DAY_MS, until };
+      const window = {
+        since: until - DEFAULT_DAYS * DAY_MS,
+        until,
+        retention: this.retention,
+      };
       for (const app of apps) {
         const own = history.filter(rollout => rollout.app === app);
         if (own.length > 0) this.#apps.set(app, measure(own, window));
