@@ -37,6 +37,7 @@ import { NotificationChannel } from './live/NotificationChannel';
 import { Signals } from './live/Signals';
 import { Loop } from './loop/Loop';
 import { MetricProviders } from './metrics/MetricProviders';
+import { oneLineLogger } from './oneLineLogger';
 import { auditRollouts } from './promotion/auditRollouts';
 import { Promoter } from './promotion/Promoter';
 import { Releases } from './releases/Releases';
@@ -81,11 +82,12 @@ export const throughlinePlugin = createBackendPlugin({
         auth,
         catalog,
         config,
-        logger,
+        logger: hostLogger,
         scheduler,
         urlReader,
         ...services
       }) {
+        const logger = oneLineLogger(hostLogger);
         const settings = readSettings(config);
         const pipelines = new Pipelines(settings);
         const { store, inMemory } = await connect(

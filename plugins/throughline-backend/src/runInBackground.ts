@@ -86,7 +86,7 @@ export async function runInBackground(
     await every('admit-due', 1000, () => admitDue(services));
     await every('deliver-telemetry', 1000, async () => telemetry.deliver());
     await duty('trim-history', settings.retention.intervalMs, () =>
-      trimHistory(store, settings.retention, ambient.now()),
+      trimHistory(services, settings.retention, ambient.now()),
     );
     await duty('poll-sources', pollIntervalMs, () =>
       // A catalog that is down stops no known app's releases.

@@ -12,8 +12,10 @@ import { WorkQueue, type WorkResult } from '../loop/WorkQueue';
 import { messageOf } from '../messageOf';
 import { newestRollout } from '../promotion/abort';
 import { namespaceOf } from '../promotion/targetOf';
+import { logRetry } from '../rollouts/logRetry';
 import type { Place, RolloutSummary } from '../rollouts/types';
 import { entityNamedBy } from '../sources/entityConsent';
+import { hostOf } from '../sources/hostOf';
 import type { App } from '../sources/types';
 import { Arrivals, type Arrival } from './Arrivals';
 import { changedWorkloads, isBehind, toSubjects } from './changes';
@@ -34,6 +36,8 @@ export class Discovery {
   readonly #arrivals: Arrivals;
   readonly #scans: WorkQueue<Place>;
   readonly #takes: WorkQueue<Arrival>;
+  /** Taking a change reads the app's source, so apps share workers only if they share its host too. */
+  readonly #lanes = new WeakMap<Arrival, string>();
 
   constructor(private readonly services: DiscoveryServices) {
     const { logger, settings } = services;
@@ -45,18 +49,24 @@ export class Discovery {
       run: place => this.#scan(place),
       // The watch has said why.
       onError: ({ namespace }, error) =>
-        logger.debug(
-          `${namespace} cannot be looked at yet: ${messageOf(error)}`,
+        logRetry(
+          logger,
+          'debug',
+          `${namespace} cannot be looked at yet`,
+          error,
         ),
     });
     this.#takes = new WorkQueue<Arrival>({
       keyOf: ({ key }) => key,
-      laneOf: ({ place }) => place.cluster,
+      laneOf: arrival => this.#lanes.get(arrival) ?? arrival.place.cluster,
       workersPerLane: 8,
-      run: arrival => this.#take(arrival),
+      run: (arrival, lane) => this.#take(arrival, lane),
       onError: ({ app, place }, error) =>
-        logger.warn(
-          `The change of ${app} in ${place.namespace} will be tried again: ${messageOf(error)}`,
+        logRetry(
+          logger,
+          'warn',
+          `The change of ${app} in ${place.namespace} will be tried again`,
+          error,
         ),
     });
   }
@@ -150,13 +160,16 @@ export class Discovery {
     return {};
   }
 
-  async #take(arrival: Arrival): Promise<WorkResult> {
+  async #take(arrival: Arrival, runsIn: string): Promise<WorkResult> {
     const { apps, finder, ambient, logger } = this.services;
     const noted = arrival.lastAt;
     const { quietAt, deadline } = this.#arrivals.timesOf(arrival);
     const found = await finder.find(arrival.place, arrival.app);
     arrival.stage = found?.stage.name;
-    if (ambient.now() < quietAt) return { wakeAt: quietAt };
+    const lane =
+      `${arrival.place.cluster} ${found ? hostOf(found.app.entity) : ''}`.trim();
+    this.#lanes.set(arrival, lane);
+    if (ambient.now() < quietAt || lane !== runsIn) return { wakeAt: quietAt };
     // The change may be the consent that an entity waits for.
     if (found?.app.entity.claimant)
       await apps

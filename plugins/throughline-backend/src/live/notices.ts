@@ -1,5 +1,10 @@
 import type { NotificationSendOptions } from '@backstage/plugin-notifications-node';
+<<<<<<< Updated upstream
 import type { Need } from '../promotion/types';
+=======
+import { oneLine } from '../oneLine';
+import type { ApprovalNeed } from '../promotion/types';
+>>>>>>> Stashed changes
 import type { RolloutChange } from '../rollouts/recordChange';
 import { tabPath } from '../tabPath';
 import { digest } from '../digest';
@@ -19,7 +24,7 @@ export function failureNotice({
     recipients: { type: 'entity', entityRef: target.entity.owner },
     payload: {
       title: `${app}: ${isRollback ? 'the rollback to ' : ''}release ${release} failed in ${stage}`,
-      description: reason,
+      description: oneLine(reason),
       link: tabPath(target.entity.ref, id),
       severity: isRollback ? 'critical' : 'high',
       topic: TOPIC,
@@ -52,7 +57,7 @@ export function approvalNotice({
     },
     payload: {
       title: `${app.name}: release ${release} needs approval for ${stage}`,
-      description: `${asked}It takes ${count} from ${groups.join(' or ')}.`,
+      description: `${oneLine(asked)}It takes ${count} from ${groups.join(' or ')}.`,
       link: ref && tabPath(ref),
       severity: 'normal',
       topic: TOPIC,

@@ -1,5 +1,5 @@
+import { logError } from '../logError';
 import type { LoopServices } from '../loop/HeldStage';
-import { messageOf } from '../messageOf';
 import { settleLine } from './line';
 
 /** Lets in the releases whose soak, window or freeze has ended. It asks only the database. */
@@ -23,8 +23,10 @@ export async function admitDue({
       );
       if (entered) wake([entered.started]);
     } catch (error) {
-      logger.error(
-        `The releases that wait for ${app}:${stage} could not be looked at, and will be again: ${messageOf(error)}`,
+      logError(
+        logger,
+        `The releases that wait for ${app}:${stage} could not be looked at, and will be again`,
+        error,
       );
     }
   }

@@ -1,5 +1,8 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
 import type { Settings } from '../config/settings';
+import { isDatabaseOutage } from '../database/isDatabaseOutage';
 import type { Store } from '../database/Store';
+import { logError } from '../logError';
 import { expired } from './expired';
 
 // Keeps each transaction short, and each statement within the engines' limits on parameters.
@@ -7,17 +10,22 @@ const BATCH = 500;
 
 /** Removes every app's expired rollouts, releases and events. It touches no cluster. */
 export async function trimHistory(
-  store: Store,
+  { store, logger }: { store: Store; logger: LoggerService },
   { count, ageMs }: Settings['retention'],
   now: number,
 ): Promise<void> {
   const limits = { count, since: now - ageMs };
   for (const { name } of await store.apps.all()) {
-    let more = true;
-    while (more)
-      more = await store.transaction(transaction =>
-        trimApp(transaction, name, limits),
-      );
+    try {
+      let more = true;
+      while (more)
+        more = await store.transaction(transaction =>
+          trimApp(transaction, name, limits),
+        );
+    } catch (error) {
+      if (isDatabaseOutage(error)) throw error;
+      logError(logger, `The history of ${name} could not be trimmed`, error);
+    }
   }
 }
 

@@ -14,7 +14,7 @@ import {
 import type { Pipelines } from '../config/Pipelines';
 import type { Store } from '../database/Store';
 import { digest } from '../digest';
-import { messageOf } from '../messageOf';
+import { logError } from '../logError';
 import { isEmpty } from '../promotion/policy/settings';
 import type { Ambient } from '../tracing/ids';
 import { withDeadline } from '../withDeadline';
@@ -68,8 +68,10 @@ export class AppDiscovery {
     for (const name of new Set([...claims.keys(), ...known.keys()])) {
       await this.#settle(name, known.get(name), claims.get(name) ?? []).catch(
         error =>
-          logger.error(
-            `The app ${name.slice(0, 100)} could not be stored: ${messageOf(error)}`,
+          logError(
+            logger,
+            `The app ${name.slice(0, 100)} could not be stored`,
+            error,
           ),
       );
     }
