@@ -46,18 +46,6 @@ export function asSentences({ message, fix }: Finding): string {
   return `${message.replace(/[^?]$/, '$&.')} ${fix}`;
 }
 
-/** Whether the finding rests on a value that is at, inside or around one of the refused ones. */
-export function isEcho(finding: Finding, refused: Path[]): boolean {
-  const overlaps = (a: Path, b: Path): boolean =>
-    a.every(
-      (step, index) =>
-        index >= b.length || step === b[index] || step === EVERY_ITEM,
-    );
-  return [finding.path, ...(finding.basis ?? [])].some(path =>
-    refused.some(other => overlaps(path, other)),
-  );
-}
-
 export function formatPath(path: Path): string {
   const steps = path.map(step => {
     if (typeof step === 'number') return `[${step}]`;

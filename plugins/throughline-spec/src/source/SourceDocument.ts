@@ -1,15 +1,16 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
 import type { z } from 'zod';
-import { isEcho, type Finding, type Path, type Report } from '../lint/finding';
+import type { Finding, Path, Report } from '../lint/finding';
 import { readValue } from '../lint/readValue';
 import type { YamlDocument, YamlFile } from '../yaml/parseYaml';
 import { holdsOnlyAnchors, locate, subtree, typedValue } from '../yaml/tree';
+import { RefusedPaths } from './RefusedPaths';
 
 /** One YAML document of a source. It gives findings their file, line and column. */
 export class SourceDocument {
   /** All that was reported of it, but for the YAML's own faults. */
   readonly findings: Finding[] = [];
-  private refused: Path[] = [];
+  private refused = new RefusedPaths([]);
 
   constructor(
     readonly file: string,
@@ -61,7 +62,7 @@ export class SourceDocument {
       typed: path => typedValue(subtree(this.yaml.tree, path)),
     });
     findings.forEach(finding => this.add(finding));
-    this.refused = refused;
+    this.refused = new RefusedPaths(refused);
     return value;
   }
 
@@ -85,7 +86,7 @@ export class SourceDocument {
 
   /** Reports a finding, unless it only follows from a value that was already refused. */
   readonly report: Report = finding => {
-    if (!isEcho(finding, this.refused)) this.add(finding);
+    if (!this.refused.explain(finding)) this.add(finding);
   };
 
   /** Reports a finding, whatever else is wrong. */

@@ -25,6 +25,7 @@ import { checkMatrix, chooseMatrix, readMatrix } from './matrix';
 import { arrangeProblems, hasError } from './problems';
 import { readDocuments, type SourceDocuments } from './readDocuments';
 import { readWorkloads } from './workloads';
+import { checkRolloutSize } from '../checks/checkRolloutSize';
 
 const DEPLOYED = ['spec', 'Workload', 'Artifact'] as const;
 
@@ -125,10 +126,12 @@ export function parseSource(
           : [],
       ),
   });
-  const { tasks, evaluations } = withShared(known, [
+  const lists = [
     appContext.context,
     ...workloads.map(({ context }) => context),
-  ]);
+  ];
+  const { tasks, evaluations } = withShared(known, lists);
+  checkRolloutSize(lists, known, problems);
   const seesWorkloads = complete && !options.partial && deploys;
   checkReferences(
     own,
