@@ -2,7 +2,7 @@ import type {
   LoggerService,
   SchedulerService,
 } from '@backstage/backend-plugin-api';
-import { messageOf } from './messageOf';
+import { logError } from './logError';
 
 export type Every = (
   id: string,
@@ -20,9 +20,7 @@ export function localTasks(
       id,
       // The scheduler drops a local task's errors.
       fn: () =>
-        fn().catch(error =>
-          logger.error(`The task ${id} failed: ${messageOf(error)}`),
-        ),
+        fn().catch(error => logError(logger, `The task ${id} failed`, error)),
       scope: 'local',
       frequency: { milliseconds },
       timeout: { minutes: 5 },

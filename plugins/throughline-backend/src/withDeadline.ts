@@ -1,3 +1,8 @@
+/** Named as the error of `AbortSignal.timeout` is. */
+class TimeoutError extends Error {
+  readonly name = 'TimeoutError';
+}
+
 /**
  * Stops waiting for a call at the deadline, even if the call goes on. A call given as a function gets a signal, which is
  * aborted only once the deadline has been reported, so that the error is always the same.
@@ -11,7 +16,9 @@ export async function withDeadline<T>(
   let timer: NodeJS.Timeout | undefined;
   const deadline = new Promise<never>((_, reject) => {
     timer = setTimeout(() => {
-      reject(new Error(`${what} took more than ${milliseconds / 1000} s`));
+      reject(
+        new TimeoutError(`${what} took more than ${milliseconds / 1000} s`),
+      );
       controller.abort();
     }, milliseconds);
   });

@@ -1,8 +1,6 @@
-import { logError } from '../logError';
 import type { LoopServices } from '../loop/HeldStage';
 import { WorkQueue, type WorkResult } from '../loop/WorkQueue';
-import { messageOf } from '../messageOf';
-import { mayPass } from '../rollouts/classify';
+import { logRetry } from '../rollouts/logRetry';
 import type { StageKey } from '../rollouts/types';
 import { findDrift } from './findDrift';
 import { strayJobs, strayObjects } from './strays';
@@ -20,13 +18,14 @@ export class DriftWatcher {
       laneOf: ({ cluster }) => cluster ?? '',
       workersPerLane: 2,
       run: key => this.#run(key),
-      onError: ({ app, stage }, error) => {
-        const what = `${app}:${stage} could not be checked for drift`;
-        // An outage is logged where it is noticed, and not again for each stage.
-        if (mayPass(error))
-          services.logger.debug(`${what}: ${messageOf(error)}`);
-        else logError(services.logger, what, error);
-      },
+      // An outage is logged where it is noticed, and not again for each stage.
+      onError: ({ app, stage }, error) =>
+        logRetry(
+          services.logger,
+          'debug',
+          `${app}:${stage} could not be checked for drift`,
+          error,
+        ),
     });
   }
 

@@ -4,6 +4,7 @@ import { hasCode } from '../kubernetes/KubernetesError';
 import type { Watch } from '../kubernetes/Watch';
 import { WorkQueue, type WorkResult } from '../loop/WorkQueue';
 import { messageOf } from '../messageOf';
+import { logRetry } from '../rollouts/logRetry';
 import type { StageKey } from '../rollouts/types';
 import { reportStatus } from './reportStatus';
 import { takeApplication, type IntakeServices } from './takeApplication';
@@ -26,8 +27,11 @@ export class ApplicationIntake {
       workersPerLane: 8,
       run: item => this.#run(item),
       onError: ({ metadata }, error) =>
-        services.logger.error(
-          `Application ${metadata.name} in ${metadata.namespace} will be tried again: ${messageOf(error)}`,
+        logRetry(
+          services.logger,
+          'error',
+          `Application ${metadata.name} in ${metadata.namespace} will be tried again`,
+          error,
         ),
     });
   }

@@ -1,13 +1,14 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
 import { LABEL_GATE, LABEL_HELD } from '@throughline/backstage-plugin-common';
 import { watchScopes } from '../config/watchScopes';
+import { forEachAnyway } from '../forEachAnyway';
 import type { Clusters } from '../kubernetes/Clusters';
 import { pathOf } from '../kubernetes/kinds';
 import { hasCode } from '../kubernetes/KubernetesError';
 import type { Watch } from '../kubernetes/Watch';
 import { WorkQueue } from '../loop/WorkQueue';
-import { messageOf } from '../messageOf';
 import { Outage } from '../Outage';
+import { logRetry } from '../rollouts/logRetry';
 import type { Place } from '../rollouts/types';
 import { GatedNamespace } from './GatedNamespace';
 import { syncGate, type GateServices, type GateState } from './syncGate';
@@ -38,8 +39,11 @@ export class GateKeeper {
       workersPerLane: 4,
       run: place => this.sync(place).then(() => ({})),
       onError: ({ namespace }, error) =>
-        services.logger[hasCode(error, 409) ? 'debug' : 'warn'](
-          `The gate of ${namespace} will be tried again: ${messageOf(error)}`,
+        logRetry(
+          services.logger,
+          hasCode(error, 409) ? 'debug' : 'warn',
+          `The gate of ${namespace} will be tried again`,
+          error,
         ),
     });
   }
@@ -127,7 +131,7 @@ export class GateKeeper {
     if (optedIn?.metadata.deletionTimestamp) return undefined;
     if (known ? optedIn : held.length > 0)
       return syncGate(this.services, place, namespace, held);
-    for (const pod of held) await namespace.letThrough(pod);
+    await forEachAnyway(held, pod => namespace.letThrough(pod));
     return undefined;
   }
 }

@@ -5,6 +5,7 @@ import type { Observer } from '../discovery/Observer';
 import type { StageFinder } from '../discovery/StageFinder';
 import type { LiveWorkload } from '../discovery/types';
 import { observeStepsOf } from '../drivers/observe/subjects';
+import { forEachAnyway } from '../forEachAnyway';
 import { WORKLOAD_KINDS, type LiveObject } from '../kubernetes/kinds';
 import { hasCode } from '../kubernetes/KubernetesError';
 import type { Place } from '../rollouts/types';
@@ -69,11 +70,11 @@ export async function syncGate(
   const cleared = new Set(
     [...listed, ...Object.keys(data)].filter(hash => data[hash] !== null),
   );
-  for (const pod of held) {
+  await forEachAnyway(held, async pod => {
     if (cleared.has(revisionOfPod(pod) ?? '')) await namespace.letThrough(pod);
     else if (isSuperseded(pod, revisions, workloads))
       await removeSuperseded(namespace, pod, workloads);
-  }
+  });
   return { revisions, cleared };
 }
 

@@ -1,9 +1,12 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
+import { isDatabaseOutage } from '../database/isDatabaseOutage';
 import type { Store } from '../database/Store';
 import { digest } from '../digest';
+import { logError } from '../logError';
 import { WorkQueue, type WorkResult } from '../loop/WorkQueue';
 import { messageOf } from '../messageOf';
 import type { Releases } from '../releases/Releases';
+import { hostOf } from './hostOf';
 import { SourceError } from './SourceError';
 import type { SourceReader } from './SourceReader';
 import type { App } from './types';
@@ -27,14 +30,14 @@ export class SourcePoller {
   ) {
     this.#queue = new WorkQueue({
       keyOf: app => app.name,
-      laneOf: ({ entity }) =>
-        /https?:\/\/([^/]+)/.exec(`${entity.source} ${entity.location}`)?.[1] ??
-        '',
+      laneOf: ({ entity }) => hostOf(entity),
       workersPerLane: READS_PER_HOST,
       run: app => this.#poll(app.name),
       onError: (app, error) =>
-        services.logger.error(
-          `The source of ${app.name} could not be checked: ${messageOf(error)}`,
+        logError(
+          services.logger,
+          `The source of ${app.name} could not be checked`,
+          error,
         ),
     });
   }
@@ -60,7 +63,7 @@ export class SourcePoller {
   }
 
   async #poll(name: string): Promise<WorkResult> {
-    const { store, reader, releases } = this.services;
+    const { store, reader, releases, logger } = this.services;
     const app = await store.apps.find(name);
     if (app?.life !== 'active') return {};
     const trusted =
@@ -78,6 +81,8 @@ export class SourcePoller {
         for (const listener of this.#listeners) listener(name);
       return {};
     } catch (error) {
+      // That is nothing for the team to mend, and the read is repeated.
+      if (isDatabaseOutage(error)) throw error;
       // Whatever it was, the team must see that its changes go nowhere.
       const { problem } =
         error instanceof SourceError
@@ -91,8 +96,10 @@ export class SourcePoller {
         etag: undefined,
         problems: [problem],
       };
-      if (digest(source) !== digest(app.source))
-        await store.apps.update(app, { source });
+      const isNews = digest(source) !== digest(app.source);
+      if (!(error instanceof SourceError) && isNews)
+        logError(logger, `The source of ${name} cannot be read`, error);
+      if (isNews) await store.apps.update(app, { source });
       return {};
     }
   }

@@ -7,6 +7,7 @@ import type { Pause } from '../database/PauseTable';
 import type { Store } from '../database/Store';
 import type { LiveObject } from '../kubernetes/kinds';
 import type { LoopServices } from '../loop/HeldStage';
+import { Outage } from '../Outage';
 import type { StageKey, StageRecord } from '../rollouts/types';
 
 type Services = Pick<LoopServices, 'store' | 'clusters' | 'ambient' | 'wake'>;
@@ -70,9 +71,11 @@ export async function readPause(
         ?.metadata,
     })),
   );
-  const objects = lookups.flatMap(lookup =>
-    lookup.status === 'fulfilled' ? [lookup.value] : [],
-  );
+  const objects = lookups.flatMap(lookup => {
+    if (lookup.status === 'fulfilled') return [lookup.value];
+    if (lookup.reason instanceof Outage) return [];
+    throw lookup.reason;
+  });
   const now = ambient.now();
   const annotated = objects
     .flatMap(({ by, metadata }) => pauseOn(by, metadata, now))

@@ -11,6 +11,7 @@ import {
 import { FIELD_MANAGER, preconditionOf } from '../../kubernetes/Namespace';
 import type { Watch } from '../../kubernetes/Watch';
 import { messageOf } from '../../messageOf';
+import { mayPass } from '../../rollouts/classify';
 import { StepDelay, StepFailure } from '../../rollouts/RolloutContext';
 import type { Place, StageKey } from '../../rollouts/types';
 import type { Application, ApplicationSet } from './application';
@@ -134,6 +135,7 @@ async function naming<T>(
   try {
     return await request();
   } catch (error) {
+    if (!isRefusal(error) && !mayPass(error)) throw error;
     throw isRefusal(error)
       ? new StepFailure(`cluster ${cluster} refused: ${error.message}`)
       : new StepDelay(`waiting for cluster ${cluster}: ${messageOf(error)}`);

@@ -1,3 +1,4 @@
+import { oneLine } from '../../oneLine';
 import type { RolloutSummary } from '../../rollouts/types';
 import { traceparentOf } from '../../tracing/ids';
 
@@ -30,7 +31,7 @@ export function commitMessage(
     `${titleOf(rollout)}${skipCi ? ' [skip ci]' : ''}`,
     '',
     // A line end in a value could otherwise start a trailer.
-    ...changes.map(line => `- ${line.replace(/\p{Cc}+/gu, ' ')}`),
+    ...changes.map(line => `- ${oneLine(line)}`),
     '',
     `Traceparent: ${traceparentOf(rollout.traceId, spanId)}`,
     `Throughline-App: ${rollout.app}`,

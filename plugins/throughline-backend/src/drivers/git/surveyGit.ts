@@ -1,5 +1,6 @@
 import { followedWorkloads } from '../../discovery/followedWorkloads';
 import { assignmentsOf } from '@throughline/backstage-plugin-spec';
+import { Outage } from '../../Outage';
 import { rehearseDelivery } from '../../releases/rehearseDelivery';
 import type { Survey } from '../../rollouts/planRollout';
 import {
@@ -37,7 +38,10 @@ export async function surveyGit(context: RolloutContext): Promise<Survey> {
   const running = await followedWorkloads(
     context.services.observer.delivered,
     context.rollout.target,
-  ).catch(() => []);
+  ).catch(error => {
+    if (error instanceof Outage) return [];
+    throw error;
+  });
   return {
     workloads: snapshot.workloads.map(({ name, image }) => ({
       name,

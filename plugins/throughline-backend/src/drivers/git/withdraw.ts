@@ -1,5 +1,6 @@
 import { backoff } from '../../backoff';
 import { literal } from '../../git/markdown';
+import { logError } from '../../logError';
 import type { HeldStage, LoopServices } from '../../loop/HeldStage';
 import { messageOf } from '../../messageOf';
 import { StepDelay, StepFailure } from '../../rollouts/RolloutContext';
@@ -57,6 +58,12 @@ function attempt(
     );
     return done ? undefined : withdrawal;
   } catch (error) {
+    if (!(error instanceof StepFailure || error instanceof StepDelay))
+      logError(
+        services.logger,
+        `Branch ${head} of ${repo} could not be withdrawn`,
+        error,
+      );
     const stillWritten =
       record.removal === undefined &&
       target.git !== undefined &&

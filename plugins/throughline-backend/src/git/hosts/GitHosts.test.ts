@@ -274,6 +274,24 @@ describe.each([
     );
   });
 
+  it('does not take an answer of another shape for an outage', async () => {
+    host.next.push({ status: 200, body: null });
+    await expect(repo.getPullRequest(1)).rejects.toMatchObject({
+      name: 'TypeError',
+    });
+  });
+
+  it('waits out a reply that is cut short', async () => {
+    host.next.push({
+      status: 200,
+      body: undefined,
+      headers: { 'content-length': '9', connection: 'close' },
+    });
+    await expect(repo.getPullRequest(1)).rejects.toMatchObject({
+      name: 'StepDelay',
+    });
+  });
+
   it('names the missing right, and never the token', async () => {
     host.next.push({ status: 403, body: { message: `No, ${host.token}` } });
     const refused = await repo

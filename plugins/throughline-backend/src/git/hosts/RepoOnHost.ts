@@ -2,7 +2,12 @@ import { StepDelay, StepFailure } from '../../rollouts/RolloutContext';
 import type { Branches, Host, HostApi, Right } from './HostApi';
 import type { HostedRepo, NewPullRequest, PullRequest } from './HostedRepo';
 import { responseOf, unless } from './http';
-import { judgeHostError, quote, rateLimited } from './judgeHostError';
+import {
+  judgeHostError,
+  quote,
+  rateLimited,
+  withoutSecrets,
+} from './judgeHostError';
 
 export interface CallLimits {
   deadlineMs: number;
@@ -125,10 +130,15 @@ export class RepoOnHost implements HostedRepo {
     const run = async () => {
       const credentials = await this.#credentials();
       const { username, password } = credentials ?? {};
+      // The error of a request with such a header would quote it.
+      if (password && /\p{Cc}/u.test(password.trim()))
+        throw new StepFailure(
+          `the token in integrations.${host.product.toLowerCase()} holds a line end or another control character. Remove it`,
+        );
       if (password)
         secrets.push(
           Buffer.from(`${username}:${password}`).toString('base64'),
-          password,
+          password.trim(),
         );
       signal.throwIfAborted();
       return work(host.connect(signal, password), credentials);
@@ -145,7 +155,7 @@ export class RepoOnHost implements HostedRepo {
       const verdict = judgeHostError(error, call);
       if (verdict instanceof StepDelay && verdict.notBefore)
         quietUntil.set(host.quota, verdict.notBefore);
-      throw verdict;
+      throw verdict ?? withoutSecrets(error, secrets);
     }
   }
 

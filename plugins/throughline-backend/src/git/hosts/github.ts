@@ -34,15 +34,25 @@ export function githubHost(
     },
     connect: (signal, auth) =>
       githubApi(
-        new Octokit({
-          baseUrl: apiBaseUrl,
-          auth,
-          request: { signal },
-          log: { debug: SILENT, info: SILENT, warn: SILENT, error: SILENT },
-        }),
+        wholeReplies(
+          new Octokit({
+            baseUrl: apiBaseUrl,
+            auth,
+            request: { signal },
+            log: { debug: SILENT, info: SILENT, warn: SILENT, error: SILENT },
+          }),
+        ),
         { owner, repo },
       ),
   };
+}
+
+/** For a reply that broke off, or a proxy's page, Octokit gives text where its types promise an object. */
+function wholeReplies(octokit: Octokit): Octokit {
+  octokit.hook.after('request', ({ data }) => {
+    if (typeof data === 'string') throw new SyntaxError('It is not JSON');
+  });
+  return octokit;
 }
 
 function githubApi(

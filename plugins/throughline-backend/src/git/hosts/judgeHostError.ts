@@ -1,4 +1,6 @@
+import { isError } from '@backstage/errors';
 import { messageOf } from '../../messageOf';
+import { isNetworkError } from '../../Outage';
 import { StepDelay, StepFailure } from '../../rollouts/RolloutContext';
 import type { Host, Right } from './HostApi';
 import { responseOf, type HttpError } from './http';
@@ -19,14 +21,17 @@ export interface HostCall {
   now: number;
 }
 
-/** Says whether a failed call may succeed later, and when; or else what a person must change. */
+/** Says whether a failed call may succeed later, and when; or else what a person must change. Undefined if the host is not the cause. */
 export function judgeHostError(
   error: unknown,
   { host, action, right, secrets, now }: HostCall,
-): StepDelay | StepFailure {
+): StepDelay | StepFailure | undefined {
   const waiting = `waiting to ${action} in ${host.url}: ${host.product}`;
   const response = responseOf(error);
-  if (!response) return new StepDelay(`${waiting} ${describeSilence(error)}`);
+  if (!response)
+    return isSilence(error)
+      ? new StepDelay(`${waiting} ${describeSilence(error)}`)
+      : undefined;
 
   const { status, headers } = response;
   const said = quote(error, secrets);
@@ -66,8 +71,7 @@ export function rateLimited(host: HostCall['host'], until: number): StepDelay {
 
 /** An error's message, short and without secrets. */
 export function quote(error: unknown, secrets: string[]): string {
-  return secrets
-    .reduce((text, secret) => text.replaceAll(secret, '***'), messageOf(error))
+  return hide(messageOf(error), secrets)
     .replace(/\s+/g, ' ')
     .slice(0, QUOTED_CHARACTERS);
 }
@@ -89,6 +93,29 @@ function askAgainAt({ headers }: HttpError['response'], now: number): number {
       Number(reset) * 1000 - hostsNow,
     ].find(Number.isFinite) ?? UNNAMED_WAIT_MS;
   return now + Math.min(Math.max(wait, SHORTEST_WAIT_MS), LONGEST_WAIT_MS);
+}
+
+/** Octokit gives each request that got no answer the status 500, and keeps no cause. */
+function isSilence(error: unknown): boolean {
+  return (
+    (isError(error) &&
+      (['AbortError', 'SyntaxError'].includes(error.name) ||
+        error.status === 500)) ||
+    isNetworkError(error)
+  );
+}
+
+/** The same error, fit for a log. */
+export function withoutSecrets(error: unknown, secrets: string[]): Error {
+  const { name, stack = '' } = isError(error) ? error : new Error();
+  return Object.assign(new Error(hide(messageOf(error), secrets)), {
+    name,
+    stack: hide(stack, secrets),
+  });
+}
+
+function hide(text: string, secrets: string[]): string {
+  return secrets.reduce((rest, secret) => rest.replaceAll(secret, '***'), text);
 }
 
 /** Only a code is taken from the error: the text of some quotes the request's headers. */

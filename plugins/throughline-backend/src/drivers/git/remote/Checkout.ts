@@ -1,6 +1,11 @@
 import * as git from 'isomorphic-git';
 import type { HostedRepo } from '../../../git/hosts/HostedRepo';
-import { StepFailure } from '../../../rollouts/RolloutContext';
+import { messageOf } from '../../../messageOf';
+import {
+  Overtaken,
+  StepDelay,
+  StepFailure,
+} from '../../../rollouts/RolloutContext';
 import { httpClient } from './httpClient';
 import { Objects } from './Objects';
 
@@ -28,7 +33,9 @@ export class Checkout {
 
   async headOf(branch: string): Promise<string | undefined> {
     const name = `refs/heads/${branch}`;
-    const refs = await git.listServerRefs({ ...this.#remote, prefix: name });
+    const refs = await git
+      .listServerRefs({ ...this.#remote, prefix: name })
+      .catch(error => this.#brokeOff(error));
     return refs.find(({ ref }) => ref === name)?.oid;
   }
 
@@ -92,7 +99,9 @@ export class Checkout {
     } catch (error) {
       if (error instanceof git.Errors.UserCanceledError)
         return { pushed: false, said: 'the branch has moved' };
-      if (!(error instanceof git.Errors.GitPushError)) throw error;
+      if (error instanceof Overtaken) throw error;
+      if (!(error instanceof git.Errors.GitPushError))
+        return this.#brokeOff(error);
       const { refs } = error.data.result;
       const said = [...messages, ...Object.values(refs).map(ref => ref.error)]
         .map(line => line.replace(/^(remote|error):/, '').trim())
@@ -102,16 +111,28 @@ export class Checkout {
     }
   }
 
+  /** A reply that ends early can make isomorphic-git throw anything, a TypeError too. */
+  #brokeOff(error: unknown): never {
+    const isJudged = [StepFailure, StepDelay, git.Errors.NotFoundError].some(
+      known => error instanceof known,
+    );
+    throw isJudged
+      ? error
+      : new StepDelay(`waiting for ${this.repo.url}: ${messageOf(error)}`);
+  }
+
   async #fetch(ref: string, depth: number): Promise<string | null> {
-    const { fetchHead } = await git.fetch({
-      ...this.objects.local,
-      ...this.#remote,
-      // A name that nothing here has, so that the host is told of no commit that we hold only in part.
-      ref: 'incoming',
-      remoteRef: ref,
-      singleBranch: true,
-      depth,
-    });
+    const { fetchHead } = await git
+      .fetch({
+        ...this.objects.local,
+        ...this.#remote,
+        // A name that nothing here has, so that the host is told of no commit that we hold only in part.
+        ref: 'incoming',
+        remoteRef: ref,
+        singleBranch: true,
+        depth,
+      })
+      .catch(error => this.#brokeOff(error));
     return fetchHead;
   }
 }

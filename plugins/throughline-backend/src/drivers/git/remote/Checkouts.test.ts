@@ -44,6 +44,15 @@ it.each<[string, string, RequestListener]>([
   expect(readdirSync(dir)).toEqual([]);
 });
 
+it('does not take a fault in the work for an outage', async () => {
+  const url = 'https://git.example.com/a/b';
+  const repo = { url, cloneUrl: url, gitCredentials: async () => undefined };
+  const fault = new TypeError('a slip');
+  await expect(
+    new Checkouts(dir).use(repo, () => Promise.reject(fault)),
+  ).rejects.toBe(fault);
+});
+
 it('passes on when a host wants to be asked again', async () => {
   const soonest = Date.now() + 30_000;
   const error = await errorWhen((_, reply) =>

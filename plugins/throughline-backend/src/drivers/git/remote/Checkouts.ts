@@ -1,14 +1,11 @@
+import { isError } from '@backstage/errors';
 import * as git from 'isomorphic-git';
 import fs from 'node:fs';
 import { mkdtemp, readdir, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../../../messageOf';
-import {
-  Overtaken,
-  StepDelay,
-  StepFailure,
-} from '../../../rollouts/RolloutContext';
+import { StepDelay } from '../../../rollouts/RolloutContext';
 import { repoKey } from '../names';
 import { Checkout, type Remote } from './Checkout';
 import { Slots } from '../../../Slots';
@@ -39,11 +36,7 @@ export class Checkouts {
         await git.init({ fs, gitdir, dir: gitdir, bare: true });
         return await work(new Checkout(gitdir, repo));
       } catch (error) {
-        if (
-          [StepFailure, StepDelay, Overtaken].some(own => error instanceof own)
-        )
-          throw error;
-        // A reply that broke off, or a full disk.
+        if (!isBrokenCopy(error)) throw error;
         throw new StepDelay(`waiting for ${repo.url}: ${messageOf(error)}`);
       } finally {
         if (gitdir) await rm(gitdir, { recursive: true, force: true });
@@ -68,4 +61,12 @@ export class Checkouts {
       }),
     );
   }
+}
+
+/** Git's own complaint, as about a proxy's page, or the file system's, as about a full disk. */
+function isBrokenCopy(error: unknown): boolean {
+  return (
+    isError(error) &&
+    (error.isIsomorphicGitError === true || 'syscall' in error)
+  );
 }
