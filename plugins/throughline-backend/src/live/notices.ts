@@ -1,10 +1,6 @@
 import type { NotificationSendOptions } from '@backstage/plugin-notifications-node';
-<<<<<<< Updated upstream
-import type { Need } from '../promotion/types';
-=======
 import { oneLine } from '../oneLine';
-import type { ApprovalNeed } from '../promotion/types';
->>>>>>> Stashed changes
+import type { Need } from '../promotion/types';
 import type { RolloutChange } from '../rollouts/recordChange';
 import { tabPath } from '../tabPath';
 import { digest } from '../digest';
