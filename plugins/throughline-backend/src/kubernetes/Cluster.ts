@@ -4,6 +4,7 @@ import { LABEL_APP, LABEL_STAGE } from '@throughline/backstage-plugin-common';
 import { isDeepStrictEqual } from 'node:util';
 import { groupsOverlapping } from '../hosts/overlap';
 import { groupsOfIngress } from '../hosts/usesOf';
+import { logError } from '../logError';
 import { messageOf } from '../messageOf';
 import { Outage } from '../Outage';
 import { SCOPE } from '../telemetry/version';
@@ -205,15 +206,31 @@ export class Cluster {
   }
 
   #telling(listener: WatchListener): WatchListener {
+    // Every app of the cluster shares the watch, which a fault over one object must not break.
+    const guarded = (what: string, tell: () => void) => {
+      try {
+        tell();
+      } catch (error) {
+        logError(
+          this.logger,
+          `${what} in cluster ${this.name} was not acted on`,
+          error,
+        );
+      }
+    };
     return {
       changed: (object, before, after) => {
-        listener.changed(object, before, after);
-        this.placeChanged(this.name, object.metadata.namespace);
+        const { namespace, name } = object.metadata;
+        guarded(`A change of ${namespace}/${name}`, () => {
+          listener.changed(object, before, after);
+          this.placeChanged(this.name, namespace);
+        });
       },
-      reset: error => {
-        listener.reset(error);
-        this.placeChanged(this.name);
-      },
+      reset: error =>
+        guarded("A watch's new start", () => {
+          listener.reset(error);
+          this.placeChanged(this.name);
+        }),
     };
   }
 
