@@ -67,6 +67,7 @@ const portal = new TestPortal({
   components: ['service-accounts'],
   config: () => ({
     throughline: {
+      tasks: { allowedServiceAccounts: ['api'] },
       hook: {
         url: hookUrl('base'),
         token: 'hook-token',
@@ -307,7 +308,7 @@ describe('a service account for each workload', () => {
   );
 
   it.concurrent(
-    'that others own is used untouched, and outlives the app',
+    'that others own is used untouched if the operator allows it, and outlives the app',
     async () => {
       await prepare('borrowed');
       await dev('borrowed').run('create', 'serviceaccount', 'api');
