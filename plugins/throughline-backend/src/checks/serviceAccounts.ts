@@ -6,7 +6,7 @@ import type { Settings } from '../config/settings';
 
 /** Why a task may not run as the service account that it names, or undefined if it may. */
 export function explainForbiddenAccount(
-  { serviceAccount, origin }: TaskDefinition,
+  { serviceAccount, origin }: Pick<TaskDefinition, 'serviceAccount' | 'origin'>,
   app: string,
   { allowedServiceAccounts }: Settings['tasks'],
 ): string | undefined {
