@@ -1,6 +1,7 @@
 import { isFinished } from '@throughline/backstage-plugin-common';
+import { changedSteps } from '../rollouts/changedSteps';
 import { subjectOf } from '../rollouts/reasons';
-import { leavesOf, mapSteps } from '../rollouts/tree';
+import { mapSteps } from '../rollouts/tree';
 import type {
   GroupStep,
   JobCleanup,
@@ -17,9 +18,8 @@ const TASKS_NAMED = 3;
  */
 export function endedJobs(before: Rollout, after: Rollout): JobCleanup[] {
   const { cluster, namespace } = after.target;
-  const earlier = new Map(leavesOf(before.root).map(step => [step.id, step]));
-  return leavesOf(after.root).flatMap(step => {
-    const was = earlier.get(step.id);
+  return changedSteps(before.root, after.root).flatMap(change => {
+    const { step, before: was } = change;
     if (step.kind !== 'task' || was?.kind !== 'task' || isFinished(was.state))
       return [];
     return step.attempts.flatMap((attempt, index): JobCleanup[] => {

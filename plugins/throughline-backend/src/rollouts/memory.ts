@@ -4,7 +4,7 @@ import { identitiesFor } from '../checks/workloadTask';
 import { withdrawalsOf } from '../drivers/git/withdrawals';
 import { toKind } from '../kubernetes/kinds';
 import type { Snapshot } from '../releases/types';
-import { walk } from './tree';
+import { changedSteps } from './changedSteps';
 import type { ObjectRef, Rollout, StageMemory, Target } from './types';
 
 const PRUNED_KEPT = 50;
@@ -34,10 +34,9 @@ export function remember(
   after: Rollout,
   snapshot: Snapshot,
 ): StageMemory {
-  const earlier = new Map(walk(before.root).map(({ step }) => [step.id, step]));
-  const changed = walk(after.root)
-    .map(({ step }) => step)
-    .filter(step => step.state !== earlier.get(step.id)?.state);
+  const changed = changedSteps(before.root, after.root)
+    .filter(change => change.step.state !== change.before?.state)
+    .map(({ step }) => step);
 
   let { inventory, verified, pruned } = memory;
   if (after.plan && !before.plan && after.target.driver === 'observe') {
