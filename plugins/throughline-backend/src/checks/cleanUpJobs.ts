@@ -2,6 +2,7 @@ import type { Clusters } from '../kubernetes/Clusters';
 import { isRefusal, unlessMissing } from '../kubernetes/KubernetesError';
 import type { HeldStage, LoopServices } from '../loop/HeldStage';
 import { messageOf } from '../messageOf';
+import { mayPass } from '../rollouts/classify';
 import type { JobCleanup } from '../rollouts/types';
 import { hasEnded } from './judgeJob';
 
@@ -61,6 +62,7 @@ async function cleanUpJob(
       }));
     return stopping ? { obstacle } : {};
   } catch (error) {
+    if (!isRefusal(error) && !mayPass(error)) throw error;
     if (isRefusal(error) && job.action === 'expire') {
       logger.warn(
         `Job ${job.name} in ${job.namespace} will not be cleaned up: ${error.message}`,

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Store } from '../database/Store';
+import { isRefusal } from '../kubernetes/KubernetesError';
 import { logError } from '../logError';
 import type { HeldStage } from '../loop/HeldStage';
 import { messageOf } from '../messageOf';
@@ -59,14 +60,18 @@ async function follow(
       ? withDeadline('The last look', LAST_LOOK_MS, look)
       : look);
   } catch (error) {
-    const what = `Job ${job.name} in cluster ${job.cluster} cannot be read`;
-    if (!mayPass(error))
-      logError(logger, `${key.app}:${key.stage}: ${what}`, error);
-    const cause = `${what}: ${messageOf(error)}`;
+    const cause = `Job ${job.name} in cluster ${job.cluster} cannot be read`;
+    const foreseen = mayPass(error) || isRefusal(error);
+    if (job.action === 'stop') {
+      if (!foreseen) logError(logger, cause, error);
+      return { next: cleanup };
+    }
+    if (!foreseen) throw error;
     // Not seeing a task is no sign that it has ended.
-    return job.action === 'stop'
-      ? { next: cleanup }
-      : { next: job, failure: `Waiting for ${task.subject} to end. ${cause}` };
+    return {
+      next: job,
+      failure: `Waiting for ${task.subject} to end. ${cause}: ${messageOf(error)}`,
+    };
   }
 }
 
