@@ -186,6 +186,7 @@ describe('a pause', () => {
         'Succeeded',
       );
       expect(await portal.events('urgent', /Resumed/)).toEqual([
+        'In Deployment api, release 2 overwrote spec.template.spec.containers[name="api"].image (set by kubectl-set)',
         'Resumed by cli',
         'Paused by cli (incident 12)',
       ]);
