@@ -211,8 +211,10 @@ export class Namespace {
     kind: K,
     request: ApiRequest,
   ): Promise<ObjectOf<K>> {
+    if (!this.guard)
+      throw new Error(`Namespace ${this.name} was not opened with a claim.`);
     for (const known of [undefined, 'missing'] as const) {
-      await this.guard?.(known);
+      await this.guard(known);
       try {
         return await this.#call(kind, request);
       } catch (error) {
