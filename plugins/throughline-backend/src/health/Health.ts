@@ -4,11 +4,13 @@ import type {
 } from '@throughline/backstage-plugin-common';
 import { isDeepStrictEqual } from 'node:util';
 import { Followers } from '../discovery/Followers';
-import { hasCode } from '../kubernetes/KubernetesError';
+import { hasCode, KubernetesError } from '../kubernetes/KubernetesError';
+import { logError } from '../logError';
 import type { LoopServices } from '../loop/HeldStage';
 import { messageOf } from '../messageOf';
 import { needsClaim } from '../namespaces/judgeClaim';
 import type { Snapshot } from '../releases/types';
+import { describeInternalError, mayPass } from '../rollouts/classify';
 import type { Rollout } from '../rollouts/types';
 import { Throttle } from '../Throttle';
 import { withDeadline } from '../withDeadline';
@@ -37,7 +39,7 @@ export class Health {
   constructor(
     private readonly services: Pick<
       LoopServices,
-      'store' | 'clusters' | 'observer'
+      'store' | 'clusters' | 'observer' | 'logger'
     >,
     private readonly changed: () => void,
   ) {
@@ -147,6 +149,15 @@ export class Health {
         ),
       };
     } catch (error) {
+      if (!mayPass(error) && !(error instanceof KubernetesError)) {
+        const what = `The health of ${rollout.app}:${name} cannot be judged`;
+        logError(this.services.logger, what, error);
+        return blind(
+          rollout,
+          'unknown',
+          `${what}: ${describeInternalError(error)}`,
+        );
+      }
       return error instanceof Error && hasCode(error.cause, 403)
         ? blind(
             rollout,

@@ -8,6 +8,7 @@ import { withdraw } from '../drivers/git/withdraw';
 import type { HeldStage, LoopServices, TurnResult } from '../loop/HeldStage';
 import { messageOf } from '../messageOf';
 import { endRollout } from '../promotion/startRollout';
+import { logRetry } from '../rollouts/logRetry';
 import { Overtaken } from '../rollouts/RolloutContext';
 import type { Place, StageRecord, Target } from '../rollouts/types';
 import type { App } from '../sources/types';
@@ -90,6 +91,13 @@ export async function removeStage(stage: HeldStage): Promise<TurnResult> {
     await removeObjects(stage, last.target);
   } catch (error) {
     if (error instanceof Overtaken) throw error;
+    const { record, services } = stage;
+    logRetry(
+      services.logger,
+      'debug',
+      `${record.app}:${record.stage} cannot be decommissioned yet`,
+      error,
+    );
     return wait(`Its objects cannot be deleted yet: ${messageOf(error)}`, true);
   }
 

@@ -7,6 +7,7 @@ import {
   LABEL_STAGE,
 } from '@throughline/backstage-plugin-common';
 import type { Wire } from '../../kubernetes/kinds';
+import { oneLine } from '../../oneLine';
 import type { RolloutChange } from '../../rollouts/recordChange';
 import type { GroupStep } from '../../rollouts/types';
 import { transitionsOf, type Transition } from '../transitions';
@@ -69,7 +70,7 @@ export function kubernetesEvent(event: RolloutEvent): Wire<CoreV1Event> {
     },
     type: outcome === 'Failed' ? 'Warning' : 'Normal',
     reason: subject + verb,
-    message: message.slice(0, MAX_MESSAGE),
+    message: oneLine(message).slice(0, MAX_MESSAGE),
     source: { component: 'throughline' },
     reportingComponent: 'throughline',
     firstTimestamp: event.time,
