@@ -53,10 +53,10 @@ const hook = createServer(async (request, response) => {
 
 const accounts = {
   serviceAccounts: { perWorkload: true, clusterRoles: ['view'] },
+  opened: { annotations: ['eks.amazonaws.com/role-arn'] },
 };
 const tls = {
   ingressSuffixes: ['{{ namespace }}.example.com'],
-  opened: { annotations: ['eks.amazonaws.com/role-arn'] },
   tls: { mode: 'default_on', issuer: 'acme', waitForCertificate: true },
 };
 // One more than a cluster has workers, and than a hook is asked about at once.
