@@ -46,10 +46,14 @@ const policy = createBackendModule({
               rule: 'IS_STAGE',
               params: { stages: ['dev', 'hardening'] },
             };
+            const prod = { ...stage, params: { stages: ['prod'] } };
             const conditions =
-              permission.name === 'throughline.app.promote'
-                ? { allOf: [owner, stage] }
-                : owner;
+              {
+                'throughline.app.promote': { allOf: [owner, stage] },
+                'throughline.app.decommission': {
+                  allOf: [owner, { not: prod }],
+                },
+              }[permission.name] ?? owner;
             return {
               result: AuthorizeResult.CONDITIONAL,
               pluginId: 'throughline',

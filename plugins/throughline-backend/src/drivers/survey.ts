@@ -1,3 +1,4 @@
+import { assertMayBorrowAccounts } from '../rendering/borrowedAccounts';
 import type { Survey } from '../rollouts/planRollout';
 import type { RolloutContext } from '../rollouts/RolloutContext';
 import { surveyRendered } from './apply/applyDriver';
@@ -7,6 +8,12 @@ import { surveyObserved } from './observe/observeDriver';
 
 /** What the stage's driver finds before a rollout starts. It writes nothing. */
 export async function survey(context: RolloutContext): Promise<Survey> {
+  const found = await surveyByDriver(context);
+  await assertMayBorrowAccounts(context, found);
+  return found;
+}
+
+async function surveyByDriver(context: RolloutContext): Promise<Survey> {
   const { driver, git, argocd } = context.rollout.target;
   // A commit that cannot be synced is better not made.
   if (git && argocd) await admit(context);
