@@ -377,7 +377,7 @@ describe('the portal, in Chromium', () => {
     await portal.api.pause('clock', 'dev');
     const { socket, signal } = await waitFor('a signal', () => held);
 
-    const status = /\/apps\/clock\/status$/;
+    const status = /\/api\/throughline\/apps\/clock$/;
     await Promise.all([page.waitForRequest(status), socket.send(signal)]);
     const paused = screen.stage('dev').getByRole('group', { name: 'Paused' });
     await paused.waitFor();
