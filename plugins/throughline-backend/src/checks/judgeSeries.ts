@@ -8,6 +8,8 @@ import type {
 
 export type Finding = Pick<Measurement, 'outcome' | 'reason' | 'value'>;
 
+const LABELS_NAMED = 5;
+
 const COMPARE: Record<Operator, (value: number, target: number) => boolean> = {
   '<': (value, target) => value < target,
   '<=': (value, target) => value <= target,
@@ -19,11 +21,36 @@ const COMPARE: Record<Operator, (value: number, target: number) => boolean> = {
 
 /** Between the two nearest ranks, as Prometheus's `quantile_over_time` is. */
 const quantile = (share: number) => (values: number[]) => {
-  const sorted = values.toSorted((a, b) => a - b);
-  const rank = share * (sorted.length - 1);
-  const below = sorted[Math.floor(rank)];
-  return below + (sorted[Math.ceil(rank)] - below) * (rank % 1);
+  const rank = share * (values.length - 1);
+  const below = valueAtRank(values, Math.floor(rank));
+  return below + (valueAtRank(values, Math.ceil(rank)) - below) * (rank % 1);
 };
+
+/** What would stand at that index if the values were sorted, in linear time. No series can be chosen to defeat a random pivot. */
+function valueAtRank(values: number[], rank: number): number {
+  const pivot = values[Math.floor(Math.random() * values.length)];
+  const lower = values.filter(value => value < pivot);
+  if (rank < lower.length) return valueAtRank(lower, rank);
+  const higher = values.filter(value => value > pivot);
+  const notHigher = values.length - higher.length;
+  return rank < notHigher ? pivot : valueAtRank(higher, rank - notHigher);
+}
+
+/** The first few labels that not all of the series have with one value. Each takes a pass over them. */
+function differingLabels(series: MetricSeries[]): string[] {
+  const [first] = series;
+  const seen = new Set<string>();
+  const differing: string[] = [];
+  for (const one of series)
+    for (const key of Object.keys(one.labels)) {
+      if (seen.has(key)) continue;
+      seen.add(key);
+      if (series.some(({ labels }) => labels[key] !== first.labels[key]))
+        differing.push(key);
+      if (differing.length === LABELS_NAMED) return differing;
+    }
+  return differing;
+}
 
 const AGGREGATE: Record<Aggregation, (values: number[]) => number> = {
   avg: values => values.reduce((sum, value) => sum + value) / values.length,
@@ -55,15 +82,10 @@ export function judgeSeries(
         'the query gave no data. Check its labels, or end it with "or vector(0)" if none means zero',
     };
   if (series.length > 1) {
-    const [first] = series;
-    const differing = [
-      ...new Set(series.flatMap(({ labels }) => Object.keys(labels))),
-    ].filter(key =>
-      series.some(({ labels }) => labels[key] !== first.labels[key]),
-    );
+    const differing = differingLabels(series);
     return {
       outcome: 'several-series',
-      reason: `the query gave ${series.length} series, which differ in ${differing.slice(0, 5).join(', ')}. Make them one, with sum or max`,
+      reason: `the query gave ${series.length} series, which differ in ${differing.join(', ')}. Make them one, with sum or max`,
     };
   }
 
