@@ -28,9 +28,11 @@ async function awaitRemoval(control: HTMLElement): Promise<void> {
   });
 }
 
-async function expectFocusOn(element: HTMLElement): Promise<void> {
+/** What has the focus, once the dialog has gone and something does. */
+async function focused(): Promise<Element | null> {
   await waitFor(() => expect(screen.queryByRole('dialog')).toBeNull());
-  await waitFor(() => expect(element).toHaveFocus(), { timeout: 2_000 });
+  await waitFor(() => expect(document.body).not.toHaveFocus());
+  return document.activeElement;
 }
 
 afterEach(() => jest.restoreAllMocks());
@@ -54,13 +56,13 @@ describe('the focus after a dialog', () => {
         return 0;
       });
       await press(dialog, 'Approve release 2');
-      await expectFocusOn(title);
+      expect(await focused()).toBe(title);
     });
 
     it('goes back to the button on Cancel', async () => {
       const { opener, dialog } = await openApproval();
       await press(dialog, 'Cancel');
-      await expectFocusOn(opener);
+      expect(await focused()).toBe(opener);
     });
 
     it('goes to the heading on Cancel, if someone else has approved meanwhile', async () => {
@@ -68,7 +70,7 @@ describe('the focus after a dialog', () => {
       api.approvals = [];
       await awaitRemoval(opener);
       await press(dialog, 'Cancel');
-      await expectFocusOn(title);
+      expect(await focused()).toBe(title);
     });
   });
 
@@ -82,21 +84,21 @@ describe('the focus after a dialog', () => {
       api.status.stages[0].rollout = aRollout('dev', 1);
       await awaitRemoval(opener);
       await press(dialog, 'Cancel');
-      await expectFocusOn(title);
+      expect(await focused()).toBe(title);
     });
 
     it('goes to the stage after a change', async () => {
       renderTab(anApi());
       const title = await heading('dev');
       await press(await ask('dev', 'Pause'), 'Pause dev');
-      await expectFocusOn(title);
+      expect(await focused()).toBe(title);
     });
 
     it("goes back to the menu's button from a dialog that the menu opened", async () => {
       renderTab(anApi());
       const menuButton = await button('Actions for dev');
       await press(await ask('dev', 'Events'), 'Close');
-      await expectFocusOn(menuButton);
+      expect(await focused()).toBe(menuButton);
     });
 
     it('goes to New release, if the release can no longer be rejected', async () => {
@@ -108,7 +110,7 @@ describe('the focus after a dialog', () => {
       api.status.release = { ...aRelease(2), cause: 'discovery' };
       await awaitRemoval(opener);
       await press(dialog, 'Cancel');
-      await expectFocusOn(newRelease);
+      expect(await focused()).toBe(newRelease);
     });
 
     it('goes to New release, and again when its result is dismissed', async () => {
@@ -117,9 +119,9 @@ describe('the focus after a dialog', () => {
       renderTab(api);
       const opener = await button('New release');
       await press(await openDialog(opener), 'Cut release');
-      await expectFocusOn(opener);
+      expect(await focused()).toBe(opener);
       await userEvent.click(await button('Dismiss'));
-      await expectFocusOn(opener);
+      expect(await focused()).toBe(opener);
     });
   });
 });
