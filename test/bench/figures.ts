@@ -1,3 +1,5 @@
+import { MOST_RATIO } from './limits/Case';
+
 export const FIGURES = {
   oneAppRatio: { must: 2.5, goal: 1.3 },
   hundredAppsRatio: { must: 1.5, goal: 1.1 },
@@ -7,6 +9,7 @@ export const FIGURES = {
   restartWrites: { must: 0, goal: 0 },
   statusRatio: { must: 1.5, goal: 1.1 },
   memoryMiB: { must: 250, goal: 100 },
+  limitsRatio: { must: MOST_RATIO, goal: 10 },
 };
 
 export type Figures = Partial<Record<keyof typeof FIGURES, number>>;

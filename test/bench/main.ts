@@ -1,10 +1,12 @@
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
 import { FIGURES, tell, type Figures } from './figures';
+import { measureLimits } from './limits/measureLimits';
 import { smallRuns } from './smallRuns';
 import { thousandRuns } from './thousandRuns';
 
-const USAGE = 'Usage: npm run bench -- [--json] [--runs N] [--only NAME,NAME]';
+const USAGE = `Usage: npm run bench -- [--json] [--runs N] [--only NAME,NAME]
+       npm run bench -- [--json] limits [PART_OF_A_NAME ...]`;
 const NAMES = Object.keys(FIGURES) as Array<keyof Figures>;
 const OF_A_THOUSAND: typeof NAMES = [
   'thousandAppsRatio',
@@ -15,14 +17,18 @@ const OF_A_THOUSAND: typeof NAMES = [
 
 function readOptions() {
   try {
-    const { values } = parseArgs({
+    const { values, positionals } = parseArgs({
+      allowPositionals: true,
       options: {
         json: { type: 'boolean' },
         runs: { type: 'string', default: '3' },
         only: { type: 'string' },
       },
     });
-    const only = values.only?.split(',') ?? NAMES;
+    const [part, ...limits] = positionals;
+    if (part !== undefined && part !== 'limits')
+      throw new Error(`There is no part "${part}". Use limits, or --only.`);
+    const only = values.only?.split(',') ?? (part ? ['limitsRatio'] : NAMES);
     const unknown = only.find(name => !Object.hasOwn(FIGURES, name));
     if (unknown !== undefined)
       throw new Error(
@@ -32,6 +38,7 @@ function readOptions() {
       throw new Error('--runs takes a whole number above 0.');
     return {
       json: values.json,
+      limits,
       runs: Number(values.runs),
       wanted: NAMES.filter(name => only.includes(name)),
     };
@@ -42,13 +49,17 @@ function readOptions() {
 }
 
 async function main() {
-  const { json, runs, wanted } = readOptions();
+  const { json, runs, wanted, limits } = readOptions();
   tell(
     `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.versions.node}`,
   );
   const figures: Figures = {
-    ...(wanted.some(name => !OF_A_THOUSAND.includes(name)) &&
-      (await smallRuns(name => wanted.includes(name)))),
+    ...(wanted.includes('limitsRatio') && {
+      limitsRatio: await measureLimits(limits),
+    }),
+    ...(wanted.some(
+      name => name !== 'limitsRatio' && !OF_A_THOUSAND.includes(name),
+    ) && (await smallRuns(name => wanted.includes(name)))),
     ...(wanted.some(name => OF_A_THOUSAND.includes(name)) &&
       (await thousandRuns(runs))),
   };
@@ -62,6 +73,9 @@ async function main() {
   process.stdout.write(
     `${json ? JSON.stringify(Object.fromEntries(rounded)) : lines.join('\n')}\n`,
   );
+  // The other figures are of wall time or memory, which depend on the machine.
+  if ((figures.limitsRatio ?? 0) > FIGURES.limitsRatio.must)
+    process.exitCode = 1;
 }
 
 void main();

@@ -1,4 +1,5 @@
 import { InputError } from '@backstage/errors';
+import { Cursor } from './Cursor';
 
 // One token: a name, a number or a duration.
 const BARE = /^(\w+|\d+\.\d+)$/;
@@ -15,40 +16,6 @@ export function fillPromQL(parts: string[], values: string[]): string {
       return part + value;
     })
     .join('');
-}
-
-/** What the end of the PromQL that has been read so far stands in. */
-class Cursor {
-  /** The quote of the string that is open, or `#` in a comment. */
-  open?: string;
-  /** Whether the open string, or one that would open here, follows `=~` or `!~`. */
-  isRegExp = false;
-  afterBackslash = false;
-  #previous = '';
-
-  pass(text: string): void {
-    for (const character of text) {
-      if (this.open) this.#passInside(character);
-      else this.#passOutside(character);
-      this.#previous = character;
-    }
-  }
-
-  #passInside(character: string): void {
-    if (this.open === '#') {
-      if (character === '\n') this.open = undefined;
-    } else if (this.afterBackslash) this.afterBackslash = false;
-    else if (character === this.open) {
-      this.open = undefined;
-      this.isRegExp = false;
-    } else this.afterBackslash = character === '\\' && this.open !== '`';
-  }
-
-  #passOutside(character: string): void {
-    if ('"\'`#'.includes(character)) this.open = character;
-    else if (character.trim() !== '')
-      this.isRegExp = ['=~', '!~'].includes(this.#previous + character);
-  }
 }
 
 function escapeAt(

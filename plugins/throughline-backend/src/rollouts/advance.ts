@@ -149,8 +149,9 @@ function judgeNeeds(siblings: Step[]): (step: Step) => boolean {
     if (!skipped.has(sibling)) skipped.set(sibling, areMet(sibling));
     return skipped.get(sibling) === true;
   };
-  const areMet = (step: Step) =>
-    !isCheck(step) || (step.needs?.every(isMet) ?? true);
+  function areMet(step: Step): boolean {
+    return !isCheck(step) || (step.needs?.every(isMet) ?? true);
+  }
   return step => step.state !== 'Pending' || areMet(step);
 }
 

@@ -1,0 +1,88 @@
+import { ConfigReader } from '@backstage/config';
+import { Pipelines } from '@throughline/backstage-plugin-backend/src/config/Pipelines';
+import { readSettings } from '@throughline/backstage-plugin-backend/src/config/settings';
+import { digest } from '@throughline/backstage-plugin-backend/src/digest';
+import { MetricProviders } from '@throughline/backstage-plugin-backend/src/metrics/MetricProviders';
+import { checkRequest } from '@throughline/backstage-plugin-backend/src/releases/checkRequest';
+import { composeSnapshot } from '@throughline/backstage-plugin-backend/src/releases/composeSnapshot';
+import { rehearse } from '@throughline/backstage-plugin-backend/src/releases/rehearse';
+import type { Snapshot } from '@throughline/backstage-plugin-backend/src/releases/types';
+import type { App } from '@throughline/backstage-plugin-backend/src/sources/types';
+import {
+  formatProblem,
+  type Problem,
+  type ReleaseRequest,
+} from '@throughline/backstage-plugin-common';
+import { parseSource } from '@throughline/backstage-plugin-spec';
+import { yamlOf } from '../../rig/putFile';
+import type { Files } from './sources';
+
+export const APP = 'shop';
+
+const settings = readSettings(
+  new ConfigReader({
+    throughline: {
+      pipelines: {
+        default: {
+          stages: [{ name: 'dev', cluster: 'local', namespace: '{{ app }}' }],
+        },
+      },
+      platform: { ingressSuffixes: ['{{ app }}.example.com'] },
+      metrics: {
+        providers: [{ name: 'prometheus', url: 'http://127.0.0.1:9090' }],
+      },
+    },
+  }),
+);
+const rules = {
+  settings,
+  pipelines: new Pipelines(settings),
+  metrics: new MetricProviders(settings.metrics.providers, new Map()),
+} as unknown as Parameters<typeof rehearse>[2];
+const app = { name: APP, entity: {} } as App;
+
+function reader(files: Files) {
+  const source = Object.entries(files).map(([path, content]) => ({
+    path,
+    content: Buffer.from(yamlOf(content)),
+  }));
+  return () => parseSource(source, { app: APP });
+}
+
+function refuse(problems: Problem[]): never {
+  throw new Error(problems.slice(0, 3).map(formatProblem).join('\n'));
+}
+
+/** What cutting a release computes: it parses the files, composes the snapshot, and rehearses it for one stage. */
+export function release(
+  files: Files,
+  request: ReleaseRequest = {},
+): () => Snapshot {
+  const read = reader(files);
+  return () => {
+    checkRequest(request);
+    const { definition, problems } = read();
+    if (!definition) refuse(problems);
+    const composed = composeSnapshot({
+      app: APP,
+      definition,
+      request,
+      heritage: { workloads: new Map(), artifacts: new Map() },
+    });
+    const snapshot = composed.snapshot ?? refuse(composed.problems);
+    const faults = rehearse(app, snapshot, rules);
+    if (faults.length > 0) refuse(faults);
+    digest(snapshot);
+    return snapshot;
+  };
+}
+
+/** Parses files that have this problem. */
+export function lint(files: Files, problem: string): () => void {
+  const read = reader(files);
+  return () => {
+    const { problems } = read();
+    if (!problems.some(({ message }) => message.includes(problem)))
+      refuse(problems);
+  };
+}
