@@ -10,7 +10,7 @@ import type { Ambient } from '../tracing/ids';
 import { examineClaim, type ClaimServices } from './examineClaim';
 import { explainRefusal } from './explainRefusal';
 import { judgeClaim, marksFor, needsClaim } from './judgeClaim';
-import type { ClaimFacts, NamespaceClaim, Refusal } from './types';
+import type { ClaimFacts, NamespaceClaim, Refusal, Verdict } from './types';
 
 type Services = ClaimServices & { ambient: Pick<Ambient, 'now'> };
 type Claimant = Pick<Rollout, 'app' | 'stage' | 'release' | 'target'>;
@@ -48,22 +48,26 @@ export async function claimNamespace(
   const found = known ?? (await objects.read(target.namespace));
   if (own && typeof found === 'object' && isUpToDate(own, found)) return;
   const { facts, verdict } = await examineClaim(services, rollout, found);
-  if (verdict === 'create')
-    return record(services, { ...facts, found: await create(objects, facts) });
-  if (verdict === 'use') return record(services, facts);
+  await record(services, {
+    ...facts,
+    found: await provide(objects, facts, verdict),
+  });
+}
+
+/** The namespace to claim, created if the verdict calls for that. Throws a refusal. */
+async function provide(
+  objects: NamespaceObjects,
+  facts: ClaimFacts,
+  verdict: Verdict,
+): Promise<FoundNamespace> {
+  if (verdict === 'use') return facts.found;
+  if (verdict === 'create') return create(objects, facts);
+  if (verdict.cause !== 'unreadable' || !facts.applicant.target.createNamespace)
+    throw errorOf(verdict, facts);
   // One that cannot be read may be missing, and then only creating it tells.
-  if (
-    found === 'unreadable' &&
-    verdict.cause === 'unreadable' &&
-    target.createNamespace
-  ) {
-    const made = await create(objects, facts).catch(error => {
-      if (hasCode(error, 403)) return found;
-      throw error;
-    });
-    return record(services, { ...facts, found: made });
-  }
-  throw errorOf(verdict, facts);
+  return create(objects, facts).catch(error => {
+    throw hasCode(error, 403) ? errorOf(verdict, facts) : error;
+  });
 }
 
 function isUpToDate(
