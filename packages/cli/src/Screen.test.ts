@@ -2,7 +2,6 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import {
   closeSync,
-  existsSync,
   mkdtempSync,
   openSync,
   rmSync,
@@ -201,19 +200,15 @@ describe('output that cannot be written', () => {
     expect([code, redeployed()]).toEqual([0, 2]);
   }, 60_000);
 
-  (existsSync('/dev/full') ? it : it.skip)(
-    'gives exit code 1 on a full disk, after all the work',
-    async () => {
-      const full = openSync('/dev/full', 'w');
-      const child = redeploy(full);
-      closeSync(full);
-      const [err, [code]] = await Promise.all([
-        text(child.stderr!),
-        once(child, 'exit'),
-      ]);
-      expect(err).toContain('The output could not be written: ENOSPC');
-      expect([code, redeployed()]).toEqual([1, 2]);
-    },
-    60_000,
-  );
+  it('gives exit code 1 if the file refuses it, after all the work', async () => {
+    const readOnly = openSync(__filename, 'r');
+    const child = redeploy(readOnly);
+    closeSync(readOnly);
+    const [err, [code]] = await Promise.all([
+      text(child.stderr!),
+      once(child, 'exit'),
+    ]);
+    expect(err).toContain('The output could not be written: EBADF');
+    expect([code, redeployed()]).toEqual([1, 2]);
+  }, 60_000);
 });

@@ -63,7 +63,7 @@ function writerTo(name: 'stdout' | 'stderr'): (text: string) => void {
     broken = true;
     if (error.code === 'EPIPE') return;
     if (name === 'stdout')
-      processTerminal.err(`The output could not be written: ${error.message}`);
+      writerTo('stderr')(`The output could not be written: ${error.message}`);
     process.once('exit', () => void (process.exitCode ||= 1));
   };
   return text => {
