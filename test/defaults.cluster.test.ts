@@ -26,7 +26,13 @@ const portal = new TestPortal({
             }),
           ],
         },
-        live: { stages: [self.stage('prod')] },
+        live: {
+          stages: [
+            self.stage('prod', {
+              namespace: self.namespace('{{ app }}', 'live'),
+            }),
+          ],
+        },
       },
       ...later,
     },
