@@ -151,6 +151,26 @@ describe('side by side', () => {
   );
 
   it.concurrent(
+    'an entity that takes the place of one that has left does not get its app',
+    async () => {
+      await portal.addApp('orphan', {
+        'context.yaml': context('orphan'),
+        'api.yaml': small(),
+      });
+      await portal.rollout('orphan', 'dev', 1);
+      portal.writeEntity('orphan', 'orphan', {
+        annotations: { 'throughline.dev/source': undefined },
+      });
+      await problem('orphan', 'no longer this app');
+      portal.writeEntity('orphan', 'orphan', { owner: 'search' });
+      await problem('orphan', 'has come back with another owner');
+      expect((await api.listApps({ q: 'orphan' })).items[0].owner).toBe(
+        'group:default/payments',
+      );
+    },
+  );
+
+  it.concurrent(
     'an entity gets a discovered app once every stage names it',
     async () => {
       const stages = ['dev', 'prod'];
@@ -201,6 +221,10 @@ describe('side by side', () => {
       await portal.cli('give', 'early', 'component:default/early');
       await api.retry('early', 'dev');
       expect(await checksOf('early', 'dev', 2)).toEqual(['look']);
+
+      await portal.cli('decommission', 'early', '--yes');
+      await dev('early').apply(plain('early', 'api', '2'));
+      expect(await checksOf('early', 'dev', 1)).toEqual(['look']);
     },
   );
 

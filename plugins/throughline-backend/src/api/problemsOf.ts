@@ -43,7 +43,16 @@ export function problemsOf(
       ),
     );
   }
-  if (entity.claimant)
+  const isReplaced =
+    entity.missing && entity.claimant === entity.ref && entity.ref;
+  if (isReplaced)
+    problems.push(
+      warning(
+        `${entity.ref} left the catalog, and has come back with another owner or from another repo, so its source is not watched.`,
+        `If it is still this app's entity, ask the portal's operator to run: throughline give ${name} ${entity.ref}`,
+      ),
+    );
+  else if (entity.claimant)
     problems.push(
       warning(
         `${entity.claimant} asks for ${name}, which runs in a cluster already. Its context and its owner do not apply until it is given the app.`,
@@ -57,7 +66,7 @@ export function problemsOf(
         `Ask the portal's operator to run: throughline give ${name} ${entity.ref}`,
       ),
     );
-  if (entity.missing) {
+  if (entity.missing && !isReplaced) {
     problems.push(
       warning(
         `${entity.ref}, which holds this app's name, is no longer this app in the catalog, so its source is not watched.`,

@@ -237,6 +237,7 @@ describe('the values of variables', () => {
         tasks: [
           {
             name: 'seed',
+            script: { parameters: { dsn: changed }, arguments: changed },
             container: { image: 'x', env: [{ name: 'DSN', value: changed }] },
           },
         ],
@@ -278,7 +279,9 @@ it('puts what is removed before all else', () => {
     {
       kind: 'workload',
       name: 'worker',
-      message: 'Removes the workload worker',
+      message: expect.stringMatching(
+        /^Removes the workload worker. If api is its new name, say so/,
+      ),
     },
   ]);
   expect(diff.documents.map(({ change }) => change)).toEqual([

@@ -19,9 +19,12 @@ function hideIn(value: unknown, before: unknown): unknown {
   return Object.fromEntries(
     Object.entries(value).map(([key, child]) => {
       const earlier = isTree(before) ? before[key] : undefined;
+      // A script gets its parameters and its arguments as variables.
+      if (key === 'arguments' && typeof child === 'string')
+        return [key, mask(child, earlier)];
       return [
         key,
-        key === 'env' && isTree(child)
+        ['env', 'parameters'].includes(key) && isTree(child)
           ? hideValues(child, earlier)
           : hideIn(child, earlier),
       ];

@@ -1,5 +1,11 @@
-import { formatProblem } from '@throughline/backstage-plugin-common';
-import type { AppDefinition } from '@throughline/backstage-plugin-spec';
+import {
+  ANNOTATION_SOURCE,
+  formatProblem,
+} from '@throughline/backstage-plugin-common';
+import {
+  saysAnything,
+  type AppDefinition,
+} from '@throughline/backstage-plugin-spec';
 import type { Stage } from '../config/Pipelines';
 import type { Store } from '../database/Store';
 import { messageOf } from '../messageOf';
@@ -38,6 +44,9 @@ export async function readContext(
   const { name } = known;
   const refresh = async () => {
     const fresh = await apps.refreshOne(name);
+    // Its source is not read while it is decommissioned, and it is about to have a rollout again.
+    if (fresh?.life === 'decommissioned')
+      await store.apps.update(fresh, { life: 'active' });
     if (fresh?.entity.source !== undefined && !fresh.entity.missing)
       await poller.readNow(name);
   };
@@ -56,12 +65,20 @@ export async function readContext(
   const warnings = claimant
     ? [`${claimant} has not been given this app, so no context of its was used`]
     : [];
-  if (yields || app.entity.source === undefined)
+  const { definition, problems, readAt } = app.source;
+  const hasSource = app.entity.source !== undefined;
+  if (
+    yields ||
+    !(hasSource || (definition && saysAnything(definition.context)))
+  )
     return { app, warnings, yields };
 
-  const { definition, problems } = app.source;
   const error = problems.find(({ severity }) => severity === 'error');
-  const cause = failure ?? (error && formatProblem(error));
+  const cause = hasSource
+    ? (failure ??
+      (error && formatProblem(error)) ??
+      (readAt === undefined && 'it has not been read yet'))
+    : `its entity has lost the annotation ${ANNOTATION_SOURCE}`;
   if (!cause) return { app, definition, warnings };
   if (definition)
     return {

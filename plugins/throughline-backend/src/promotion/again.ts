@@ -60,17 +60,20 @@ export async function rollOutAgain(
 ): Promise<Promoted> {
   const { store, ambient } = deciding;
   const candidate = await candidateOf(deciding, current.stage, current.release);
+  const before = current.decision;
+  const isRollback = kind === 'retry' && before?.kind === 'rollback';
+  // What runs, or is the way back, must stay within reach after the app has moved to another pipeline.
+  const pipeline =
+    isRollback || kind === 'redeploy' ? undefined : candidate.app.pipeline;
   const { barred, waits, promotedFrom } = await readStanding(
     store,
-    candidate,
+    { ...candidate, app: { ...candidate.app, pipeline } },
     ambient.now(),
   );
   if (barred)
     throw new ConflictError(
       `${barred}, so it cannot be rolled out again. Roll back, or promote another release.`,
     );
-  const before = current.decision;
-  const isRollback = kind === 'retry' && before?.kind === 'rollback';
   const closed = isRollback ? [] : waits.filter(isCalendar);
   if (closed.length > 0)
     throw new ConflictError(

@@ -1,4 +1,5 @@
 import { context, spec, stage, TestApp } from '../__testUtils__/TestApp';
+import { redeploy } from './again';
 import { changePipeline } from './changePipeline';
 import { requestPromotion } from './promote';
 
@@ -61,6 +62,13 @@ it('a move is recorded, lets the files through, and shuts the old releases out',
   ).rejects.toThrow(
     'is for pipeline guarded, and the app has moved to default',
   );
+});
+
+it('what runs can still be redeployed after a move', async () => {
+  const app = await guarded();
+  await move(app, 'default');
+  const { rollout } = await app.decide(d => redeploy(d, 'dev', by));
+  expect(rollout).toMatchObject({ release: 1, decision: { kind: 'redeploy' } });
 });
 
 it('a move needs a reason, and a pipeline that the app may use', async () => {

@@ -29,12 +29,20 @@ export async function confirmRemoval(
   const stages = stagesOf(pipelines, release).filter(
     ({ driver }) => driver !== 'observe',
   );
-  const found: ReleaseRemoval[] = [];
+  const ahead: string[] = [];
   for (const { name: stage } of stages) {
-    // A stage that has gone past the release would lose what it has gained since, which nobody means to confirm.
-    const isPast = (await store.rollouts.highestRelease(app.name, stage)) > id;
     const line = await store.line.of({ app: app.name, stage });
-    if (isPast && !line.some(entry => entry.release === id)) continue;
+    if (
+      line.some(entry => entry.release === id) ||
+      (await store.rollouts.highestRelease(app.name, stage)) <= id
+    )
+      ahead.push(stage);
+  }
+  const found: ReleaseRemoval[] = [];
+  // A stage that has gone past the release would lose what it has gained since. That is meant only if no other is left.
+  for (const stage of ahead.length > 0
+    ? ahead
+    : stages.map(({ name }) => name)) {
     const here = await readRemovals(store, stage, release, marks);
     const open = here.filter(({ consent }) => !consent);
     found.push(...here);

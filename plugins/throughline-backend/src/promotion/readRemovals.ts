@@ -18,29 +18,53 @@ export async function readRemovals(
   release: Release,
   marks: Mark[],
 ): Promise<ReleaseRemoval[]> {
-  const held = await releasesHeldBy(store, stage, release);
-  return distinctRemovals(
-    held.flatMap(holder => {
-      // A confirmation from before the stage got the workload was about another removal.
-      const confirmed = new Set(
-        marks
-          .filter(
-            mark =>
-              mark.release === release.id ||
-              (mark.release > holder.id && mark.release < release.id),
-          )
-          .flatMap(({ removals = [] }) => removals.map(removalKey)),
-      );
-      return removalsBetween(
-        release.app,
-        holder.snapshot.definition,
-        release.snapshot.definition,
-      ).map(removal =>
+  const found: ReleaseRemoval[] = [];
+  for (const holder of await releasesHeldBy(store, stage, release)) {
+    const removals = removalsBetween(
+      release.app,
+      holder.snapshot.definition,
+      release.snapshot.definition,
+    );
+    const confirmed = removals.every(({ consent }) => consent)
+      ? new Set()
+      : await confirmedSince(store, holder, release, marks);
+    found.push(
+      ...removals.map(removal =>
         !removal.consent && confirmed.has(removalKey(removal))
           ? { ...removal, consent: 'confirmed' as const }
           : removal,
-      );
-    }),
+      ),
+    );
+  }
+  return distinctRemovals(found);
+}
+
+/** A confirmation from before the stage got the workload was about another removal. So was one of a pull request, or of a rejected release. */
+async function confirmedSince(
+  store: Store,
+  holder: Release,
+  { app, id }: Release,
+  marks: Mark[],
+): Promise<Set<string>> {
+  const releasesWith = (wanted: Mark['kind']) =>
+    marks.filter(({ kind }) => kind === wanted).map(({ release }) => release);
+  const rejected = releasesWith('rejected');
+  const between = await store.releases.getMany(
+    app,
+    releasesWith('confirmed').filter(
+      other => other > holder.id && other < id && !rejected.includes(other),
+    ),
+  );
+  const counting = new Set([
+    id,
+    ...between
+      .filter(({ snapshot }) => !snapshot.offBranch)
+      .map(release => release.id),
+  ]);
+  return new Set(
+    marks
+      .filter(({ release }) => counting.has(release))
+      .flatMap(({ removals = [] }) => removals.map(removalKey)),
   );
 }
 

@@ -10,11 +10,12 @@ import { candidateOf, type Deciding } from './candidates';
 import { explainRejection, isFitToGoBackTo } from './policy/assess';
 import { readStanding } from './standing';
 import { startRollout, type Promoted } from './startRollout';
+import { isSetback, readSuspicion } from '../releases/setbacks';
 
 // Further back than this many successes, a person must name the release.
 const SUCCESSES = 50;
 
-/** The last success of another release than the stage's newest, that nobody has rejected or rolled back. */
+/** The last success of another release than the stage's newest, that nobody has rejected or rolled back, nor any of its images. */
 export async function lastGood(
   store: Store,
   { app, stage, release: leaving }: RolloutSummary,
@@ -22,11 +23,22 @@ export async function lastGood(
   const others = (
     await store.rollouts.list({ app, stage, state: 'Succeeded' }, SUCCESSES)
   ).filter(({ release }) => release !== leaving);
-  const marks = await store.marks.of(
-    app,
-    others.map(({ release }) => release),
+  // What was rolled back in another stage may have run well in this one.
+  const marks = (await store.marks.of(app)).filter(
+    mark => isSetback(mark) && [stage, ''].includes(mark.stage),
   );
-  return others.find(({ release }) => isFitToGoBackTo(marks, release, stage));
+  for (const other of others)
+    if (
+      isFitToGoBackTo(marks, other.release, stage) &&
+      (marks.length === 0 ||
+        !(await readSuspicion(
+          store,
+          await store.releases.get(app, other.release),
+          marks,
+        )))
+    )
+      return other;
+  return undefined;
 }
 
 /** Goes back at once, whatever the policy. `by` is absent if a failure asked for it. */

@@ -1,15 +1,11 @@
 import type { Stage } from '../config/Pipelines';
 import type { Store } from '../database/Store';
-import {
-  describeSetback,
-  readSetbacks,
-  versionsOf,
-} from '../releases/setbacks';
+import { readSuspicion } from '../releases/setbacks';
 import type { Release } from '../releases/types';
 import type { App } from '../sources/types';
 import { assess, type Standing, type Upstream } from './policy/assess';
 import { readRemovals } from './readRemovals';
-import type { Mark, PendingPromotion } from './types';
+import type { PendingPromotion } from './types';
 
 // A release that has come back to a stage more often than this is judged by its latest stays.
 const STAYS = 10;
@@ -61,25 +57,6 @@ export async function readStanding(
     askers: askersOf(candidate, pending),
     now,
   });
-}
-
-/** A release that was cut before a rejection or a rollback may hold the very image that went wrong. */
-async function readSuspicion(
-  store: Store,
-  { app, id, createdAt, snapshot }: Release,
-  marks: Mark[],
-  askedAt: number | undefined,
-): Promise<string | undefined> {
-  const since = askedAt === undefined ? createdAt : askedAt + 1;
-  const others = marks.filter(({ release }) => release !== id);
-  const setbacks = await readSetbacks(store, app, others, since);
-  if (setbacks.length === 0) return undefined;
-  const versions = versionsOf(snapshot);
-  for (const setback of setbacks)
-    for (const [key, version] of setback.suspects)
-      if (versions.get(key) === version)
-        return `Release ${id} has ${version} as the ${key}, which ${describeSetback(setback)}. It goes on only if someone promotes it by its number`;
-  return undefined;
 }
 
 /** To cut a release is to ask for it in the stages that take releases on their own. */

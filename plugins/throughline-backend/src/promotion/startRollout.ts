@@ -78,7 +78,11 @@ export async function startRollout(
   await recordChange(store, undefined, rollout, promotion.release.snapshot);
   await store.stages.assign(rollout, memory);
   await clearLineFor(store, rollout);
-  if (!promotion.observed && promotion.app.pipeline === undefined)
+  if (
+    promotion.app.pipeline === undefined &&
+    !promotion.observed &&
+    !promotion.release.snapshot.offBranch
+  )
     await store.apps.setPipeline(key.app, promotion.stage.pipeline);
   return {
     rollout,

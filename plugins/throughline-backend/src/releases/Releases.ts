@@ -272,21 +272,33 @@ export class Releases {
     },
     origin: Pick<Release, 'cause' | 'createdBy'>,
   ): Promise<Cut> {
-    const { promoter, ambient } = this.services;
+    const { pipelines, promoter, ambient } = this.services;
     const newest = await store.releases.newestDeployable(app.name);
+    const { definition } = ingredients;
+    const heritage = await readHeritage(
+      store,
+      app.name,
+      definition,
+      pipelines.stagesOf(definition.context.pipeline, app.name) ?? [],
+    );
     const { snapshot, problems } = composeSnapshot({
       ...ingredients,
       app: app.name,
-      heritage: await readHeritage(store, app.name, ingredients.definition),
+      heritage,
     });
     if (!snapshot) return { problems };
-    if (newest && digest(snapshot) === digest(newest.snapshot))
+    // To name a bad image again is a decision, and takes a release of its own.
+    const overrules = [
+      ...heritage.workloads.values(),
+      ...heritage.artifacts.values(),
+    ].some(({ withheld }) => withheld);
+    if (newest && !overrules && digest(snapshot) === digest(newest.snapshot))
       return { release: newest, problems: [] };
     const faults = rehearse(app, snapshot, this.services, newest?.snapshot);
     if (faults.length > 0) return { problems: faults };
     const taken = await rehearseHosts(store, app, snapshot, {
       previous: newest?.snapshot,
-      pipelines: this.services.pipelines,
+      pipelines,
     });
     if (taken.length > 0) return { problems: taken };
 

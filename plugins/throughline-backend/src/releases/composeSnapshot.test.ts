@@ -15,7 +15,7 @@ async function after(earlier: Snapshot[], definition: any, request: object) {
       },
     },
   };
-  const heritage = await readHeritage(store, 'shop', definition);
+  const heritage = await readHeritage(store, 'shop', definition, []);
   return composeSnapshot({ app: 'shop', definition, request, heritage });
 }
 
@@ -129,9 +129,12 @@ describe('a declared artifact', () => {
   });
 
   it('leaves the release with its document, while an undeclared one stays', async () => {
-    const { snapshot } = await compose([{ name: 'chart', version: '1' }], {
-      sbom: '7',
-    });
+    const first = await compose([], { sbom: '7' });
+    const { snapshot } = await compose(
+      [{ name: 'chart', version: '1' }],
+      {},
+      first.snapshot,
+    );
     expect((await compose([], {}, snapshot)).snapshot?.artifacts).toEqual({
       sbom: '7',
     });

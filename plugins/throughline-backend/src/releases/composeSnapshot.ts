@@ -16,7 +16,12 @@ export interface Inherited<T> {
   /** Absent if the last one is withheld, and there is no good one before it. */
   value?: T;
   /** The last one, if it was rejected or rolled back. */
-  withheld?: { version: string; why: string };
+  withheld?: {
+    version: string;
+    why: string;
+    /** A later stage that still runs it, so that neither it nor the one before is safe to assume. */
+    runsIn?: string;
+  };
 }
 
 /** By name. */
@@ -194,6 +199,15 @@ function explainChoice(
         ]
       : [];
   const cause = `${withheld.version} ${withheld.why}`;
+  if (withheld.runsIn)
+    return [
+      {
+        severity: 'error',
+        file,
+        message: `${subject} needs its ${noun} named: ${cause}, but ${withheld.runsIn} still runs it.`,
+        fix: `To keep it, run: ${flag}=${withheld.version}. If it is bad, reject that release, or roll ${withheld.runsIn} back too.`,
+      },
+    ];
   const again = `To use it all the same, run: ${flag}=${withheld.version}`;
   return [
     version === undefined

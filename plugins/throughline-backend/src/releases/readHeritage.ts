@@ -2,11 +2,13 @@ import type {
   AppDefinition,
   WorkloadDefinition,
 } from '@throughline/backstage-plugin-spec';
+import type { Stage } from '../config/Pipelines';
 import type { Store } from '../database/Store';
 import type { Heritage, Inherited } from './composeSnapshot';
 import {
   artifactKey,
   describeSetback,
+  hasSucceeded,
   imageKey,
   isSetback,
   readSetbacks,
@@ -18,11 +20,14 @@ import type { Release, WorkloadVersion } from './types';
 // How far back a restored file, or a good image, is looked for. Retention keeps as many by default.
 const DEPTH = 100;
 
+type Order = Pick<Stage, 'name' | 'after'>;
+
 /** What a new release takes over from earlier ones: the images and artifact versions that nobody names again. */
 export async function readHeritage(
   store: Store,
   app: string,
   definition: AppDefinition,
+  stages: Order[],
 ): Promise<Heritage> {
   const past = new Past(store, app);
   const previous = await past.find(() => true);
@@ -72,29 +77,26 @@ export async function readHeritage(
     // A release that has a bad version, and was cut after the setback, has it because someone named it.
     const charges = against(from).filter(({ time }) => time >= from.createdAt);
     if (charges.length === 0) return { inFile, value: valueIn(from) };
-    const ceiling = Math.min(
-      ...charges.map(({ wentBackTo, release }) => wentBackTo ?? release),
-    );
+    const withheld = {
+      version: versionsOf(from.snapshot).get(key) ?? '',
+      why: describeSetback(charges[0]),
+    };
+    // Dev may have been rolled back only to try something. To take the image back then would downgrade prod.
+    const runsIn = charges.some(({ kind }) => kind === 'rejected')
+      ? undefined
+      : await laterStageRunning(store, app, stages, charges, key);
+    if (runsIn) return { inFile, withheld: { ...withheld, runsIn } };
+
+    const ceiling = Math.min(...charges.map(({ baseline = 0 }) => baseline));
     const good = await past.find(
       async release =>
         release.id <= ceiling &&
         !bad.has(release.id) &&
         versionsOf(release.snapshot).has(key) &&
         against(release).length === 0 &&
-        (await store.rollouts.newest({
-          app,
-          release: release.id,
-          state: 'Succeeded',
-        })) !== undefined,
+        (await hasSucceeded(store, release)),
     );
-    return {
-      inFile,
-      value: good && valueIn(good),
-      withheld: {
-        version: versionsOf(from.snapshot).get(key) ?? '',
-        why: describeSetback(charges[0]),
-      },
-    };
+    return { inFile, value: good && valueIn(good), withheld };
   }
 
   for (const { workload, release, ancestor } of workloads)
@@ -119,6 +121,35 @@ export async function readHeritage(
       ),
     );
   return heritage;
+}
+
+/** A stage after those of the rollbacks that still runs the version which they left. `stages` are in the pipeline's order. */
+async function laterStageRunning(
+  store: Store,
+  app: string,
+  stages: Order[],
+  rollbacks: Setback[],
+  key: string,
+): Promise<string | undefined> {
+  const left = rollbacks.map(({ stage }) => stage);
+  const reached = new Set(left);
+  for (const { name: stage, after } of stages) {
+    if (left.includes(stage) || !after.some(name => reached.has(name)))
+      continue;
+    reached.add(stage);
+    const last = await store.rollouts.newest({
+      app,
+      stage,
+      state: 'Succeeded',
+    });
+    const running = last && (await store.releases.get(app, last.release));
+    if (
+      running &&
+      versionsOf(running.snapshot).get(key) === rollbacks[0].suspects.get(key)
+    )
+      return stage;
+  }
+  return undefined;
 }
 
 /** The workload in an earlier release, under any of its names. */

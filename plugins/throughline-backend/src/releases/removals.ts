@@ -23,8 +23,8 @@ export function removalsBetween(
   before: AppDefinition,
   after: AppDefinition,
 ): ReleaseRemoval[] {
-  const consentTo = (name: string) =>
-    after.removed?.includes(name) ? ({ consent: 'stated' } as const) : {};
+  const consentTo = (name: string): Pick<ReleaseRemoval, 'consent'> =>
+    after.removed?.includes(name) ? { consent: 'stated' } : {};
   const successors = new Map(
     after.workloads.flatMap(workload =>
       [workload.name, ...(workload.formerNames ?? [])].map(
@@ -32,6 +32,14 @@ export function removalsBetween(
       ),
     ),
   );
+  const known = new Set(before.workloads.map(({ name }) => name));
+  const added = after.workloads
+    .filter(({ name, formerNames }) => !known.has(name) && !formerNames)
+    .map(({ name }) => name);
+  const hint = (name: string) =>
+    added.length === 0 || consentTo(name).consent
+      ? ''
+      : `. If ${added.join(' or ')} is its new name, say so under "renamed" in the context: as a new workload, that gets neither the image from CI nor the Secret of ${name}`;
   const removals = before.workloads.flatMap((workload): ReleaseRemoval[] => {
     const { name } = workload;
     const successor = successors.get(name);
@@ -40,7 +48,7 @@ export function removalsBetween(
         {
           kind: 'workload',
           name,
-          message: `Removes the workload ${name}`,
+          message: `Removes the workload ${name}${hint(name)}`,
           ...consentTo(name),
         },
       ];

@@ -2,6 +2,7 @@ import { context, spec, stage, TestApp } from '../__testUtils__/TestApp';
 import { requestPromotion } from '../promotion/promote';
 import { rollBack } from '../promotion/rollBack';
 import { reject } from '../promotion/verdicts';
+import { confirmRemoval } from '../promotion/confirmRemoval';
 
 const by = 'user:default/ada';
 let edits = 0;
@@ -64,10 +65,13 @@ describe('the next release', () => {
   it('takes the bad one when asked by name, and keeps it', async () => {
     const app = await withBadRelease();
     await refuse(app, 2);
+    const again = () => app.release({ images: { api: 'api:2-bad' } });
+    expect([(await again()).created, (await again()).created]).toEqual([
+      true,
+      false,
+    ]);
     await editEnv(app);
-    await app.release({ images: { api: 'api:2-bad' } });
-    await editEnv(app);
-    expect([await app.in('dev'), await imageOf(app)]).toEqual([5, 'api:2-bad']);
+    expect([await app.in('dev'), await imageOf(app)]).toEqual([4, 'api:2-bad']);
   });
 
   it('keeps an image that the rejected release did not bring', async () => {
@@ -96,6 +100,28 @@ describe('the next release', () => {
     await refuse(app, 3);
     await editEnv(app);
     expect(await imageOf(app)).toBe('api:1');
+  });
+
+  it('does not take an image for good because a failed release had it too', async () => {
+    const app = await withBadRelease();
+    await app.finish('dev', 'Failed');
+    await editEnv(app);
+    await refuse(app, 3);
+    await editEnv(app);
+    expect(await imageOf(app)).toBe('api:1');
+  });
+
+  it('is refused if only dev was rolled back, and prod runs the image', async () => {
+    const app = await withBadRelease();
+    await toProd(app);
+    await app.decide(d => rollBack(d, 'dev', { by }));
+    await editEnv(app);
+    expect(await app.problems()).toEqual([
+      expect.stringContaining('but prod still runs it'),
+    ]);
+    await goBack(app);
+    await app.push({});
+    expect([await app.in('dev'), await imageOf(app)]).toEqual([3, 'api:1']);
   });
 
   it('is refused if there is no good image', async () => {
@@ -137,9 +163,34 @@ describe('a release that already has the bad image', () => {
     await app.finish('dev');
     await app.finish('prod');
     await app.release({ images: { api: 'api:2-bad' } });
+    await app.finish('dev');
+    await app.finish('prod');
+    await editEnv(app);
+    await app.decide(d => rollBack(d, 'prod', { by }));
+    await app.finish('dev');
+    expect(await app.in('prod')).toBe(1);
+  });
+
+  it('is stopped by the rejection if it has written nothing', async () => {
+    const app = await withBadRelease();
     await editEnv(app);
     await refuse(app, 2);
-    await app.finish('dev');
+    expect((await app.stage('dev')).rollout).toMatchObject({
+      release: 3,
+      state: 'Aborted',
+      reason: expect.stringContaining('which was rejected with release 2'),
+    });
+  });
+
+  it('is not what a rollback chooses', async () => {
+    const app = await withBadRelease();
+    await toProd(app);
+    await editEnv(app);
+    await toProd(app);
+    await app.release({ images: { api: 'api:4' } });
+    await toProd(app);
+    await refuse(app, 2);
+    await goBack(app);
     expect(await app.in('prod')).toBe(1);
   });
 });
@@ -184,5 +235,45 @@ describe("a commit that is not on the source's branch", () => {
     delete app.files['trial.yaml'];
     await editEnv(app);
     expect([await app.in('dev'), await imageOf(app)]).toEqual([3, 'api:1']);
+  });
+
+  describe('and has run in dev', () => {
+    async function tried(files: object = {}) {
+      const app = await TestApp.create({
+        default: {
+          stages: [
+            stage('dev', { offBranchCommits: true }),
+            stage('prod', { after: ['dev'], promotion: 'manual' }),
+          ],
+        },
+      });
+      await app.push({ 'api.yaml': spec('api:1'), 'web.yaml': spec('web:1') });
+      await toProd(app);
+      await app.release({ images: { api: 'api:2' } });
+      await toProd(app);
+      Object.assign(app.files, files);
+      await app.release(unmerged);
+      return app;
+    }
+
+    it("does not make the branch's image look bad when dev is rolled back to it", async () => {
+      const app = await tried();
+      await app.finish('dev');
+      await app.release({ images: { web: 'web:4' } });
+      await app.finish('dev');
+      await app.decide(d => rollBack(d, 'dev', { by }));
+      await editEnv(app);
+      expect(await app.images()).toEqual({ api: 'api:2', web: 'web:1' });
+    });
+
+    it('confirms no removal for the branch', async () => {
+      const app = await tried({ 'web.yaml': undefined });
+      await app.decide(d => confirmRemoval(d, 3, { by }));
+      await app.finish('dev');
+      await editEnv(app);
+      expect((await app.stage('dev')).waiting).toMatchObject([
+        { release: 4, waitingFor: [{ kind: 'removal' }] },
+      ]);
+    });
   });
 });

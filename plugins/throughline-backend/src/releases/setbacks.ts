@@ -10,8 +10,10 @@ export interface Setback {
   release: number;
   time: number;
   kind: 'rejected' | 'rolled-back';
-  /** The release that the stage went back to. */
-  wentBackTo?: number;
+  /** Where it was rolled back. Empty for a rejection. */
+  stage: string;
+  /** The release that the stage went back to or, for a rejection, the last good one before it. */
+  baseline?: number;
   /** The images and artifact versions that it brought, by the keys of `versionsOf`. */
   suspects: Map<string, string>;
 }
@@ -70,10 +72,14 @@ export async function readSetbacks(
             ({ decision }) => decision?.rolledBack === id,
           )?.release
         : undefined;
-    const baseline =
+    const back =
       wentBackTo === undefined
-        ? await lastUnmarked(store, app, id, bad)
+        ? undefined
         : await store.releases.get(app, wentBackTo);
+    const baseline =
+      back && !back.snapshot.offBranch
+        ? back
+        : await lastGoodBefore(store, app, id, bad);
     // What all stages have moved on with was not at fault, and taking it back would be a downgrade.
     const movedOn = running.every(release => release.id > id)
       ? running.filter(release => !bad.has(release.id))
@@ -87,7 +93,14 @@ export async function readSetbacks(
         ([key, version]) => !cleared.some(good => good.get(key) === version),
       ),
     );
-    setbacks.push({ release: id, time, kind, wentBackTo, suspects });
+    setbacks.push({
+      release: id,
+      time,
+      kind,
+      stage,
+      baseline: baseline?.id,
+      suspects,
+    });
   }
   return setbacks;
 }
@@ -107,13 +120,41 @@ async function runningReleases(store: Store, app: string): Promise<Release[]> {
   );
 }
 
-async function lastUnmarked(
+async function lastGoodBefore(
   store: Store,
   app: string,
   below: number,
   bad: Set<number>,
 ): Promise<Release | undefined> {
   for await (const release of store.releases.mainline(app, below))
-    if (!bad.has(release.id)) return release;
+    if (!bad.has(release.id) && (await hasSucceeded(store, release)))
+      return release;
+  return undefined;
+}
+
+export async function hasSucceeded(
+  store: Store,
+  { app, id }: Release,
+): Promise<boolean> {
+  const filter = { app, release: id, state: 'Succeeded' } as const;
+  return (await store.rollouts.newest(filter)) !== undefined;
+}
+
+/** A release that was cut before a rejection or a rollback may hold the very image that went wrong. */
+export async function readSuspicion(
+  store: Store,
+  { app, id, createdAt, snapshot }: Release,
+  marks: Mark[],
+  askedAt?: number,
+): Promise<string | undefined> {
+  const since = askedAt === undefined ? createdAt : askedAt + 1;
+  const others = marks.filter(({ release }) => release !== id);
+  const setbacks = await readSetbacks(store, app, others, since);
+  if (setbacks.length === 0) return undefined;
+  const versions = versionsOf(snapshot);
+  for (const setback of setbacks)
+    for (const [key, version] of setback.suspects)
+      if (versions.get(key) === version)
+        return `Release ${id} has ${version} as the ${key}, which ${describeSetback(setback)}. It goes on only if someone promotes it by its number`;
   return undefined;
 }

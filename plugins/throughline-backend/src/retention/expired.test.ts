@@ -47,6 +47,15 @@ const passes = (count: number) =>
   ]);
 
 describe('retention', () => {
+  it('keeps a rejected release while one from before the rejection stays', () => {
+    const withRejectionAt = (time: number) =>
+      gone(passes(6), { count: 1, since: 0 }, [], {
+        marks: [{ kind: 'rejected', release: 2, stage: '', time }],
+      }).releases;
+    expect(withRejectionAt(6)).toEqual([4, 3, 1]);
+    expect(withRejectionAt(3)).toEqual([4, 3, 2, 1]);
+  });
+
   it('removes what is past the count', () => {
     expect(gone(passes(5), { count: 3, since: 0 })).toEqual({
       rollouts: ['dev 2', 'dev 1'],

@@ -2,6 +2,7 @@ import { isFitToGoBackTo } from '../promotion/policy/assess';
 import type { Mark } from '../promotion/types';
 import type { Release } from '../releases/types';
 import type { RolloutSummary, StageRecord } from '../rollouts/types';
+import { isSetback } from '../releases/setbacks';
 
 export interface History {
   /** Newest first. `linked`: the traces that its root links to. */
@@ -71,6 +72,13 @@ export function expired(
     ...waiting,
     ...[...kept].map(({ release }) => release),
   ]);
+  // A release that was cut before another's rejection or rollback may have the same images, which only that mark tells.
+  const staying = releases.filter(
+    (release, index) => inUse.has(release.id) || isRecent(release, index),
+  );
+  for (const { release, time } of marks.filter(isSetback))
+    if (staying.some(({ id, createdAt }) => id > release && createdAt <= time))
+      inUse.add(release);
   return {
     rollouts: rollouts
       .filter(rollout => !kept.has(rollout))

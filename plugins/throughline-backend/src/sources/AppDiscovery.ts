@@ -18,7 +18,7 @@ import { logError } from '../logError';
 import { isEmpty } from '../promotion/policy/settings';
 import type { Ambient } from '../tracing/ids';
 import { withDeadline } from '../withDeadline';
-import { toEntityRef } from './entityConsent';
+import { isSameEntity, toEntityRef } from './entityConsent';
 import { toAppEntity } from './toAppEntity';
 import type { App, AppEntity } from './types';
 
@@ -115,7 +115,12 @@ export class AppDiscovery {
     await this.services.store.transaction(async store => {
       const app = await store.apps.lock(name);
       if (app.givenTo === ref && digest(app.entity) === digest(entity)) return;
-      await store.apps.update(app, { entity, givenTo: ref });
+      await store.apps.update(app, {
+        entity,
+        givenTo: ref,
+        // What another entity's source said is not this one's.
+        ...(ref !== app.entity.ref && { source: { problems: [] } }),
+      });
       for (const stage of await store.stages.ofApp(name))
         await store.events.add(stage, {
           time: this.services.ambient.now(),
@@ -227,10 +232,20 @@ export class AppDiscovery {
     const { heir, claimant } = await this.#heirOf(app, [
       ...new Set([...withSource, ...claimants]),
     ]);
-    const kept = holder
-      ? this.#withAcceptedOwner(app, holder)
-      : { ...app.entity, missing: app.entity.ref ? true : undefined };
-    const entity = heir ?? { ...kept, claimant };
+    // Once an entity has left the catalog, anyone can register another under its name.
+    const isStranger =
+      holder !== undefined &&
+      app.entity.missing === true &&
+      !isSameEntity(app.entity, holder) &&
+      (await store.releases.newest(name)) !== undefined;
+    const kept =
+      holder && !isStranger
+        ? this.#withAcceptedOwner(app, holder)
+        : { ...app.entity, missing: app.entity.ref ? true : undefined };
+    const entity = heir ?? {
+      ...kept,
+      claimant: isStranger ? holder.ref : claimant,
+    };
     if (digest(entity) !== digest(app.entity)) {
       await store.apps.update(app, {
         entity,

@@ -1,6 +1,6 @@
 import { parseEntityRef, stringifyEntityRef } from '@backstage/catalog-model';
 import { ANNOTATION_ENTITY } from '@throughline/backstage-plugin-common';
-import type { App } from './types';
+import type { App, AppEntity } from './types';
 
 /** In the catalog's lower-case form. Undefined if the value is no entity ref. */
 export function toEntityRef(
@@ -37,6 +37,15 @@ export function unvouchedEntityOf(
   return ref === givenTo || objects.map(entityNamedBy).includes(ref)
     ? undefined
     : ref;
+}
+
+/** Whether an entity that comes back has the owner that it had, and reads its files from the same repo. */
+export function isSameEntity(before: AppEntity, now: AppEntity): boolean {
+  return (
+    now.owner === (before.nextOwner || before.owner) &&
+    now.location === before.location &&
+    (now.source === before.source || !now.source?.includes('url:'))
+  );
 }
 
 export function howToConsent(app: string, ref: string): string {

@@ -110,7 +110,11 @@ export async function removeStage(stage: HeldStage): Promise<TurnResult> {
     await transaction.pauses.remove(record);
     await transaction.line.remove(record);
     await transaction.hostClaims.remove(record);
-    await transaction.marks.remove(app.name, { stage: record.stage });
+    // A rollback's mark stays: it keeps the bad image out of the other stages too.
+    await transaction.marks.remove(app.name, {
+      stage: record.stage,
+      kind: 'approved',
+    });
     const others = await transaction.stages.ofApp(app.name);
     await transaction.namespaceClaims.leave(
       app.name,
