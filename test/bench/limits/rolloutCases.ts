@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { Backend } from '../Backend';
-import { median } from '../figures';
 import { withStack } from '../Stack';
 import {
   denseSize,
@@ -20,7 +19,7 @@ export interface RolloutCase extends Case {
   filesOf(app: string, n: number): Files;
 }
 
-const RUNS = 3;
+const RUNS = 4;
 
 export const ROLLOUT_CASES: RolloutCase[] = [
   {
@@ -81,7 +80,7 @@ async function serveOnes() {
   return server;
 }
 
-/** The backend's processor time, as the median of several releases after one that warms it up. */
+/** The backend's processor time, as the least of several releases. */
 export async function measureRollouts(
   cases: RolloutCase[],
   report: (result: Result) => void,
@@ -113,14 +112,19 @@ export async function measureRollouts(
         await pollEvery({ hours: 1 });
         for (const limit of cases) {
           const sides = sidesOf(limit);
-          for (let run = 0; run <= RUNS; run++)
-            for (const { app, files, ms } of sides) {
+          for (let run = 0; run < RUNS; run++)
+            // The tenth is cheap, and noise in it would flatter the ratio.
+            for (const { app, files, ms } of [
+              sides[0],
+              ...sides.toReversed(),
+              sides[0],
+            ]) {
               const names = Object.keys(files)
                 .filter(file => file !== 'context.yaml')
                 .map(file => file.replace('.yaml', ''));
               ms.push(await backend.processorMsOfRelease(app, names));
             }
-          const [tenth, whole] = sides.map(({ ms }) => median(ms.slice(1)));
+          const [tenth, whole] = sides.map(({ ms }) => Math.min(...ms));
           report(resultOf(limit, [tenth, whole]));
         }
       } finally {
