@@ -129,7 +129,10 @@ export class TestApp {
   }
 
   /** Ends the stage's rollout. */
-  finish(name: string, state: 'Succeeded' | 'Failed' = 'Succeeded') {
+  finish(
+    name: string,
+    state: 'Succeeded' | 'Failed' | 'Aborted' = 'Succeeded',
+  ) {
     return this.decide(async ({ store, app }) => {
       const newest = await store.rollouts.newest({ app: 'shop', stage: name });
       const before = await store.rollouts.get('shop', newest!.id);

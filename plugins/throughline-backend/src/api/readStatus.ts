@@ -12,7 +12,7 @@ import type { Store } from '../database/Store';
 import { messageOf } from '../messageOf';
 import { nextPromotion } from '../promotion/eligibility';
 import { judgePlace } from '../promotion/line';
-import { lastGood } from '../promotion/rollBack';
+import { isAbortedRollback, lastGood } from '../promotion/rollBack';
 import { namespaceOf } from '../promotion/targetOf';
 import type { RolloutSummary } from '../rollouts/types';
 import type { App } from '../sources/types';
@@ -182,7 +182,10 @@ async function nextRollback(
     return {
       reason: `The rollback to release ${current.release} is under way`,
     };
-  const release = current && (await lastGood(store, current))?.release;
+  const release =
+    current &&
+    (isAbortedRollback(current) ? current : await lastGood(store, current))
+      ?.release;
   return release === undefined
     ? { reason: 'There is no earlier good release here' }
     : { release, reason: `Release ${release} is the last good one here` };

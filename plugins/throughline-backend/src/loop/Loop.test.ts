@@ -45,11 +45,7 @@ const databaseIsBusy = () =>
 async function setUp(argo: RequestListener = () => {}) {
   const knex = await databases.init('SQLITE_3');
   const logger = mockServices.logger.mock();
-  const { store } = await connect(
-    mockServices.database({ knex }),
-    mockServices.logger.mock(),
-    20_000,
-  );
+  const { store } = await connect(mockServices.database({ knex }), 20_000);
   const server = createServer(argo);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   cleanUps.push(() => server.close().closeAllConnections());
@@ -62,7 +58,7 @@ async function setUp(argo: RequestListener = () => {}) {
     { labels: {}, values: [0] },
   ]);
 
-  function startLoop() {
+  function startLoop(more: object = {}) {
     const clusters = new Clusters(
       { mayKnow: () => true, accessTo: () => async () => access } as any,
       logger,
@@ -84,6 +80,7 @@ async function setUp(argo: RequestListener = () => {}) {
       },
       ambient: { now: () => Date.now() },
       settings: { loop: loopSettings.parse({}), limits: { jobsPerStage: 4 } },
+      ...more,
     };
     const loop = new Loop(services as any, new Peers(knex, logger));
     cleanUps.push(async () => {
@@ -99,6 +96,7 @@ async function setUp(argo: RequestListener = () => {}) {
     step: object,
     target: object = {},
     more: (id: string) => object = () => ({}),
+    own: (running: any) => object = () => ({}),
   ) {
     const app = `app${++count}`;
     const { running } = rolloutOf(count, { app, release: 1 });
@@ -116,6 +114,7 @@ async function setUp(argo: RequestListener = () => {}) {
     ];
     const rollout = {
       ...running,
+      ...own(running),
       target: { ...running.target, driver: 'apply', ...target },
     } as const;
     await store.apps.claim(app, { ref: app } as any);
@@ -273,4 +272,36 @@ it("gives an app its turn while more apps than there are workers wait for Argo C
   const unrelated = await add(EVALUATION);
   await loop.takeUpWork();
   expect((await unrelated.rested()).state).toBe('Succeeded');
+});
+
+it('a rollout that a freeze holds goes on when that ends, with nothing else to wake it', async () => {
+  const empty = JSON.stringify({
+    items: [],
+    metadata: { resourceVersion: '1' },
+  });
+  const { store, startLoop, add } = await setUp(({ url }, reply) =>
+    url?.includes('watch=') ? reply.flushHeaders() : reply.end(empty),
+  );
+  let thaw: number | undefined;
+  const stagesOf = () => {
+    thaw ??= Date.now() + 1000;
+    const freezes = [{ from: 0, until: thaw, timeZone: 'UTC' }];
+    return [{ name: 'dev', policy: { windows: [], freezes } }];
+  };
+  const reasons: Array<[reason: string, time: number]> = [];
+  await add(SYNC, {}, undefined, ({ root }) => ({
+    decision: { kind: 'automatic' },
+    state: 'Pending',
+    root: { ...root, state: 'Pending' },
+    plan: undefined,
+  }));
+  store.onRolloutChange(async ({ after }) => {
+    reasons.push([after.reason, Date.now()]);
+  });
+
+  await startLoop({ pipelines: { stagesOf } }).loop.takeUpWork();
+  await until(() => reasons.length > 1);
+  expect(reasons[0][0]).toContain('closed');
+  expect(reasons[1][0]).not.toContain('closed');
+  expect(reasons[1][1]).toBeGreaterThanOrEqual(thaw!);
 });

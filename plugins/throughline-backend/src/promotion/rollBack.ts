@@ -41,6 +41,13 @@ export async function lastGood(
   return undefined;
 }
 
+export function isAbortedRollback({
+  decision,
+  state,
+}: RolloutSummary): boolean {
+  return decision?.kind === 'rollback' && state === 'Aborted';
+}
+
 /** Goes back at once, whatever the policy. `by` is absent if a failure asked for it. */
 export async function rollBack(
   deciding: Deciding,
@@ -59,11 +66,15 @@ export async function rollBack(
     return { rollout: current };
   await newestRollout(store, key, request.rollout);
 
-  const pass = await (request.release === undefined
+  // An aborted rollback says nothing against its release. Asking again must not go back a second step.
+  const wanted =
+    request.release ??
+    (isAbortedRollback(current) ? current.release : undefined);
+  const pass = await (wanted === undefined
     ? lastGood(store, current)
     : store.rollouts.newest({
         ...key,
-        release: request.release,
+        release: wanted,
         state: 'Succeeded',
       }));
   if (!pass) {

@@ -1,8 +1,7 @@
 import { isFinished } from '@throughline/backstage-plugin-common';
 import type { BusyStage } from '../database/StageTable';
 import { readSuspicion } from '../releases/setbacks';
-import { leavesOf } from '../rollouts/tree';
-import type { Rollout } from '../rollouts/types';
+import { hasWritten } from '../rollouts/tree';
 import type { Deciding } from './candidates';
 import { endRollout } from './startRollout';
 
@@ -15,7 +14,7 @@ export async function stopUnwritten(
   const stopped: BusyStage[] = [];
   for (const stage of await store.stages.ofApp(app.name)) {
     const rollout = await store.rollouts.get(app.name, stage.rolloutId);
-    if (isFinished(rollout.state) || hasWritten(rollout)) continue;
+    if (isFinished(rollout.state) || hasWritten(rollout.root)) continue;
     const suspicion =
       rollout.release !== release &&
       rollout.decision !== undefined &&
@@ -38,10 +37,4 @@ export async function stopUnwritten(
     stopped.push(record);
   }
   return stopped;
-}
-
-function hasWritten({ root }: Rollout): boolean {
-  return leavesOf(root).some(
-    step => 'writtenAt' in step && step.writtenAt !== undefined,
-  );
 }

@@ -195,6 +195,21 @@ describe('a release that already has the bad image', () => {
   });
 });
 
+it('a rollback that was aborted is taken up again, and goes no further back', async () => {
+  const app = await withBadRelease();
+  await toProd(app);
+  await app.release({ images: { api: 'api:3' } });
+  await toProd(app);
+  await app.decide(d => rollBack(d, 'prod', { by }));
+  await app.finish('prod', 'Aborted');
+  expect((await app.stage('prod')).rollback?.release).toBe(2);
+  await goBack(app);
+  expect((await app.stage('prod')).rollout).toMatchObject({
+    release: 2,
+    decision: { rolledBack: 3 },
+  });
+});
+
 it('a rejection stops a rollout that has written nothing', async () => {
   const app = await withBadRelease();
   expect(await refuse(app, 2)).toHaveLength(1);

@@ -8,11 +8,7 @@ const databases = TestDatabases.create({ ids: ['SQLITE_3'] });
 it("trims the other apps when one's history cannot be read, and logs that", async () => {
   const knex = await databases.init('SQLITE_3');
   const logger = mockServices.logger.mock();
-  const { store } = await connect(
-    mockServices.database({ knex }),
-    logger,
-    20_000,
-  );
+  const { store } = await connect(mockServices.database({ knex }), 20_000);
   const apps = ['first', 'second', 'third'];
   let count = 0;
   for (const app of apps)

@@ -105,3 +105,10 @@ function groupsFor(group: GroupStep, workload?: string): GroupStep[] {
     .filter(child => [undefined, workload].includes(child.workload));
   return [group, ...inner.flatMap(child => groupsFor(child, workload))];
 }
+
+/** Whether a rollout has changed what its stage runs, or is to run. */
+export function hasWritten(root: GroupStep): boolean {
+  return leavesOf(root).some(
+    step => 'writtenAt' in step && step.writtenAt !== undefined,
+  );
+}

@@ -1,12 +1,13 @@
 import { isFinished } from '@throughline/backstage-plugin-common';
 import type { Pipelines } from '../config/Pipelines';
 import type { Store } from '../database/Store';
-import { leavesOf } from '../rollouts/tree';
+import { hasWritten } from '../rollouts/tree';
 import type { Rollout, RolloutSummary } from '../rollouts/types';
 import { calendarWaits } from '../promotion/policy/calendar';
 
 // A paused stage gets few other events, so its last resume is among these.
 const EVENTS_SEARCHED = 50;
+const PREDECESSORS_SEARCHED = 20;
 
 type Services = { store: Store; pipelines: Pipelines };
 
@@ -36,9 +37,10 @@ export async function findClosure(
   if (waits.length === 0) return undefined;
   if (
     rollout.state !== 'Pending' &&
-    (hasWritten(rollout) || !(await wasResumed(store, rollout)))
+    (hasWritten(rollout.root) || !(await wasResumed(store, rollout)))
   )
     return undefined;
+  if (await followsHalfADeploy(store, rollout)) return undefined;
   return {
     reason: `closed. ${waits.map(({ message }) => message).join('. ')}`,
     until: Math.max(...waits.map(({ until = now }) => until)),
@@ -55,10 +57,20 @@ export async function isHeldByCalendar(
   return (await findClosure(services, rollout, now)) !== undefined;
 }
 
-function hasWritten({ root }: Rollout): boolean {
-  return leavesOf(root).some(
-    step => 'writtenAt' in step && step.writtenAt !== undefined,
-  );
+/** Whether it has replaced a rollout that had written some of its workloads, directly or through others. */
+async function followsHalfADeploy(
+  store: Store,
+  { app, stage, sequence }: Rollout,
+): Promise<boolean> {
+  for (const { id, state } of await store.rollouts.list(
+    { app, stage },
+    PREDECESSORS_SEARCHED,
+    sequence,
+  )) {
+    if (state !== 'Superseded') break;
+    if (hasWritten((await store.rollouts.get(app, id)).root)) return true;
+  }
+  return false;
 }
 
 async function wasResumed(store: Store, rollout: Rollout): Promise<boolean> {
