@@ -377,6 +377,10 @@ describe('the argocd driver', () => {
       await ends('handed', 1, 'Succeeded');
       argo.scripts.handed = { hold: 'sync' };
       await create('handed', { source: OVERLAY });
+      await portal.api.changePipeline('handed', {
+        pipeline: 'single',
+        reason: 'Argo CD takes over',
+      });
       change('handed');
       await waits('handed', 2, 'Application handed');
       await portal.api.decommissionStage('handed', 'dev');

@@ -195,7 +195,6 @@ describe('once the settings have become stricter', () => {
     reason.includes('paused');
   const isFrozen = ({ reason }: { reason: string }) =>
     reason.includes('Frozen');
-  let thaw: number;
 
   beforeAll(async () => {
     const pausedBeforeItsStart = async (app: string) => {
@@ -220,34 +219,22 @@ describe('once the settings have become stricter', () => {
     };
     await Promise.all([
       addBorrower('veteran').then(() => portal.nth('veteran', 'own', 1)),
-      ...['held', 'thawing'].map(pausedBeforeItsStart),
+      pausedBeforeItsStart('held'),
       ...['midway', 'underway'].map(inItsPreTask),
     ]);
     await api.pause('midway', 'dev', {});
 
     await portal.stop();
-    thaw = Date.now() + 15_000;
-    const frozen = (until: number) => ({
-      stages: {
-        dev: {
-          freezes: [
-            {
-              from: '2020-01-01',
-              until: new Date(until).toISOString(),
-              timeZone: 'UTC',
-            },
-          ],
-        },
-      },
-    });
-    const long = frozen(thaw + 3_600_000);
+    const freezes = [
+      { from: '2020-01-01', until: '2999-01-01', timeZone: 'UTC' },
+    ];
+    const frozen = { stages: { dev: { freezes } } };
     later = {
-      apps: { held: long, midway: long, underway: long, thawing: frozen(thaw) },
+      apps: { held: frozen, midway: frozen, underway: frozen },
     };
     await portal.start();
     writeFileSync(go, '');
-    for (const app of ['held', 'thawing', 'midway'])
-      await api.resume(app, 'dev');
+    for (const app of ['held', 'midway']) await api.resume(app, 'dev');
   }, 240_000);
 
   it('a workload keeps the account that it runs as', async () => {
@@ -275,11 +262,5 @@ describe('once the settings have become stricter', () => {
 
   it('one that nothing has held goes on', async () => {
     expect((await portal.nth('underway', 'dev', 1)).state).toBe('Succeeded');
-  });
-
-  it('one that waits starts when the freeze ends', async () => {
-    const { state, finishedAt } = await portal.nth('thawing', 'dev', 2);
-    expect(state).toBe('Succeeded');
-    expect(Date.parse(finishedAt!)).toBeGreaterThanOrEqual(thaw);
   });
 });

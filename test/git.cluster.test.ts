@@ -486,6 +486,10 @@ it.concurrent(
     await gitea.api.commit(repo, { 'main.go': '' });
     await written('own', 4);
 
+    await portal.api.changePipeline('own', {
+      pipeline: 'inside',
+      reason: 'a test',
+    });
     const inside = await commit(
       'context',
       context('own', { pipeline: 'inside' }),

@@ -194,6 +194,7 @@ describe('replicas on PostgreSQL', () => {
     );
     rmSync(rig.fileOf('strayed', 'extra.yaml'));
     await release('strayed', '2');
+    await api.api.confirmRemoval('strayed', 2);
     await succeeds('strayed', 2);
     await kubectl('strayed').apply({
       apiVersion: 'v1',

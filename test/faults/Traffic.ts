@@ -81,6 +81,16 @@ export class Traffic {
         (api, options) => api.createRelease(app, request, options),
       );
       this.accepted.push({ app, release: release.id, image, ciTrace });
+      if (app === 'shifting')
+        await this.ask(
+          `release ${release.id} to be confirmed`,
+          (api, options) =>
+            api.confirmRemoval(app, release.id, {}, options).catch(error => {
+              // It removes nothing.
+              if (error.statusCode === 409) return true;
+              throw error;
+            }),
+        );
 
       // Some are superseded on their way.
       await sleep(random.below(800));
