@@ -47,15 +47,17 @@ export class RolloutTurn {
     return { ...(await turn.#take()), rollout: turn.rollout };
   }
 
-  /** Ends the stage's rollout, if it is unfinished, without running any step. */
+  /** Ends the stage's rollout for an internal error, if it is unfinished, without running any step. */
   static async fail(stage: HeldStage, reason: string): Promise<void> {
     const { store, ambient } = stage.services;
     const { app, rolloutId } = stage.record;
     const rollout = await store.rollouts.get(app, rolloutId);
     const release = await store.releases.get(app, rollout.release);
-    await new RolloutTurn(stage, rollout, release).#store(
-      close(rollout.root, 'Failed', capitalized(reason), ambient.now()),
-    );
+    if (isFinished(rollout.state)) return;
+    await new RolloutTurn(stage, rollout, release).#store({
+      ...close(rollout.root, 'Failed', capitalized(reason), ambient.now()),
+      internal: true,
+    });
   }
 
   async #take(): Promise<TurnResult> {

@@ -50,7 +50,7 @@ export async function runStep(
         );
     }
   } catch (error) {
-    const { reason, retry, notBefore } = classify(
+    const { reason, retry, notBefore, internal } = classify(
       error,
       context.rollout,
       context.services.logger,
@@ -58,7 +58,13 @@ export async function runStep(
     return {
       step: retry
         ? { ...step, reason }
-        : { ...step, state: 'Failed', reason, finishedAt: context.now },
+        : {
+            ...step,
+            state: 'Failed',
+            reason,
+            ...(internal && { internal }),
+            finishedAt: context.now,
+          },
       retry: retry && notBefore === undefined,
       wakeAt: notBefore,
     };

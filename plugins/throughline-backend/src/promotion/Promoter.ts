@@ -3,6 +3,7 @@ import type { BusyStage } from '../database/StageTable';
 import type { Store } from '../database/Store';
 import { verdictOf } from '../dora/verdictOf';
 import type { Release } from '../releases/types';
+import { failedInternally } from '../rollouts/advance';
 import type { Rollout } from '../rollouts/types';
 import type { App } from '../sources/types';
 import type { Ambient } from '../tracing/ids';
@@ -110,6 +111,8 @@ export class Promoter {
       verdictOf(rollout) !== 'failed'
     )
       return false;
+    // A rollback would also mark the release's images as bad, and nothing is known against them.
+    if (failedInternally(rollout.root)) return false;
     // A release that was running well, and fails when it is redeployed, is not what went wrong.
     if (
       (await store.rollouts.newest({ app, stage, state: 'Succeeded' }))

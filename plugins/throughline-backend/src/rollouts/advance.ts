@@ -174,3 +174,13 @@ export function firstFailure(step: Step): LeafStep | undefined {
   );
   return failed.sort((a, b) => (a.finishedAt ?? 0) - (b.finishedAt ?? 0))[0];
 }
+
+/** Whether only faults in Throughline have failed the rollout. */
+export function failedInternally(root: GroupStep): boolean {
+  if (root.internal) return true;
+  const failed = leavesOf(
+    root,
+    leaf => leaf.state === 'Failed' && blocks(leaf),
+  );
+  return failed.length > 0 && failed.every(({ internal }) => internal);
+}

@@ -14,6 +14,8 @@ export interface Classified {
   reason: string;
   retry: boolean;
   notBefore?: number;
+  /** Nothing has foreseen it. */
+  internal?: true;
 }
 
 /**
@@ -29,7 +31,7 @@ export function classify(
   const known = recognize(error, target.cluster);
   if (known) return known;
   logError(logger, `An internal error in ${app}:${stage}`, error);
-  return { reason: describeInternalError(error), retry: false };
+  return { reason: describeInternalError(error), retry: false, internal: true };
 }
 
 /** Whether it is known that trying again can help. */

@@ -52,6 +52,8 @@ export interface StepBase {
   phase?: Phase;
   state: StepState;
   reason: string;
+  /** It failed for a fault in Throughline, which says nothing of the release. */
+  internal?: true;
   startedAt?: number;
   finishedAt?: number;
 }
