@@ -6,13 +6,14 @@ import { settlingSeconds } from './settlingTime';
 
 /** In seconds. Unless it states a delay, a post-evaluation waits until its samples are of the new release. */
 export function firstAttemptDelay(
-  { delaySeconds, objectives }: EvaluationDefinition,
+  { delaySeconds, objectives, origin }: EvaluationDefinition,
   { phase }: Pick<EvaluationStep, 'phase'>,
   providers: MetricProviders,
   scope: Scope,
 ): number {
   if (delaySeconds !== undefined) return delaySeconds;
-  if (phase !== 'post-evaluations') return 0;
+  // Keptn measures at once, and its format has no way to decline a wait.
+  if (phase !== 'post-evaluations' || origin === 'keptn') return 0;
   try {
     // A placeholder may give the window.
     return settlingSeconds(

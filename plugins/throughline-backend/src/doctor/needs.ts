@@ -70,6 +70,15 @@ const CLAIM = needs(['get'], ['namespaces'], {
   otherwise: 'neither consent on a namespace nor its replacement is seen',
 });
 
+const BESIDE_KEPTN = needs(
+  ['list'],
+  ['keptnapps.lifecycle.keptn.sh', 'keptnappcontexts.lifecycle.keptn.sh'],
+  {
+    otherwise:
+      "where Keptn is enabled, an app's checks in Keptn's format are left to it, even if it does not run them",
+  },
+);
+
 const OBSERVE = [
   ...needs(['get'], ['namespaces'], {
     otherwise: "a check may run in Keptn's operator too",
@@ -136,7 +145,7 @@ export function needsOf(stage: Stage, kubernetesEvents: boolean): Need[] {
   return [
     ...CHECKS,
     ...(driver === 'apply' ? APPLY : WORKLOADS),
-    ...(driver === 'observe' ? OBSERVE : CLAIM),
+    ...(driver === 'observe' ? OBSERVE : [...CLAIM, ...BESIDE_KEPTN]),
     ...when(
       kubernetesEvents,
       needs(['create'], ['events'], {

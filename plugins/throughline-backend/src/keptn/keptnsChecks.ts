@@ -10,13 +10,14 @@ import type { RolloutContext } from '../rollouts/RolloutContext';
 import { isCheck, leavesOf } from '../rollouts/tree';
 import type { CheckStep } from '../rollouts/types';
 import { listedForKeptn, type MarkedWorkload } from './listedForKeptn';
-import { readKeptn } from './readKeptn';
+import { readPermitted } from './readKeptn';
 
 const ANNOTATION_ENABLED = 'keptn.sh/lifecycle-toolkit';
 
 /**
  * The checks that are left to Keptn while it is enabled in the namespace, so that none runs twice. Only those that
  * Keptn will run: what its context in the cluster lists, and what its annotations on a workload do. It reads no repo.
+ * Where a missing right hides that, the check is left to Keptn with a warning: it could be a migration.
  */
 export async function findKeptnsChecks(context: RolloutContext): Promise<{
   isKeptns(step: CheckStep): boolean;
@@ -54,29 +55,43 @@ export async function findKeptnsChecks(context: RolloutContext): Promise<{
     };
   }
 
-  const keptn = await readKeptn(client, {
+  const { reading, forbidden } = await readPermitted(client, {
     app: rollout.app,
     namespace: target.namespace,
     keptnNamespace: services.settings.discovery.keptnNamespace,
   });
-  const objectsOf = await readWorkloads(context);
-  const left = new Set(
-    candidates
-      .filter(({ name, phase, workload }) => {
-        const list = CHECK_LISTS.find(other => other.phase === phase);
-        return (
-          workload ? objectsOf(workload).map(listedForKeptn) : [keptn.context]
-        ).some(lists => list && lists?.[list.key]?.includes(name));
-      })
-      .map(({ id }) => id),
+  const contextsHidden = forbidden.filter(what =>
+    /^keptnapp(context)?s /.test(what),
   );
+  const { objectsOf, hidden } = await readWorkloads(context);
+  const left = new Set<string>();
+  const unknown = new Set<string>();
+  const missing = new Set<string>();
+  for (const { id, name, phase, workload } of candidates) {
+    const list = CHECK_LISTS.find(other => other.phase === phase);
+    const read = workload
+      ? objectsOf(workload).map(listedForKeptn)
+      : [reading.context];
+    if (read.some(lists => list && lists?.[list.key]?.includes(name))) {
+      left.add(id);
+      continue;
+    }
+    if (workload && read.length > 0) continue;
+    for (const what of workload ? hidden : contextsHidden) {
+      left.add(id);
+      unknown.add(name);
+      missing.add(what);
+    }
+  }
   if (left.size === 0) return none;
-  return {
-    isKeptns: ({ id }) => left.has(id),
-    warnings: [
-      `Checks were left to Keptn, which is enabled in ${target.namespace}. To run them here, remove the namespace's annotation ${ANNOTATION_ENABLED}`,
-    ],
-  };
+  const warnings = [
+    `Checks were left to Keptn, which is enabled in ${target.namespace}. To run them here, remove the namespace's annotation ${ANNOTATION_ENABLED}`,
+  ];
+  if (unknown.size > 0)
+    warnings.push(
+      `It is not known whether Keptn runs ${[...unknown].join(', ')}, which did not run here. To know, Throughline needs the right to list ${[...missing].join(', ')}`,
+    );
+  return { isKeptns: ({ id }) => left.has(id), warnings };
 }
 
 /** Each workload's objects as Keptn will see them: rendered if the stage renders them, and otherwise live. */
@@ -84,11 +99,15 @@ async function readWorkloads({
   rollout,
   snapshot,
   namespace,
-}: RolloutContext): Promise<(workload: string) => MarkedWorkload[]> {
+}: RolloutContext): Promise<{
+  objectsOf(workload: string): MarkedWorkload[];
+  /** The kinds that the credential may not list. */
+  hidden: string[];
+}> {
   const { driver, git } = rollout.target;
   if (driver === 'apply' || (git && !git.edit)) {
     const rendered = renderRelease({ ...rollout, snapshot });
-    return name =>
+    const objectsOf = (name: string) =>
       rendered
         .filter(
           ({ kind, metadata }) =>
@@ -98,8 +117,10 @@ async function readWorkloads({
           object,
           template: (object.spec as Pick<MarkedWorkload, 'template'>).template,
         }));
+    return { objectsOf, hidden: [] };
   }
 
+  const hidden: string[] = [];
   const lists = WORKLOAD_KINDS.map(async kind => {
     try {
       return (await namespace.list(kind)).map(object => ({
@@ -107,17 +128,19 @@ async function readWorkloads({
         object: object as WorkloadObject,
       }));
     } catch (error) {
-      // The checks of a workload that cannot be seen run here: twice is safer than never.
-      if (hasCode(error, 404) || hasCode(error, 403)) return [];
-      throw error;
+      if (hasCode(error, 403))
+        hidden.push(`${kind.toLowerCase()}s in ${rollout.target.namespace}`);
+      else if (!hasCode(error, 404)) throw error;
+      return [];
     }
   });
   const live = toLiveWorkloads((await Promise.all(lists)).flat());
   const subjects = subjectsOf(rollout);
-  return name => {
+  const objectsOf = (name: string) => {
     const subject = subjects.get(name);
     return subject
       ? live.filter(({ object }) => object.metadata.uid === subject.uid)
       : findRunners(live, snapshot, name);
   };
+  return { objectsOf, hidden: hidden.sort() };
 }

@@ -5,6 +5,12 @@ import { listAll } from '../kubernetes/listAll';
 
 export type KeptnReading = ReturnType<typeof readKeptnResources>;
 
+interface Whereabouts {
+  app: string;
+  namespace: string;
+  keptnNamespace: string;
+}
+
 interface Resource {
   spec?: {
     objectives?: Array<{ keptnMetricRef?: { namespace?: string } } | null>;
@@ -17,8 +23,21 @@ interface Resource {
  */
 export async function readKeptn(
   client: ApiClient,
-  options: { app: string; namespace: string; keptnNamespace: string },
+  options: Whereabouts,
 ): Promise<KeptnReading> {
+  const { reading, forbidden } = await readPermitted(client, options);
+  if (forbidden.length > 0)
+    reading.warnings.push(
+      `Keptn's resources were not all read. Throughline needs the right to list ${forbidden.join(', ')}`,
+    );
+  return reading;
+}
+
+/** `forbidden`: what the credential may not list, such as "keptnapps in shop-dev". */
+export async function readPermitted(
+  client: ApiClient,
+  options: Whereabouts,
+): Promise<{ reading: KeptnReading; forbidden: string[] }> {
   const forbidden = new Set<string>();
   const readGroup = async (
     group: string,
@@ -73,10 +92,8 @@ export async function readKeptn(
         })
       : [];
 
-  const reading = readKeptnResources([...lifecycle, ...metrics], options);
-  if (forbidden.size > 0)
-    reading.warnings.push(
-      `Keptn's resources were not all read. Throughline needs the right to list ${[...forbidden].sort().join(', ')}`,
-    );
-  return reading;
+  return {
+    reading: readKeptnResources([...lifecycle, ...metrics], options),
+    forbidden: [...forbidden].sort(),
+  };
 }
