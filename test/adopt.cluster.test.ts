@@ -103,7 +103,15 @@ describe('adopt', () => {
         { timeoutMs: 90_000 },
       );
       expect(await uids()).toEqual(adopted);
-      expect((await portal.api.listEvents('moving')).items).toEqual([]);
+      const events = (await portal.api.listEvents('moving')).items.map(
+        ({ message }) => message,
+      );
+      expect(events).toContainEqual(
+        expect.stringMatching(
+          /^In Deployment .*ownerReferences.*python-requests/,
+        ),
+      );
+      expect(events.filter(message => !message.startsWith('In '))).toEqual([]);
     },
   );
 

@@ -4,8 +4,8 @@ import type { KubernetesError } from '../../kubernetes/KubernetesError';
 export interface Displaced {
   path: string;
   managers: string[];
-  /** `overwritten`: we set the same field. `removed`: it could not stand beside one that we set. */
-  how: 'overwritten' | 'removed';
+  /** `overwritten`: we set the same field. `removed`: it could not stand beside one that we set. `dropped`: we took the object over, and do not set it. */
+  how: 'overwritten' | 'removed' | 'dropped';
 }
 
 /** The fields that an apply was refused for changing. Empty for any other conflict. */
@@ -31,11 +31,14 @@ export function describeDisplaced(fields: Displaced[]): string {
       .filter(field => field.how === how)
       .map(({ path, managers }) => `${path} (set by ${managers.join(' and ')})`)
       .join(', ');
-  const [overwritten, removed] = [list('overwritten'), list('removed')];
+  const overwritten = list('overwritten');
+  const removed = list('removed');
+  const dropped = list('dropped');
   return [
     overwritten && `overwrote ${overwritten}`,
     removed &&
       `removed ${removed}, which could not stand beside the release's fields`,
+    dropped && `removed ${dropped}, which the release does not have`,
   ]
     .filter(Boolean)
     .join(', and ');
@@ -48,7 +51,7 @@ export function beyond(drifted: string[], fields: Displaced[]): Displaced[] {
   return fields.filter(({ path, how }) => {
     const own = outline(path);
     return (
-      how === 'removed' ||
+      how !== 'overwritten' ||
       !known.some(other => own.startsWith(other) || other.startsWith(own))
     );
   });

@@ -110,7 +110,11 @@ function fieldsOf({ fieldsV1 = {} }: Entry): FieldSet {
 }
 
 /** Not a controller that reports status or scales, nor someone who only labelled or annotated the object. */
-function isDeployer({ manager, subresource, fieldsV1 = {} }: Entry): boolean {
+export function isDeployer({
+  manager,
+  subresource,
+  fieldsV1 = {},
+}: Entry): boolean {
   const {
     'f:metadata': metadata = {},
     'f:status': _status,

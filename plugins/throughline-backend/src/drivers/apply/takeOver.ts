@@ -2,14 +2,20 @@ import type { Manifest } from '@throughline/backstage-plugin-spec';
 import type { Kind, LiveObject } from '../../kubernetes/kinds';
 import { isRefusal } from '../../kubernetes/KubernetesError';
 import { preconditionOf, type Namespace } from '../../kubernetes/Namespace';
-import { withDeployersFields } from './ownership';
+import type { Displaced } from './displaced';
+import { lostFields } from './lostFields';
+import { isDeployer, withDeployersFields } from './ownership';
 
-/** Applies an object in place of all that other deployers have put in it. If that would be refused, they keep their fields. */
+/**
+ * Applies an object in place of all that other deployers have put in it, and `record` hears of each field that they
+ * lose. If that would be refused, they keep their fields.
+ */
 export async function takeOver(
   namespace: Namespace,
   kind: Kind,
   wanted: Manifest,
   seen: LiveObject,
+  record: (fields: Displaced[]) => Promise<void>,
 ): Promise<LiveObject> {
   const { name, ownerReferences } = seen.metadata;
   await assertAcceptable(namespace, kind, wanted, seen);
@@ -25,7 +31,19 @@ export async function takeOver(
       ),
     },
   });
-  return namespace.apply(kind, wanted, taken);
+  const tell = async (fields: Displaced[]) => {
+    if (fields.length > 0) await record(fields);
+  };
+  const written = await namespace
+    .apply(kind, wanted, taken)
+    .catch(async error => {
+      // They are ours by now, so the next try removes them without a word.
+      await tell(lostFields(managedFields.filter(isDeployer), seen, wanted));
+      throw error;
+    });
+  // By the result, since the server puts back the fields that have defaults.
+  await tell(lostFields(managedFields, seen, written));
+  return written;
 }
 
 /** A takeover cannot be undone safely, so it is not begun if the server refuses the object both with and without what others set. */

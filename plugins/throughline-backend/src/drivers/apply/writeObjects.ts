@@ -56,7 +56,7 @@ export function writeObject(
     if (live?.metadata.deletionTimestamp) return 'being deleted';
     const wanted = stamp(intent, live, stamps);
     const written = await (theirs
-      ? takeOver(context.namespace, kind, wanted, theirs)
+      ? takeOver(context.namespace, kind, wanted, theirs, record)
       : applyOver(context.namespace, kind, wanted, live, record));
     return written.metadata.resourceVersion === live?.metadata.resourceVersion
       ? 'unchanged'
