@@ -1,9 +1,9 @@
-import type { Job, Pod } from '../kubernetes/kinds';
+import type { Pod } from '../kubernetes/kinds';
 import { LOG_NOT_READ, type Namespace } from '../kubernetes/Namespace';
-import { describePodTrouble } from '../kubernetes/podTrouble';
 import type { JobCleanup, LeftTask, StageKey } from '../rollouts/types';
 import type { Sequel } from './leftTasks';
-import { listPods, observeAttempt, readLog } from './observeAttempt';
+import { observeAttempt, readLog } from './observeAttempt';
+import { removeStuckJob } from './removeStuckJob';
 
 export interface Followed {
   /** What is still to do with the Job, if anything. */
@@ -13,12 +13,13 @@ export interface Followed {
   wakeAt?: number;
 }
 
-/** Looks at the Job of a task whose step has ended, and decides what becomes of it. It writes nothing. */
+/** Looks at the Job of a task whose step has ended, and decides what becomes of it. Its only write is to delete one that cannot start. */
 export async function followLeftTask(
   namespace: Namespace,
   stage: StageKey,
   { task, ...cleanup }: JobCleanup & { task: LeftTask },
   now: number,
+  confirm: () => Promise<void>,
 ): Promise<Followed> {
   const { uid } = task.attempt;
   const found = await namespace.find('Job', cleanup.name);
@@ -60,11 +61,11 @@ export async function followLeftTask(
     return stop('An abort stopped its Job', await outputSoFar(namespace, pod));
   // It has no work to lose, and the successor may be the fix for it.
   const obstacle = job.spec?.suspend ? 'it is suspended' : trouble;
-  if (obstacle && (await isStuck(namespace, job)))
+  if (obstacle && (await removeStuckJob(namespace, job, confirm)))
     return stop(`Its Job was removed, as it could not start: ${obstacle}`);
 
   const running = { ...task, attempt, progress: verdict.reason };
-  const note = `Its Job is left to finish: ${verdict.reason}`;
+  const note = `Its Job is left to finish: ${verdict.reason}. To stop it, run "throughline abort ${stage.app} ${stage.stage}"`;
   return task.progress === running.progress && log === undefined
     ? { wakeAt, next: { ...cleanup, task } }
     : {
@@ -72,14 +73,6 @@ export async function followLeftTask(
         next: { ...cleanup, task: running },
         sequel: { task: running, note, log },
       };
-}
-
-/** Asks the server, since a pod may have started while the watch still shows it waiting. */
-async function isStuck(namespace: Namespace, job: Job): Promise<boolean> {
-  return (await listPods(namespace, job)).every(
-    pod =>
-      pod.status?.phase === 'Pending' && describePodTrouble(pod) !== undefined,
-  );
 }
 
 async function outputSoFar(

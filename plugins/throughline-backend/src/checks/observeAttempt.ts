@@ -1,6 +1,8 @@
 import type { Job, Pod } from '../kubernetes/kinds';
+import { isRefusal } from '../kubernetes/KubernetesError';
 import { LOG_NOT_READ, type Namespace } from '../kubernetes/Namespace';
 import { containersOf, describePodTrouble } from '../kubernetes/podTrouble';
+import { mayPass } from '../rollouts/classify';
 import type { Attempt, StageKey } from '../rollouts/types';
 import {
   hasEnded,
@@ -112,7 +114,11 @@ async function findTrouble(
     .list('Event', {
       fieldSelector: `reason=FailedCreate,involvedObject.uid=${job.metadata.uid}`,
     })
-    .catch(() => []);
+    .catch(error => {
+      // The event only explains, so the task does not depend on reading it.
+      if (isRefusal(error) || mayPass(error)) return [];
+      throw error;
+    });
   return refusal && `its pod was refused: ${refusal.message}`;
 }
 

@@ -42,19 +42,20 @@ export async function settleEarlierJobs(stage: HeldStage): Promise<Outcome> {
 }
 
 async function follow(
-  { record: key, services }: HeldStage,
+  stage: HeldStage,
   job: JobCleanup,
 ): Promise<Followed & { failure?: string }> {
-  const { clusters, ambient, logger } = services;
+  const { clusters, ambient, logger } = stage.services;
   const { task, ...cleanup } = job;
   if (!task) return { next: job };
   if (!clusters.has(job.cluster)) return {};
   try {
     const look = followLeftTask(
       clusters.namespace(job),
-      key,
+      stage.record,
       { ...job, task },
       ambient.now(),
+      () => stage.confirm(),
     );
     return await (job.action === 'stop'
       ? withDeadline('The last look', LAST_LOOK_MS, look)
