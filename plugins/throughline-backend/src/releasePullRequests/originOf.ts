@@ -18,7 +18,7 @@ export interface OriginInput {
   entity: AppEntity | undefined;
   snapshot: Snapshot;
   target: ReleasePullRequestTarget;
-  /** An earlier release whose origins were accepted. The app keeps them unless the stage lists `allowedOrigins`. */
+  /** A release whose origins were accepted. The app keeps them unless the stage lists `allowedOrigins`. */
   accepted?: Snapshot;
 }
 

@@ -25,7 +25,10 @@ export async function planReleasePullRequests({
       snapshot,
       target,
       running,
-      accepted: lastTarget?.releasePullRequest && running,
+      // The cut has judged a release's origins for every stage. A FIAAS Application's release has had no cut.
+      accepted: snapshot.application
+        ? lastTarget?.releasePullRequest && running
+        : snapshot,
       newSpanId: ambient.newSpanId,
     },
     services,
@@ -38,7 +41,7 @@ export function releasePullRequestSteps(
   rules: OriginRules,
 ): ReleasePullRequestStep[] {
   const { snapshot, running, target, newSpanId } = input;
-  // Unchanged workloads too: the next rollout takes this one's origins as accepted.
+  // Unchanged workloads too: a FIAAS Application's next rollout takes this one's origins as accepted.
   for (const { name, origin } of snapshot.definition.workloads)
     if (origin) originOf(name, input, rules);
   // The source's commit is not compared: it moves whenever any workload's spec does.

@@ -13,9 +13,11 @@ export function rehearseOrigins(
   previous?: Snapshot,
 ): Problem[] {
   if (!target) return [];
+  // No cut has judged the origins of a FIAAS Application's release.
+  const accepted = previous?.application ? undefined : previous;
   return snapshot.workloads.flatMap(({ name }): Problem[] => {
     try {
-      originOf(name, { entity, snapshot, target, accepted: previous }, rules);
+      originOf(name, { entity, snapshot, target, accepted }, rules);
       return [];
     } catch (error) {
       return [
