@@ -3,6 +3,7 @@ import type { Manifest } from '@throughline/backstage-plugin-spec';
 import { explainForbiddenAccount } from '../checks/serviceAccounts';
 import type { Survey } from '../rollouts/planRollout';
 import { StepFailure, type RolloutContext } from '../rollouts/RolloutContext';
+import { isAdoptable } from './clusterFacts';
 
 /**
  * Where each workload runs as the service account of its name, a repo picks an account by naming a file. So an account
@@ -22,10 +23,17 @@ export async function assertMayBorrowAccounts(
     );
     if (!forbidden) continue;
     const live = await context.namespace.get('Deployment', name);
-    if (live?.spec?.template.spec?.serviceAccountName !== name)
-      throw new StepFailure(
-        `ServiceAccount ${name} in namespace ${target.namespace} was not created by this stage, so workload ${name} may not run as it. Rename the workload, ask the operator to add the account to throughline.tasks.allowedServiceAccounts, or take it over with "throughline adopt ${app} ${stage}"`,
-      );
+    if (live?.spec?.template.spec?.serviceAccountName === name) continue;
+    const allow =
+      'ask the operator to add the account to throughline.tasks.allowedServiceAccounts';
+    const otherwise = isAdoptable(
+      await context.namespace.get('ServiceAccount', name),
+    )
+      ? `${allow}, or take it over with "throughline adopt ${app} ${stage}"`
+      : `or ${allow}`;
+    throw new StepFailure(
+      `ServiceAccount ${name} in namespace ${target.namespace} was not created by this stage, so workload ${name} may not run as it. Rename the workload, ${otherwise}`,
+    );
   }
 }
 

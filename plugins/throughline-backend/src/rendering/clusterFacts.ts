@@ -26,9 +26,6 @@ export async function readClusterFacts(
       : undefined,
     needed.quotas ? namespace.list('ResourceQuota') : [],
   ]);
-  const isFiaas = own?.metadata.ownerReferences?.some(({ apiVersion }) =>
-    apiVersion.startsWith('fiaas.schibsted.io/'),
-  );
   const isForeign =
     own &&
     !isOwnedBy(own, input) &&
@@ -37,9 +34,18 @@ export async function readClusterFacts(
     defaultImagePullSecrets: fallback?.imagePullSecrets?.flatMap(
       ({ name }) => name ?? [],
     ),
-    foreignServiceAccount: isForeign && !(adopting && isFiaas),
+    foreignServiceAccount: isForeign && !(adopting && isAdoptable(own)),
     bestEffortOnly: quotas.some(forbidsRequests),
   };
+}
+
+/** Only an account that FIAAS made for a workload can be adopted with it. */
+export function isAdoptable(
+  account: ObjectOf<'ServiceAccount'> | undefined,
+): boolean {
+  return (account?.metadata.ownerReferences ?? []).some(({ apiVersion }) =>
+    apiVersion.startsWith('fiaas.schibsted.io/'),
+  );
 }
 
 function forbidsRequests({ spec }: ObjectOf<'ResourceQuota'>): boolean {
