@@ -45,6 +45,34 @@ describe('convert', () => {
     );
   });
 
+  it.each([
+    ['plain', 'a\u202eb # why', 'a\u202eb'],
+    ['single-quoted', "'a\\\u202eb'", 'a\\\u202eb'],
+    ['block', '|\n        a\u202e\n        b', 'a\u202e\nb\n'],
+  ])(
+    'keeps a %s value whole that the screen escapes',
+    async (_, written, value) => {
+      writeFileSync(
+        join(repo, 'task.yaml'),
+        `apiVersion: lifecycle.keptn.sh/v1
+kind: KeptnTaskDefinition
+metadata:
+  name: greet
+spec:
+  container:
+    name: greet
+    args:
+      - ${written}
+      - last
+    image: busybox:1.37
+`,
+      );
+      await convert(join(repo, 'task.yaml'));
+      expect(printed.out).not.toContain('\u202e');
+      expect(parse(printed.out).spec.container.args).toEqual([value, 'last']);
+    },
+  );
+
   it.each(['paas.yaml', 'fiaas.YAML'])('finds %s, as lint does', async name => {
     writeFileSync(join(repo, name), 'version: 2\nreplicas: 3\n');
     await convert(repo);

@@ -9,6 +9,7 @@ import {
 import { Option, type Command } from 'commander';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { quoteUnprintable } from '../quoteUnprintable';
 import { linesOf, problemLines, type Screen } from '../Screen';
 import {
   filesIn,
@@ -43,7 +44,7 @@ export function addConvert(program: Command, terminal: Screen): void {
       const { text, problems } = convert(path, flags);
       for (const problem of problems) terminal.err(problemLines(problem));
       if (text === undefined) throw new Refusal('Nothing was converted.');
-      terminal.out(linesOf(text.replace(/\r?\n$/, '')));
+      terminal.out(linesOf(quoteUnprintable(text).replace(/\r?\n$/, '')));
     });
 }
 
