@@ -23,21 +23,36 @@ exports.up = async function up(knex) {
 
   await knex.schema.createTable('kept_choices', table => {
     table.comment(
-      'The annotations, labels and tolerations that a stage had before some were closed to repos',
+      'The annotations, labels and tolerations that an app had before some were closed to repos',
     );
-    table.string('app').notNullable();
-    table.string('stage').notNullable();
+    table
+      .string('app')
+      .notNullable()
+      .references('apps.name')
+      .onDelete('CASCADE');
+    table.string('stage').notNullable().comment('Empty for all stages');
     table.text('choices').notNullable();
     table.primary(['app', 'stage']);
-    table
-      .foreign(['app', 'stage'])
-      .references(['app', 'name'])
-      .inTable('stages')
-      .onDelete('CASCADE');
   });
 
-  for (const { app, name } of await knex('stages').select('app', 'name'))
-    await backfill(knex, { app, stage: name });
+  for (const app of await knex('apps').pluck('name')) {
+    /** @type {Map<string, Set<string>>} */
+    const kept = new Map();
+    /** @type {Keep} */
+    const keep = (stage, choices) => {
+      for (const choice of choices)
+        kept.set(stage, (kept.get(stage) ?? new Set()).add(choice));
+    };
+    for (const stage of await knex('stages').where({ app }).pluck('name'))
+      await backfill(knex, { app, stage }, keep);
+    await keepStated(knex, app, keep);
+    for (const [stage, choices] of kept)
+      await knex('kept_choices').insert({
+        app,
+        stage,
+        choices: JSON.stringify([...choices]),
+      });
+  }
 };
 
 /** @param {import('knex').Knex} knex */
@@ -53,6 +68,7 @@ exports.down = async function down(knex) {
  * @typedef {{ metadata?: Metadata, spec?: { tolerations?: Toleration[] } }} Template
  * @typedef {{ kind: string, metadata: Metadata, spec?: { rules?: Rule[], template?: Template } }} Rendered
  * @typedef {{ cluster: string, paths: string[], fiaas: boolean }} Claim
+ * @typedef {(stage: string, choices: string[]) => void} Keep
  */
 
 /**
@@ -61,8 +77,9 @@ exports.down = async function down(knex) {
  *
  * @param {import('knex').Knex} knex
  * @param {{ app: string, stage: string }} key
+ * @param {Keep} keep
  */
-async function backfill(knex, key) {
+async function backfill(knex, key, keep) {
   const rollouts = await knex('rollouts')
     .select('state', 'target', 'plan')
     .where(key)
@@ -70,13 +87,12 @@ async function backfill(knex, key) {
     .orderBy('sequence');
   /** @type {Map<string, Claim>} */
   const claims = new Map();
-  const choices = new Set();
   for (const { state, target, plan } of rollouts) {
     /** @type {Array<{ objects: Rendered[] }>} */
     const workloads = JSON.parse(plan).workloads;
     if (state === 'Succeeded') claims.clear();
     for (const object of workloads.flatMap(({ objects }) => objects)) {
-      for (const choice of choicesOf(object)) choices.add(choice);
+      keep(key.stage, choicesOf(object));
       if (object.kind === 'Ingress')
         addClaims(claims, object, JSON.parse(target).cluster);
     }
@@ -90,11 +106,74 @@ async function backfill(knex, key) {
       host,
       paths: JSON.stringify(claim.paths),
     });
-  if (rollouts.length > 0)
-    await knex('kept_choices').insert({
-      ...key,
-      choices: JSON.stringify([...choices]),
-    });
+}
+
+const RELEASES_AT_ONCE = 50;
+
+/**
+ * What the app's releases state, whether or not it has reached a stage, and before any hook changed it.
+ *
+ * @param {import('knex').Knex} knex
+ * @param {string} app
+ * @param {Keep} keep
+ */
+async function keepStated(knex, app, keep) {
+  for (let after = 0; ;) {
+    const releases = await knex('releases')
+      .select('id', 'snapshot')
+      .where({ app })
+      .where('id', '>', after)
+      .orderBy('id')
+      .limit(RELEASES_AT_ONCE);
+    if (releases.length === 0) return;
+    for (const { id, snapshot } of releases) {
+      after = id;
+      const { definition, application } = JSON.parse(snapshot);
+      for (const { spec } of definition?.workloads ?? []) {
+        keep('', statedIn(spec));
+        for (const [stage, override] of Object.entries(mapOf(spec?.stages)))
+          keep(stage, statedIn(override));
+      }
+      if (application)
+        keep(
+          application.stage,
+          statedIn({
+            annotations: application.origin.additionalAnnotations,
+            labels: application.origin.additionalLabels,
+          }),
+        );
+    }
+  }
+}
+
+/**
+ * A spec is stored as it was written, so any part of it may be null.
+ *
+ * @param {unknown} value
+ * @returns {Record<string, unknown>}
+ */
+function mapOf(value) {
+  return typeof value === 'object' ? { ...value } : {};
+}
+
+/** @param {unknown} settings A spec, or what it says of one stage. */
+function statedIn(settings) {
+  const { annotations, labels, ingress, extensions, tolerations } =
+    mapOf(settings);
+  const { strongbox, secrets } = mapOf(extensions);
+  const valuesOf = (/** @type {unknown} */ value) =>
+    Object.values(mapOf(value));
+  return [
+    ...[
+      ...valuesOf(annotations),
+      ...[...valuesOf(ingress), ...valuesOf(secrets)].map(
+        item => mapOf(item).annotations,
+      ),
+      { 'iam.amazonaws.com/role': mapOf(strongbox).iam_role },
+    ].flatMap(map => pairs('annotations', map)),
+    ...valuesOf(labels).flatMap(map => pairs('labels', map)),
+    ...valuesOf(tolerations).map(tolerated),
+  ];
 }
 
 /**
@@ -119,15 +198,24 @@ function addClaims(claims, { metadata, spec }, cluster) {
 /** Throughline's own keys, some of which differ with each release. */
 const GENERATED = /^(?:throughline\.dev|app\.kubernetes\.io|fiaas)\//;
 
+/**
+ * @param {string} kind
+ * @param {unknown} map
+ */
+function pairs(kind, map) {
+  return Object.entries(mapOf(map))
+    .filter(([name, value]) => value !== undefined && !GENERATED.test(name))
+    .map(([name, value]) => `${kind} ${name}=${value ?? ''}`);
+}
+
+/** @param {unknown} toleration */
+function tolerated(toleration) {
+  const { key, operator, value } = mapOf(toleration);
+  return `tolerations ${key || '*'}=${operator === 'Exists' ? '*' : (value ?? '')}`;
+}
+
 /** @param {Rendered} object */
 function choicesOf({ metadata, spec }) {
-  const pairs = (
-    /** @type {string} */ kind,
-    /** @type {Record<string, string>} */ map = {},
-  ) =>
-    Object.entries(map)
-      .filter(([name]) => !GENERATED.test(name))
-      .map(([name, value]) => `${kind} ${name}=${value}`);
   return [
     ...[metadata, spec?.template?.metadata ?? {}].flatMap(
       ({ annotations, labels }) => [
@@ -135,9 +223,6 @@ function choicesOf({ metadata, spec }) {
         ...pairs('labels', labels),
       ],
     ),
-    ...(spec?.template?.spec?.tolerations ?? []).map(
-      ({ key = '*', operator, value = '' }) =>
-        `tolerations ${key}=${operator === 'Exists' ? '*' : value}`,
-    ),
+    ...(spec?.template?.spec?.tolerations ?? []).map(tolerated),
   ];
 }

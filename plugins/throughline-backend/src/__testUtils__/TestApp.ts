@@ -14,6 +14,7 @@ import { Promoter } from '../promotion/Promoter';
 import { Releases } from '../releases/Releases';
 import { recordChange } from '../rollouts/recordChange';
 import { withRoot } from '../rollouts/withRoot';
+import type { SourceState } from '../sources/types';
 import { systemAmbient } from '../tracing/ids';
 
 const databases = TestDatabases.create({ ids: ['SQLITE_3'] });
@@ -107,9 +108,12 @@ export class TestApp {
   }
 
   /** Changes files, of which `undefined` deletes one, and polls. */
-  async push(files: TestApp['files']) {
+  async push(files: TestApp['files'], etag?: SourceState['etag']) {
     Object.assign(this.files, files);
-    await this.#releases.cutFromSource(await this.app(), this.#read());
+    await this.#releases.cutFromSource(await this.app(), {
+      ...this.#read(),
+      etag,
+    });
   }
 
   async release(request: object = {}) {

@@ -3,22 +3,29 @@ import { fromJson } from './columns';
 
 interface Row {
   app: string;
+  /** Empty for what a spec stated for all of its stages. */
   stage: string;
   choices: string;
 }
 
-/** What stages had before it was closed to repos. Only a migration adds a row, and it goes with its stage. */
+/** What apps had before it was closed to repos. Only a migration adds a row, and it goes with its app. */
 export class KeptChoiceTable {
   constructor(private readonly knex: Knex) {}
 
-  /** By stage. One that the app had not reached may have what its other stages have. */
+  /** By stage. */
   async of(app: string): Promise<(stage: string) => string[]> {
-    const rows = await this.knex<Row>('kept_choices').where({ app });
-    return stage => {
-      const own = rows.find(row => row.stage === stage);
-      return (own ? [own] : rows).flatMap(row =>
-        fromJson<string[]>(row.choices),
-      );
-    };
+    const rows = await this.#rows().where({ app });
+    return stage =>
+      rows
+        .filter(row => row.stage === stage || row.stage === '')
+        .flatMap(row => fromJson<string[]>(row.choices));
+  }
+
+  async remove(app: string): Promise<void> {
+    await this.#rows().where({ app }).delete();
+  }
+
+  #rows() {
+    return this.knex<Row>('kept_choices');
   }
 }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Store } from '../database/Store';
 import { explainTaken, holdersOf } from './explainTaken';
 import { indexByHost } from './overlap';
+import { tenantsOf, withoutOutsiders } from './tenants';
 import type { Claimant, Holder, HostClaim, HostUse } from './types';
 import { merge } from './usesOf';
 
@@ -38,8 +39,10 @@ export async function claimHosts(
   return outer.transaction(async store => {
     await store.apps.lock(app);
     await confirm(store);
-    const claims = await store.hostClaims.lockOverlapping(
-      fresh.map(({ host }) => host),
+    const claims = withoutOutsiders(
+      await store.hostClaims.lockOverlapping(fresh.map(({ host }) => host)),
+      claimant,
+      await tenantsOf(store, claimant),
     );
     const holders = indexByHost([...holdersOf(claims, claimant), ...serving]);
     for (const use of fresh) {

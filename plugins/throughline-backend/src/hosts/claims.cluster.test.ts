@@ -76,7 +76,7 @@ describe.each(ENGINES)('in %s', engine => {
   /** Why the release is refused, or nothing. */
   async function cut(app: string, spec: object, previous?: object) {
     await register(app);
-    const problems = await store.transaction(async transaction =>
+    const { problems } = await store.transaction(async transaction =>
       rehearseHosts(
         transaction,
         await transaction.apps.lock(app),
@@ -173,7 +173,7 @@ describe.each(ENGINES)('in %s', engine => {
         id: 1,
         created_at: 0,
         cause: 'source',
-        snapshot: '{}',
+        snapshot: JSON.stringify(snapshotOf('shop', running)),
       });
       const history = [
         [dev, older, 'Succeeded'],

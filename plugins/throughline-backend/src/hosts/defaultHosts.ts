@@ -41,6 +41,17 @@ export function isOwnDefault(claimant: Claimant, host: string): boolean {
   );
 }
 
+/** Whether the host is a default one that has the name of the stage's namespace in it. */
+export function isNamespacesDefault(claimant: Claimant, host: string): boolean {
+  return defaultHostPatterns(claimant.platform, claimant).some(
+    ({ pattern, fixed }) =>
+      !fixed &&
+      pattern.includes(claimant.namespace) &&
+      pattern.split('.').length === host.split('.').length &&
+      couldMeet(pattern, host),
+  );
+}
+
 /** Why a host is kept for another app or stage, if it is. */
 export function explainKept(
   host: string,

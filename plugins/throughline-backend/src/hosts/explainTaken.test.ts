@@ -158,6 +158,25 @@ it.each<[string, ...Case]>([
     'www.io/b',
     [ownOld('www.io/a'), ingress('www.io/b')],
   ],
+  [
+    'The path /login of the host www.io lies under /, which is served by',
+    "a path under another's, on a host that it serves",
+    'www.io/login',
+    [ownOld('www.io/log'), ingress('www.io')],
+  ],
+  [
+    'lies under /api,',
+    "a path under another's that is under its own",
+    'www.io/api/login',
+    [ownOld('www.io'), ingress('www.io/api')],
+  ],
+  [
+    'throughline.dev/authorized-stage=shop:dev',
+    "a path under another's, in FIAAS's mode",
+    'www.io/a',
+    [ingress('www.io', BY_FIAAS)],
+    FIAAS,
+  ],
 ])('says "%s" of %s', (message, _, address, live, layer = {}) => {
   expect(ask(address, live, layer)).toContain(message);
 });
@@ -191,9 +210,26 @@ it.each<Case>([
   ['a shared host', 'www.io', [ingress('www.io')], { sharedHosts: ['www.*'] }],
   [
     "a free path beside FIAAS's apps",
+    'www.io/ab',
+    [ingress('www.io/a', BY_FIAAS)],
+    FIAAS,
+  ],
+  [
+    'a path under its own',
+    'www.io/a/b',
+    [ownOld('www.io/a'), ingress('www.io')],
+  ],
+  [
+    "the path that it had in FIAAS, under another's",
+    'www.io/a',
+    [ownOld('www.io/a'), ingress('www.io', BY_FIAAS)],
+    FIAAS,
+  ],
+  [
+    "a path under another's on a shared host",
     'www.io/a',
     [ingress('www.io', BY_FIAAS)],
-    FIAAS,
+    { ...FIAAS, sharedHosts: ['www.io'] },
   ],
   [
     'the host of an Ingress that consents',

@@ -2,17 +2,19 @@ import { ANNOTATION_AUTHORIZED_STAGE } from '@throughline/backstage-plugin-commo
 import { isOpenedHost, isSharedHost } from '@throughline/backstage-plugin-spec';
 import { explainKept, isOwnDefault } from './defaultHosts';
 import { isWildcard } from './overlap';
+import { BLOCKED_PATH, indexByPath } from './paths';
 import type { Claimant, Holder, HostClaim, HostUse } from './types';
 
-/** Every Ingress that serves `/` blocks this path, so it is no app's route. */
-const BLOCKED_PATH = '/_';
-
-/** Why a stage may not have a host, if it may not. `holders` are those whose hosts overlap it. */
+/**
+ * Why a stage may not have a host, if it may not. `holders` are those whose hosts overlap it.
+ * `ingressesUnseen`: they are only the database's claims.
+ */
 export function explainTaken(
   wanted: HostUse,
   claimant: Claimant,
   holders: Holder[],
   keptPatterns: string[],
+  { ingressesUnseen = false } = {},
 ): string | undefined {
   const { host } = wanted;
   const { platform } = claimant;
@@ -30,6 +32,7 @@ export function explainTaken(
   const others = holders
     .filter(one => !one.own)
     .sort((a, b) => isNear(b) - isNear(a));
+  const neighbours: Holder[] = [];
   for (const holder of others) {
     const sameApp = holder.owner?.app === claimant.app;
     // An app may serve one host from several clusters.
@@ -45,12 +48,20 @@ export function explainTaken(
     }
     if (serves || (shared && holder.fiaas && !sameApp)) {
       const path = holder.paths.find(one => newPaths.has(one));
+      neighbours.push(holder);
       if (path === undefined) continue;
       return `The path ${path} of the host ${host} ${whose(holder)}. ${fixFor(holder, claimant)}`;
     }
     return `The host ${host} ${whose(holder)}. ${fixFor(holder, claimant)}`;
   }
-  return serves ? undefined : explainKept(host, claimant, keptPatterns);
+  // An app that comes from FIAAS may have such a path already, and only its rollout sees that.
+  const nested =
+    neighbours.length === 0 || (shared && ingressesUnseen)
+      ? undefined
+      : explainNested(host, newPaths, [...neighbours, ...own], claimant);
+  return (
+    nested ?? (serves ? undefined : explainKept(host, claimant, keptPatterns))
+  );
 }
 
 /** The claims as one stage sees them. Its own reservation gives it no right over a claim that came later. */
@@ -66,10 +77,20 @@ export function holdersOf(
   });
 }
 
-/** Whether two stages would get each other's requests. */
-export function sharePath(a: HostUse, b: HostUse): boolean {
-  const paths = new Set(a.paths);
-  return b.paths.some(path => path !== BLOCKED_PATH && paths.has(path));
+/** A path under another's takes some of its requests. */
+function explainNested(
+  host: string,
+  paths: Set<string>,
+  holders: Holder[],
+  claimant: Claimant,
+): string | undefined {
+  const servingOf = indexByPath(holders);
+  for (const path of paths) {
+    const found = servingOf(path);
+    if (found && !found.holder.own)
+      return `The path ${path} of the host ${host} lies under ${found.above}, which ${whose(found.holder)}. ${fixFor(found.holder, claimant)}`;
+  }
+  return undefined;
 }
 
 function whose({ owner, ingress }: Holder): string {

@@ -1,20 +1,23 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
-import {
-  renderWorkload,
-  type RenderInput,
-} from '@throughline/backstage-plugin-spec';
 import type { Pipelines, Stage } from '../config/Pipelines';
 import type { Store } from '../database/Store';
 import { messageOf } from '../messageOf';
+import { grantOf } from '../namespaces/grantOf';
 import { targetOf } from '../promotion/targetOf';
 import { asSentence } from '../releases/asSentence';
 import type { Snapshot } from '../releases/types';
-import { keeping, renderInputsOf } from '../rendering/renderRelease';
 import type { App } from '../sources/types';
-import { isOwnDefault } from './defaultHosts';
-import { keptPatterns, rendersSpecs } from './keptPatterns';
-import { reserveHosts, type Wish } from './reserveHosts';
-import { merge, usesOf } from './usesOf';
+import { keptPatterns } from './keptPatterns';
+import { reserveHosts, type PlacedWish } from './reserveHosts';
+import { tenantsOf } from './tenants';
+import type { HostUse, Wish } from './types';
+import { renderingStagesOf, usesIn, wishOf } from './wishOf';
+
+export interface HostRehearsal {
+  problems: Problem[];
+  /** The problems are about hosts, so the same files may pass once those are free. */
+  taken?: boolean;
+}
 
 /**
  * The part of a rehearsal that needs the database: what is closed to the app, and whose its hosts are.
@@ -25,87 +28,46 @@ export async function rehearseHosts(
   app: App,
   snapshot: Snapshot,
   { previous, pipelines }: { previous?: Snapshot; pipelines: Pipelines },
-): Promise<Problem[]> {
-  const stagesOf = ({ definition }: Snapshot) =>
-    pipelines
-      .stagesOf(definition.context.pipeline, app.name)
-      ?.filter(rendersSpecs) ?? [];
+): Promise<HostRehearsal> {
+  const place = async (wish: Wish, stage: Stage): Promise<PlacedWish> => {
+    const tenants =
+      wish.uses.length > 0 ? await tenantsOf(store, wish.claimant) : [];
+    const shutOut =
+      tenants.length > 0 &&
+      !tenants.includes(app.name) &&
+      grantOf(pipelines, { ...wish.claimant, target: targetOf(app, stage) }) !==
+        'shared';
+    return { ...wish, tenants, shutOut };
+  };
   const keptIn = await store.keptChoices.of(app.name);
-  const wishes: Wish[] = [];
-  for (const stage of stagesOf(snapshot)) {
+  const wishes: PlacedWish[] = [];
+  for (const stage of renderingStagesOf(pipelines, app, snapshot)) {
+    let wish: Wish;
     try {
-      wishes.push(wishOf(app, stage, snapshot, keptIn(stage.name)));
+      wish = wishOf(app, stage, snapshot, keptIn(stage.name));
     } catch (error) {
       const message = `The release cannot be rendered for stage ${stage.name}.`;
-      return [{ severity: 'error', message, fix: messageOf(error) }];
+      return {
+        problems: [{ severity: 'error', message, fix: messageOf(error) }],
+      };
     }
+    wishes.push(await place(wish, stage));
   }
 
-  let before: Set<string> | undefined;
+  let before: Map<string, HostUse> | undefined;
   const refusals = await reserveHosts(store, app.name, wishes, {
     keptPatterns: keptPatterns(pipelines),
     wantedBefore(stage, host) {
-      before ??= new Set(
-        previous &&
-          stagesOf(previous).flatMap(one =>
-            hostsIn(app, one, previous).map(each => `${one.name} ${each}`),
-          ),
-      );
-      return before.has(`${stage} ${host}`);
+      before ??= previous && usesIn(pipelines, app, previous);
+      return before?.has(`${stage} ${host}`) ?? false;
     },
   });
-  return refusals.map(({ stage, reason }) => ({
-    severity: 'error',
-    message: `The release cannot have its hosts in stage ${stage}.`,
-    fix: asSentence(reason),
-  }));
-}
-
-function wishOf(
-  app: App,
-  stage: Stage,
-  snapshot: Snapshot,
-  kept: string[] | 'all',
-): Wish {
-  const target = targetOf(app, stage);
-  const key = { app: app.name, stage: stage.name };
-  const { cluster, namespace, platform } = target;
-  const claimant = { ...key, cluster, namespace, platform };
-  const workloads = renderInputsOf(
-    keeping({ ...key, target, snapshot }, kept),
-  ).map(input => ({ input, uses: usesOf(renderWorkload(input)) }));
-  const topLevel = workloads
-    .filter(({ input }) => !statesOwnIngress(input))
-    .flatMap(({ input: { workload }, uses }) =>
-      uses
-        .map(({ host }) => host)
-        .filter(
-          host =>
-            !(
-              host.startsWith(`${workload.name}.`) &&
-              isOwnDefault(claimant, host)
-            ),
-        ),
-    );
   return {
-    claimant,
-    uses: merge(workloads.flatMap(({ uses }) => uses)),
-    topLevel: new Set(topLevel),
+    problems: refusals.map(({ stage, reason }) => ({
+      severity: 'error',
+      message: `The release cannot have its hosts in stage ${stage}.`,
+      fix: asSentence(reason),
+    })),
+    taken: refusals.length > 0,
   };
-}
-
-function statesOwnIngress({ workload, stage }: RenderInput): boolean {
-  const { stages } = workload.spec as {
-    stages?: Record<string, { ingress?: unknown } | undefined>;
-  };
-  return stages?.[stage]?.ingress !== undefined;
-}
-
-function hostsIn(app: App, stage: Stage, snapshot: Snapshot): string[] {
-  try {
-    return wishOf(app, stage, snapshot, 'all').uses.map(({ host }) => host);
-  } catch {
-    // The operator's settings have changed so that it no longer renders, and it has no hosts to pass on.
-    return [];
-  }
 }

@@ -1,14 +1,15 @@
 import type { Store } from '../database/Store';
-import { explainTaken, holdersOf, sharePath } from './explainTaken';
+import { explainTaken, holdersOf } from './explainTaken';
 import { indexByHost } from './overlap';
-import type { Claimant, HostClaim, HostUse } from './types';
+import { sharePath } from './paths';
+import { withoutOutsiders } from './tenants';
+import type { Holder, HostClaim, HostUse, Wish } from './types';
 
-/** What a release wants in one stage. */
-export interface Wish {
-  claimant: Claimant;
-  uses: HostUse[];
-  /** The hosts that a spec states for all of its stages at once. */
-  topLevel: Set<string>;
+export interface PlacedWish extends Wish {
+  /** The apps that hold the stage's namespace. */
+  tenants: string[];
+  /** The namespace is another app's, so the stage may never deploy, and reserves nothing. */
+  shutOut: boolean;
 }
 
 export interface Refusal {
@@ -24,7 +25,7 @@ export interface Refusal {
 export async function reserveHosts(
   store: Store,
   app: string,
-  wishes: Wish[],
+  wishes: PlacedWish[],
   {
     keptPatterns,
     wantedBefore,
@@ -37,7 +38,14 @@ export async function reserveHosts(
   const wanted = wishes.flatMap(({ claimant: { stage, cluster }, uses }) =>
     uses.map((use): HostClaim => ({ ...use, ...whose, stage, cluster })),
   );
-  if (textOf(wanted) === textOf(await store.hostClaims.of(whose))) return [];
+  const shutOut = new Set(
+    wishes.filter(wish => wish.shutOut).map(({ claimant }) => claimant.stage),
+  );
+  if (
+    shutOut.size === 0 &&
+    textOf(wanted) === textOf(await store.hostClaims.of(whose))
+  )
+    return [];
 
   const stages = new Set(wishes.map(({ claimant }) => claimant.stage));
   const claims = await store.hostClaims.lockOverlapping(
@@ -46,10 +54,10 @@ export async function reserveHosts(
   const refusals = new Map<string, Refusal>();
   const refused = new Set<string>();
   for (const wish of wishes) {
-    const { claimant, uses } = wish;
+    const { claimant, uses, tenants } = wish;
     const { stage } = claimant;
     // The app's other stages count as this release will leave them, so that it can move a host among them.
-    const standing = claims.filter(
+    const standing = withoutOutsiders(claims, claimant, tenants).filter(
       claim =>
         claim.app !== app ||
         (claim.state === 'served' &&
@@ -58,9 +66,14 @@ export async function reserveHosts(
     const holders = indexByHost(holdersOf([...standing, ...wanted], claimant));
     const siblings = indexByHost(wanted.filter(one => one.stage !== stage));
     for (const use of uses) {
+      const overlapping = holders(use.host);
       const reason =
-        explainTopLevel(use, wish, siblings(use.host)) ??
-        explainTaken(use, claimant, holders(use.host), keptPatterns);
+        (isServed(use, overlapping)
+          ? undefined
+          : explainTopLevel(use, wish, siblings(use.host))) ??
+        explainTaken(use, claimant, overlapping, keptPatterns, {
+          ingressesUnseen: true,
+        });
       if (!reason) continue;
       refused.add(`${stage} ${use.host}`);
       if (!refusals.has(use.host) && !wantedBefore(stage, use.host))
@@ -70,9 +83,18 @@ export async function reserveHosts(
   if (refusals.size === 0)
     await store.hostClaims.replace(
       whose,
-      wanted.filter(({ stage, host }) => !refused.has(`${stage} ${host}`)),
+      wanted.filter(
+        ({ stage, host }) =>
+          !shutOut.has(stage) && !refused.has(`${stage} ${host}`),
+      ),
     );
   return [...refusals.values()];
+}
+
+function isServed(use: HostUse, holders: Holder[]): boolean {
+  return holders.some(
+    one => one.own && one.host === use.host && sharePath(one, use),
+  );
 }
 
 /** This holds across clusters and on shared hosts too, where stages may serve one host only if the spec says so for each. */

@@ -12,6 +12,7 @@ import {
 } from '../rollouts/RolloutContext';
 import type { Rollout } from '../rollouts/types';
 import { claimHosts, freeOtherHosts } from './claimHosts';
+import { dropReservation } from './dropReservations';
 import { explainTaken } from './explainTaken';
 import { keptPatterns } from './keptPatterns';
 import { liveHolders } from './liveHolders';
@@ -44,7 +45,7 @@ export async function takeHosts(
       },
     },
   );
-  if (refusal) throw new StepFailure(refusal);
+  if (refusal) await refuse(services.store, rollout, refusal);
 }
 
 /** Throws if someone else's Ingress in the stage's cluster serves one of the hosts. Gives all that serve them. */
@@ -72,7 +73,7 @@ export async function assertNotServed(
   if (!first.refusal) return first.holders;
   // The watch may not yet have brought a consent, or the deletion that freed the host.
   const { holders, refusal } = judge(await readAgain(cluster, seen));
-  if (refusal) throw new StepFailure(refusal);
+  if (refusal) await refuse(services.store, rollout, refusal);
   return holders;
 }
 
@@ -87,6 +88,15 @@ export async function freeDroppedHosts(
     after,
     usesOf(after.plan?.workloads.flatMap(({ objects }) => objects) ?? []),
   );
+}
+
+async function refuse(
+  store: Store,
+  rollout: Rollout,
+  reason: string,
+): Promise<never> {
+  await dropReservation(store, rollout);
+  throw new StepFailure(reason);
 }
 
 async function readAgain(

@@ -28,6 +28,14 @@ export interface Claimant {
   platform: Platform;
 }
 
+/** What a release wants in one stage. */
+export interface Wish {
+  claimant: Claimant;
+  uses: HostUse[];
+  /** The hosts that a spec states for all of its stages at once. */
+  topLevel: Set<string>;
+}
+
 /** Whoever has a host: a stage by its claim, or an Ingress in a cluster. */
 export interface Holder extends HostUse {
   cluster: string;

@@ -1,10 +1,11 @@
 import { survey } from '../drivers/survey';
 import { explainNoHold } from '../gate/explainNoHold';
+import { dropReservation } from '../hosts/dropReservations';
 import { findKeptnsChecks } from '../keptn/keptnsChecks';
 import { claimNamespace } from '../namespaces/claimNamespace';
 import { planReleasePullRequests } from '../releasePullRequests/planReleasePullRequests';
 import { planRollout } from '../rollouts/planRollout';
-import type { RolloutContext } from '../rollouts/RolloutContext';
+import { StepFailure, type RolloutContext } from '../rollouts/RolloutContext';
 import type { GroupStep, Plan, StageMemory } from '../rollouts/types';
 
 /** Claims the namespace, gathers what planning needs from outside, and plans. It writes nothing in the namespace. */
@@ -14,7 +15,11 @@ export async function makePlan(
 ): Promise<{ plan: Plan; root: GroupStep }> {
   const { rollout, snapshot, services } = context;
   const observed = rollout.target.driver === 'observe';
-  await claimNamespace(services, rollout);
+  await claimNamespace(services, rollout).catch(async error => {
+    if (error instanceof StepFailure)
+      await dropReservation(services.store, rollout);
+    throw error;
+  });
   const found = await survey(context);
   const keptn = await findKeptnsChecks(context);
   const { plan, root } = planRollout({

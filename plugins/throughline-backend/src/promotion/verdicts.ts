@@ -4,6 +4,7 @@ import type {
   RejectionRequest,
 } from '@throughline/backstage-plugin-common';
 import type { BusyStage } from '../database/StageTable';
+import { dropRejectedReservations } from '../hosts/dropReservations';
 import { candidateOf, type Deciding } from './candidates';
 import { leaveLine } from './leaveLine';
 import { judgePlace, settleLine, type Settled } from './line';
@@ -159,6 +160,7 @@ export async function reject(
       `Rejected by ${by}${because(reason)}`,
       time,
     );
+  await dropRejectedReservations(store, app, deciding.pipelines);
   // Other releases in line may hold the same images.
   await store.line.makeDue(app.name);
   return stopUnwritten(

@@ -60,6 +60,8 @@ interface Cut {
   /** Absent if there are errors. */
   release?: Release;
   problems: Problem[];
+  /** It was refused for a host, which may become free. */
+  taken?: boolean;
   /** Absent if no release was created. */
   started?: BusyStage[];
 }
@@ -192,9 +194,11 @@ export class Releases {
         definition !== undefined &&
         cut.problems.every(({ severity }) => severity !== 'error');
       const problems = [...cut.problems, ...reading.problems];
+      // With no ETag, the next poll tries the same files again.
+      const etag = cut.taken ? undefined : reading.etag;
       await store.apps.update(app, {
         source: {
-          ...afterPoll(source, reading, settled),
+          ...afterPoll(source, { ...reading, etag }, settled),
           problems,
           definition: settled
             ? this.#forDiscovery(app, definition)
@@ -296,11 +300,11 @@ export class Releases {
       return { release: newest, problems: [] };
     const faults = rehearse(app, snapshot, this.services, newest?.snapshot);
     if (faults.length > 0) return { problems: faults };
-    const taken = await rehearseHosts(store, app, snapshot, {
+    const hosts = await rehearseHosts(store, app, snapshot, {
       previous: newest?.snapshot,
       pipelines,
     });
-    if (taken.length > 0) return { problems: taken };
+    if (hosts.problems.length > 0) return hosts;
 
     const release = {
       app: app.name,

@@ -169,6 +169,7 @@ async function removeObjects(stage: HeldStage, target: Target): Promise<void> {
 async function retire(store: Store, app: App): Promise<void> {
   await store.releases.remove(app.name);
   await store.hostClaims.remove({ app: app.name });
+  await store.keptChoices.remove(app.name);
   await store.events.remove({ app: app.name });
   await store.apps.update(app, {
     life: 'decommissioned',

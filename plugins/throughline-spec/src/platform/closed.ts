@@ -67,19 +67,86 @@ const CLOSED: Record<Closable, Record<string, string[]>> = {
   },
 };
 
-/** Why a repo needs the operator's consent for a key and its value, if it does. The key `*` is every taint's. */
+/** Annotations whose value names a Secret or a ConfigMap, as `NAME` or `NAMESPACE/NAME`. The controller reads it with its own rights. */
+const REFERENCES = [
+  '*/auth-secret',
+  '*/auth-tls-secret',
+  '*/auth-proxy-set-headers',
+  '*/custom-headers',
+  '*/fastcgi-params-configmap',
+  '*/proxy-ssl-secret',
+  '*/secure-crt-secret',
+  '*/secure-verify-ca-secret',
+  'haproxy.org/server-ca',
+  'haproxy.org/server-crt',
+  'haproxy.org/ssl-certificate',
+];
+
+/** These controllers write many values into their configuration as they are. In nginx.conf a semicolon starts another directive. */
+const NGINX_PREFIXES = [
+  'nginx.ingress.kubernetes.io/',
+  'ingress.kubernetes.io/',
+  'nginx.org/',
+  'nginx.com/',
+];
+/** In HAProxy's, a new line does. */
+const HAPROXY_PREFIXES = ['haproxy.org/', 'haproxy-ingress.github.io/'];
+/** Lists, which the controller takes apart. */
+const MULTILINE = [
+  '*-source-range',
+  'ingress.kubernetes.io/headers',
+  'haproxy-ingress.github.io/headers',
+  '*/http-header-match*',
+  'haproxy.org/*-list',
+  'haproxy.org/*-set-header',
+  'haproxy.org/path-rewrite',
+  'haproxy.org/request-capture',
+];
+
+/**
+ * Why a repo needs the operator's consent for a key and its value, if it does. The key `*` is every taint's.
+ * `namespace`: the stage's, if it is known.
+ */
 export function explainClosed(
   kind: Closable,
   key: string,
   value: string,
+  namespace: string | undefined,
 ): string | undefined {
   if (key === '*') return "it tolerates every taint, the control plane's too";
   const lower = key.toLowerCase();
   const reason = Object.entries(CLOSED[kind]).find(([, patterns]) =>
-    patterns.some(pattern => matchesPattern(pattern, lower)),
+    isAmong(patterns, lower),
   )?.[0];
-  // ingress-nginx writes many values into nginx.conf as they are, and there a semicolon starts another directive.
-  const endsDirective =
-    key.startsWith('nginx.ingress.kubernetes.io/') && value.includes(';');
-  return reason ?? (endsDirective ? `with its ";", ${INJECTS}` : undefined);
+  return (
+    reason ??
+    (kind === 'annotations' ? explainValue(lower, value, namespace) : undefined)
+  );
+}
+
+function explainValue(
+  key: string,
+  value: string,
+  namespace: string | undefined,
+): string | undefined {
+  const isUnder = (prefixes: string[]) =>
+    prefixes.some(prefix => key.startsWith(prefix));
+  if (isUnder(NGINX_PREFIXES) && value.includes(';'))
+    return `with its ";", ${INJECTS}`;
+  if (
+    isUnder([...NGINX_PREFIXES, ...HAPROXY_PREFIXES]) &&
+    /[\r\n]/.test(value.trimEnd()) &&
+    !isAmong(MULTILINE, key)
+  )
+    return `with its line break, ${INJECTS}`;
+  if (namespace === undefined || !isAmong(REFERENCES, key)) return undefined;
+  // HAProxy Ingress also takes secret://NAMESPACE/NAME.
+  const parts = value.replace(/^secret:\/\//, '').split('/');
+  return parts.length > 1 && parts[0] !== namespace
+    ? `it names a Secret or a ConfigMap outside the namespace ${namespace}`
+    : undefined;
+}
+
+function isAmong(patterns: string[], key: string): boolean {
+  return patterns.some(pattern => matchesPattern(pattern, key));
 }

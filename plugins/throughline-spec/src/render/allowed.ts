@@ -50,7 +50,12 @@ export function checkOpen(
     return;
   }
   const { path, name, value = '' } = choice;
-  const reason = explainClosed(kind, name, value);
+  const reason = explainClosed(
+    kind,
+    name,
+    value,
+    rendering.anyNamespace ? undefined : rendering.namespace,
+  );
   if (
     !reason ||
     kept === 'all' ||

@@ -16,6 +16,11 @@ import {
 import type { DriverStep, WorkloadPlan } from '../../rollouts/types';
 import { awaitDeployment } from './awaitDeployment';
 import { explainNoConsent, isOwnedBy } from './ownership';
+import {
+  ensureIngress,
+  replacesAnother,
+  staleIngresses,
+} from './replaceIngress';
 import { hasIntent, intentsOf, stampsOf } from './stamps';
 import { ensureObject, removeObject } from './writeObjects';
 
@@ -130,6 +135,12 @@ export async function applyWorkload(
     plan,
     deployment,
     since: written.writtenAt,
+    async whenReady() {
+      const ingresses = plan.objects.filter(({ kind }) => kind === 'Ingress');
+      if (ingresses.length === 0 || staleIngresses(context).length === 0)
+        return undefined;
+      return context.paused ?? writeAll(context, plan, ingresses);
+    },
   });
 }
 
@@ -144,13 +155,27 @@ async function write(
     if (ref.workload === plan.name && ref.kind === 'HorizontalPodAutoscaler')
       await removeObject(context, ref);
   }
+  // An Ingress that takes over from another waits for the pods, so that requests go to the old ones until then.
+  const first: Manifest[] = [];
+  for (const object of plan.objects)
+    if (object.kind !== 'Ingress' || !(await replacesAnother(context, object)))
+      first.push(object);
+  return writeAll(context, plan, first);
+}
+
+async function writeAll(
+  context: RolloutContext,
+  plan: WorkloadPlan,
+  objects: Manifest[],
+): Promise<string | undefined> {
   // Again, as someone else's Ingress may have come while the checks ran.
   await assertNotServed(context, usesOf(plan.objects));
-  const stamps = stampsOf(rollout, plan.name);
+  const stamps = stampsOf(context.rollout, plan.name);
   // One by one, so that nothing is pointed at an object that turns out to be someone else's.
-  for (const intent of intentsOf(plan.objects)) {
+  for (const intent of intentsOf(objects)) {
     const { kind, metadata } = intent.object;
-    if ((await ensureObject(context, intent, stamps)) === 'being deleted')
+    const ensure = kind === 'Ingress' ? ensureIngress : ensureObject;
+    if ((await ensure(context, intent, stamps)) === 'being deleted')
       return `waiting for the old ${kind} ${metadata.name} to be deleted`;
   }
   return undefined;

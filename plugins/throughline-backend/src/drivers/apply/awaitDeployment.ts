@@ -18,7 +18,14 @@ export async function awaitDeployment(
     plan,
     deployment,
     since,
-  }: { plan: WorkloadPlan; deployment: Deployment; since: number },
+    whenReady,
+  }: {
+    plan: WorkloadPlan;
+    deployment: Deployment;
+    since: number;
+    /** Runs once the pods are ready, and says what is in the way, if anything. */
+    whenReady?(): Promise<string | undefined>;
+  },
 ): Promise<StepReport> {
   const { rollout, namespace, now } = context;
   const written = { ...step };
@@ -42,6 +49,9 @@ export async function awaitDeployment(
       log: log === undefined ? undefined : { attempt: 1, text: log },
     };
   }
+  const obstacle = verdict.outcome === 'done' && (await whenReady?.());
+  if (obstacle)
+    return { step: { ...written, reason: obstacle }, retry: !context.paused };
   if (verdict.outcome === 'done' && plan.certificates.length > 0) {
     written.readyAt ??= now;
     const deadline =
