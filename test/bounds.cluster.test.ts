@@ -193,7 +193,10 @@ describe('a repo that tries to leave its bounds is refused', () => {
       const kubectl = await portal.enter('wanderer', 'prod');
       await portal.addApp('wanderer', {
         'api.yaml': spec('1', elsewhere),
-        'app.yaml': onRequest('wanderer', elsewhere),
+        'app.yaml': {
+          ...onRequest('wanderer'),
+          metadata: { name: 'wanderer', ...elsewhere },
+        },
       });
       const { warnings } = await portal.api.createRelease('wanderer', {});
       expect(warnings).toMatchObject(

@@ -76,7 +76,14 @@ export class Clusters {
 
   /** One entry for each watch. */
   watchHealth(): WatchHealth[] {
-    return [...this.#open.values()].flatMap(cluster => cluster.watchHealth());
+    return [
+      ...[...this.#open.values()].flatMap(cluster => cluster.watchHealth()),
+      ...[...this.#namespaceObjects].flatMap(([cluster, objects]) =>
+        objects
+          .watchHealth()
+          .map(health => ({ ...health, cluster, resource: 'namespaces' })),
+      ),
+    ];
   }
 
   async close(): Promise<void> {

@@ -17,6 +17,7 @@ export type FoundNamespace = NamespaceMetadata | 'missing' | 'unreadable';
 /** One cluster's Namespace objects. */
 export class NamespaceObjects {
   #watch?: Watch;
+  #refused = false;
 
   constructor(
     private readonly client: ApiClient,
@@ -64,6 +65,12 @@ export class NamespaceObjects {
     }
   }
 
+  /** Nothing if there is no watch, or no right to one. */
+  watchHealth(): Array<Pick<Watch, 'broken' | 'cutOff'>> {
+    const watch = this.#refused ? undefined : this.#watch;
+    return watch ? [{ broken: watch.broken, cutOff: watch.cutOff }] : [];
+  }
+
   stop(): void {
     this.#watch?.stop();
   }
@@ -75,7 +82,9 @@ export class NamespaceObjects {
       {
         changed: () => {},
         reset: error => {
-          if (hasCode(error, 403)) this.stop();
+          if (!hasCode(error, 403)) return;
+          this.#refused = true;
+          this.stop();
         },
       },
       {
