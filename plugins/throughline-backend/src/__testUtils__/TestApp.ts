@@ -140,7 +140,8 @@ export class TestApp {
     return this.decide(async ({ store, app }) => {
       const newest = await store.rollouts.newest({ app: 'shop', stage: name });
       const before = await store.rollouts.get('shop', newest!.id);
-      expect(before.finishedAt).toBeUndefined();
+      if (before.finishedAt !== undefined)
+        throw new Error(`The rollout in ${name} has ended already`);
       const finishedAt = this.#ambient.now();
       const after = withRoot(before, { ...before.root, state, finishedAt });
       const release = await store.releases.get('shop', after.release);

@@ -112,7 +112,8 @@ it.each<[string[], HostClaim['state'], boolean]>([
       [use(DEFAULT_HOST)],
       { serving: [], keptPatterns: [], confirm: async () => {} },
     );
-    const expected = gets ? [] : [expect.stringContaining('the app other')];
+    const taken = expect.stringContaining('the app other');
+    const expected = gets ? [] : [taken];
     expect(await shop.problems()).toEqual(expected);
     expect(refusal ? [refusal] : []).toEqual(expected);
   },
