@@ -43,6 +43,10 @@ export function addRollback(program: Command, terminal: Screen): void {
         terminal.out(
           `${result.created ? `Rolling ${app} back to release ${release} in ${stage}` : `${stage} ${already} release ${release} of ${app}`} (trace ${traceId})`,
         );
+      // With --wait, they come with the progress.
+      if (!flags.wait)
+        for (const warning of result.rollout.warnings ?? [])
+          terminal.err(`${stage}: warning: ${warning}`);
       await follow(result, { app, stage, until }, flags, terminal);
     });
 }

@@ -78,6 +78,14 @@ export class ReleaseTable {
       if (!release.snapshot.offBranch) yield release;
   }
 
+  async newestOnBranch(
+    app: string,
+    below?: number,
+  ): Promise<Release | undefined> {
+    for await (const release of this.mainline(app, below)) return release;
+    return undefined;
+  }
+
   /** Newest first. `only`: those whose snapshot may hold that lower-case text, and those with these ids. */
   async page(
     app: string,

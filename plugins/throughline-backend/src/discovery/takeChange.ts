@@ -114,10 +114,10 @@ export async function takeChange(
       ),
       promotedFrom,
       promotedBy: change.by,
+      warnings,
       observed: {
         subjects: toSubjects(workloads),
         changed,
-        warnings,
         fault: source.fault,
       },
     });

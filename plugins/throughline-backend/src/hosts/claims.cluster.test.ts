@@ -84,7 +84,7 @@ describe.each(ENGINES)('in %s', engine => {
         { pipelines, previous: previous && snapshotOf(app, previous) },
       ),
     );
-    return problems.map(({ fix }) => fix).join('\n');
+    return problems.map(({ message, fix }) => `${message} ${fix}`).join('\n');
   }
 
   async function serve(app: string, stage: string, ...hosts: string[]) {

@@ -63,11 +63,14 @@ export async function rehearseHosts(
     },
   });
   return {
-    problems: refusals.map(({ stage, reason }) => ({
-      severity: 'error',
-      message: `The release cannot have its hosts in stage ${stage}.`,
-      fix: asSentence(reason),
-    })),
+    problems: refusals.map(({ stage, reason }) => {
+      const [cause, ...fix] = reason.split('. ');
+      return {
+        severity: 'error',
+        message: `Stage ${stage} is refused a host. ${asSentence(cause)}`,
+        fix: asSentence(fix.join('. ')),
+      };
+    }),
     taken: refusals.length > 0,
   };
 }

@@ -135,5 +135,5 @@ function errorOf(refusal: Refusal, facts: ClaimFacts): Error {
       `waiting for the old namespace ${applicant.target.namespace} to be deleted`,
     );
   const { message, fix } = explainRefusal(refusal, facts);
-  return new StepFailure(`${message}. ${fix}`);
+  return new StepFailure(`${message}. ${fix}. Then retry the rollout`);
 }

@@ -52,7 +52,10 @@ export async function nextPromotion(
   if (current?.release !== id)
     return {
       release: id,
-      reason: `Release ${id} ${upstream ? `has passed ${upstream}` : `is the newest${passedOver ? ' that may enter' : ''}`}`,
+      reason: [
+        `Release ${id} ${upstream ? `has passed ${upstream}` : `is the newest${passedOver ? ' that may enter' : ''}`}`,
+        ...standing.removals.map(({ message }) => message),
+      ].join('. '),
       waits: standing.waits,
     };
   if (current.state !== 'Succeeded' && isFinished(current.state))

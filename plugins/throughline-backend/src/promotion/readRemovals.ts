@@ -39,33 +39,47 @@ export async function readRemovals(
   return distinctRemovals(found);
 }
 
-/** A confirmation from before the stage got the workload was about another removal. So was one of a pull request, or of a rejected release. */
+/**
+ * The removals that a person has confirmed, of the release or of one on the way to it. A confirmation does not count if
+ * it was of a pull request or of a rejected release, or if what it removes has been put back since.
+ */
 async function confirmedSince(
   store: Store,
   holder: Release,
   { app, id }: Release,
   marks: Mark[],
 ): Promise<Set<string>> {
-  const releasesWith = (wanted: Mark['kind']) =>
-    marks.filter(({ kind }) => kind === wanted).map(({ release }) => release);
-  const rejected = releasesWith('rejected');
-  const between = await store.releases.getMany(
-    app,
-    releasesWith('confirmed').filter(
-      other => other > holder.id && other < id && !rejected.includes(other),
-    ),
+  const rejected = new Set(
+    marks.filter(({ kind }) => kind === 'rejected').map(mark => mark.release),
   );
-  const counting = new Set([
-    id,
-    ...between
-      .filter(({ snapshot }) => !snapshot.offBranch)
-      .map(release => release.id),
-  ]);
-  return new Set(
-    marks
-      .filter(({ release }) => counting.has(release))
-      .flatMap(({ removals = [] }) => removals.map(removalKey)),
+  const confirmations = marks.filter(
+    ({ kind, release, time }) =>
+      kind === 'confirmed' &&
+      time >= holder.createdAt &&
+      (release === id ||
+        (release > holder.id && release < id && !rejected.has(release))),
   );
+  const confirmed = new Set<string>();
+  if (confirmations.length === 0) return confirmed;
+
+  const newest = (await store.releases.newestOnBranch(app)) ?? holder;
+  const stillGone = new Set(
+    removalsBetween(
+      app,
+      holder.snapshot.definition,
+      newest.snapshot.definition,
+    ).map(removalKey),
+  );
+  for (const { release, time, removals = [] } of confirmations) {
+    if (
+      release !== id &&
+      (await store.releases.get(app, release)).snapshot.offBranch
+    )
+      continue;
+    for (const key of removals.map(removalKey))
+      if (newest.createdAt <= time || stillGone.has(key)) confirmed.add(key);
+  }
+  return confirmed;
 }
 
 /** Newest first: the stage's last success, and what was tried since, which may have written some of its workloads. */
@@ -88,10 +102,8 @@ async function releasesHeldBy(
     const release = await store.releases.get(app, other);
     // What a pull request tried out here was never the branch's to keep.
     if (release.snapshot.offBranch) {
-      for await (const before of store.releases.mainline(app, other)) {
-        held.push(before);
-        break;
-      }
+      const before = await store.releases.newestOnBranch(app, other);
+      if (before) held.push(before);
     } else if (release.cause !== 'discovery') held.push(release);
   }
   return held.sort((a, b) => b.id - a.id);

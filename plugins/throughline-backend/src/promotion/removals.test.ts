@@ -112,6 +112,37 @@ describe('a release that drops a workload', () => {
     expect(await awaited(app)).toEqual(['workload worker']);
   });
 
+  describe('and was confirmed, but has been put back since,', () => {
+    async function putBack() {
+      const app = await running();
+      await app.push({ 'worker.yaml': undefined });
+      await confirm(app, 3);
+      await app.finish('dev');
+      await app.push({ 'worker.yaml': spec('worker:file') });
+      return app;
+    }
+
+    it('waits again in the stages that it has yet to reach', async () => {
+      const app = await putBack();
+      expect((await app.stage('prod')).next.reason).toBe(
+        'Release 3 has passed dev. Removes the workload worker',
+      );
+      await promote(app);
+      expect(await awaited(app, 'prod')).toEqual(['workload worker']);
+      await confirm(app, 3);
+      expect(await app.in('prod')).toBe(3);
+    });
+
+    it("is rolled back to with a warning, and the workload's image stays good", async () => {
+      const app = await putBack();
+      await app.finish('dev');
+      const { rollout } = await app.decide(d => rollBack(d, 'dev', { by }));
+      expect(rollout.warnings).toEqual(['Removes the workload worker']);
+      await app.push({ 'api.yaml': spec('api:2') });
+      expect(await app.images()).toEqual({ api: 'api:2', worker: 'worker:ci' });
+    });
+  });
+
   it('is not covered by the confirmation of something else', async () => {
     const app = await running();
     await app.push({ 'worker.yaml': undefined });

@@ -108,9 +108,12 @@ export async function rollBack(
       time,
       reason,
     });
+  const { promotedFrom, removals } = await readStanding(store, candidate, time);
   return startRollout(store, ambient, {
     ...candidate,
-    promotedFrom: (await readStanding(store, candidate, time)).promotedFrom,
+    promotedFrom,
+    // The way back must not wait for a confirmation, but nobody should be surprised.
+    warnings: removals.map(({ message }) => message),
     promotedBy: by,
     decision: { kind: 'rollback', reason, takeOver, rolledBack },
   });

@@ -38,11 +38,11 @@ export interface Promotion {
   promotedFrom: RolloutSummary[];
   promotedBy?: string;
   decision?: Decision;
+  warnings?: string[];
   /** In an observed stage: what was found there. `changed` names the workloads that differ from the rollout before. */
   observed?: {
     subjects: Map<string, Subject>;
     changed: string[];
-    warnings: string[];
     /** Why it must fail with no step run. */
     fault?: string;
   };
@@ -115,6 +115,7 @@ function newRollout(
     promotedFrom,
     promotedBy,
     decision,
+    warnings,
     observed,
   }: Promotion,
   sequence: number,
@@ -139,7 +140,7 @@ function newRollout(
       rollback: decision?.kind === 'rollback',
       newSpanId: ambient.newSpanId,
     }),
-    warnings: observed?.warnings,
+    warnings,
     startedAt: now,
   };
   const root = fault === undefined ? steps : close(steps, 'Failed', fault, now);

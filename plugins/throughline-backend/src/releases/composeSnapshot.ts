@@ -61,9 +61,10 @@ export function composeSnapshot({
       severity: 'error',
       message: `${app} has no workload "${name}".`,
       fix:
-        names.length > 0
+        explainRename(definition, name) ??
+        (names.length > 0
           ? `Use one of ${names.join(', ')}.`
-          : 'It has only artifacts, so use --artifact NAME=VERSION.',
+          : 'It has only artifacts, so use --artifact NAME=VERSION.'),
     }));
 
   const said: RequestContext = {
@@ -162,6 +163,14 @@ export function composeSnapshot({
     },
     problems,
   };
+}
+
+function explainRename(
+  { workloads }: AppDefinition,
+  name: string,
+): string | undefined {
+  const renamed = workloads.find(each => each.formerNames?.includes(name));
+  return renamed && `It has been renamed. Use ${renamed.name}.`;
 }
 
 /** A supplied image or version stays until the file names a different one than it did. */

@@ -93,6 +93,12 @@ export async function readSetbacks(
         ([key, version]) => !cleared.some(good => good.get(key) === version),
       ),
     );
+    // A workload that the baseline lacks may have come back with an image that ran well before.
+    const isNew = (key: string) => baseline && !cleared[0].has(key);
+    if (baseline && [...suspects.keys()].some(isNew))
+      for (const earlier of await goodOnesBefore(store, baseline, bad))
+        for (const [key, version] of versionsOf(earlier.snapshot))
+          if (isNew(key) && suspects.get(key) === version) suspects.delete(key);
     setbacks.push({
       release: id,
       time,
@@ -117,6 +123,23 @@ async function runningReleases(store: Store, app: string): Promise<Release[]> {
   }
   return (await store.releases.getMany(app, ids)).filter(
     ({ cause }) => cause !== 'discovery',
+  );
+}
+
+async function goodOnesBefore(
+  store: Store,
+  { app, id }: Release,
+  bad: Set<number>,
+): Promise<Release[]> {
+  const passes = await store.rollouts.list(
+    { app, state: 'Succeeded' },
+    ROLLOUTS,
+  );
+  return store.releases.getMany(
+    app,
+    passes
+      .map(({ release }) => release)
+      .filter(other => other < id && !bad.has(other)),
   );
 }
 

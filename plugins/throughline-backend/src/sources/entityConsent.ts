@@ -49,5 +49,5 @@ export function isSameEntity(before: AppEntity, now: AppEntity): boolean {
 }
 
 export function howToConsent(app: string, ref: string): string {
-  return `If it is that entity's, put the annotation ${ANNOTATION_ENTITY}=${ref} on one of its workloads, or on its FIAAS Application, in each stage where it runs. Or ask the portal's operator to run: throughline give ${app} ${ref}`;
+  return `If it is that entity's, annotate one of its workloads, or its FIAAS Application, in each stage where it runs: "kubectl --namespace NAMESPACE annotate deployment NAME ${ANNOTATION_ENTITY}=${ref}". Its context then applies from the next rollout or retry. Or ask the portal's operator to run: throughline give ${app} ${ref}`;
 }

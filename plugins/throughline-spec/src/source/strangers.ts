@@ -75,7 +75,7 @@ export const EXPLANATIONS: Record<
 > = {
   empty: {
     message: 'the file is empty, or has only comments',
-    fix: 'Put its content back, or delete the file. A workload with every default needs the line "version: 3".',
+    fix: 'Put its content back: a spec needs at least the line "version: 3", and a context its AppContext. If what it held is meant to go, delete the file, and then confirm the removal.',
   },
   notMap: {
     message: 'this document is not a map, so it is neither a spec nor context',

@@ -112,13 +112,25 @@ function explainStray({
 function removalWaits({ app, release, removals }: Facts): Wait[] {
   const open = removals.filter(({ consent }) => !consent);
   if (open.length === 0) return [];
-  const what = open.map(({ kind, name }) =>
-    kind === 'context' ? 'the context' : `the ${kind} ${name}`,
+  const what = open.map(
+    ({ kind, name }) =>
+      ({
+        context: 'the context',
+        workload: `the workload ${name}`,
+        configuration: `the use of the Secret and the ConfigMap ${name}`,
+      })[kind],
   );
+  const names = open
+    .filter(({ kind }) => kind !== 'context')
+    .map(({ name }) => name);
+  const statement =
+    names.length > 0
+      ? `write "removed: [${names.join(', ')}]" in the context`
+      : 'leave an AppContext with no spec';
   return [
     {
       kind: 'removal',
-      message: `Waiting for someone to confirm that it removes ${new Intl.ListFormat('en').format(what)}. If that is a slip, put it back. If it is meant, say so in the context, or run "throughline confirm-removal ${app} ${release}"`,
+      message: `Waiting for someone to confirm that it removes ${new Intl.ListFormat('en').format(what)}. If that is a slip, put it back. If it is meant, ${statement}, or confirm it on the tab or with "throughline confirm-removal ${app} ${release}"`,
     },
   ];
 }
