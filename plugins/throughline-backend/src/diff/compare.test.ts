@@ -222,23 +222,23 @@ describe('a patch', () => {
 });
 
 describe('the values of variables', () => {
-  const withEnv = (kept: string, changed: string, more = {}) =>
+  const withEnv = (kept: string, secret: string, more = {}) =>
     side({
       target: {},
       workload: {
         spec: {
           version: 3,
           ingress: [],
-          env: { CHANGED: changed, KEPT: kept, ...more },
-          stages: { dev: { env: { OTHER: changed } } },
+          env: { CHANGED: secret, KEPT: kept, ...more },
+          stages: { dev: { env: { OTHER: secret } } },
         },
       },
       definition: {
         tasks: [
           {
             name: 'seed',
-            script: { parameters: { dsn: changed }, arguments: changed },
-            container: { image: 'x', env: [{ name: 'DSN', value: changed }] },
+            script: { parameters: { dsn: secret }, arguments: secret },
+            container: { image: 'x', env: [{ name: 'DSN', value: secret }] },
           },
         ],
       },

@@ -7,6 +7,9 @@ import { rollBack } from './rollBack';
 const by = 'user:default/ada';
 const team = { metadata: { team: 'payments' } };
 
+const promote = (app: TestApp, release?: number) =>
+  app.decide(d => requestPromotion(d, 'prod', { by, release }));
+
 /** Release 2 runs in both stages, with an image of `worker` from CI. */
 async function running() {
   const app = await TestApp.create();
@@ -21,8 +24,6 @@ async function running() {
   await app.finish('prod');
   return app;
 }
-const promote = (app: TestApp, release?: number) =>
-  app.decide(d => requestPromotion(d, 'prod', { by, release }));
 const confirm = (app: TestApp, release: number) =>
   app.decide(d => confirmRemoval(d, release, { by }));
 const awaited = async (app: TestApp, stage = 'dev') =>

@@ -5,6 +5,7 @@ import type {
 import type { Stage } from '../config/Pipelines';
 import type { Store } from '../database/Store';
 import type { Heritage, Inherited } from './composeSnapshot';
+import { Past } from './Past';
 import {
   artifactKey,
   describeSetback,
@@ -16,9 +17,6 @@ import {
   type Setback,
 } from './setbacks';
 import type { Release, WorkloadVersion } from './types';
-
-// How far back a restored file, or a good image, is looked for. Retention keeps as many by default.
-const DEPTH = 100;
 
 type Order = Pick<Stage, 'name' | 'after'>;
 
@@ -169,28 +167,4 @@ function ancestorIn(
     if (!wasUnstated) return { defined, version };
   }
   return undefined;
-}
-
-/** The app's earlier releases, newest first. Each is read once, and only if a search gets that far. */
-class Past {
-  readonly #read: Release[] = [];
-  readonly #rest: AsyncGenerator<Release>;
-
-  constructor(store: Store, app: string) {
-    this.#rest = store.releases.mainline(app);
-  }
-
-  async find(
-    fits: (release: Release) => boolean | Promise<boolean>,
-  ): Promise<Release | undefined> {
-    for (let index = 0; index < DEPTH; index++) {
-      if (index === this.#read.length) {
-        const next = await this.#rest.next();
-        if (next.done) break;
-        this.#read.push(next.value);
-      }
-      if (await fits(this.#read[index])) return this.#read[index];
-    }
-    return undefined;
-  }
 }

@@ -22,14 +22,16 @@ describe('the forms of a task', () => {
   it('stores a source that uses nothing new exactly as releases already hold it', () => {
     const files = {
       ...api,
-      'c.yaml': contextFile('{ preDeploymentEvaluations: [] }'),
+      'c.yaml': contextFile(
+        '{ releaseOn: request, preDeploymentEvaluations: [], removed: [] }',
+      ),
       't.yaml': taskFile(
         't',
         '{ container: { image: a }, blocking: true, needs: [] }',
       ),
     };
     expect(JSON.stringify(define(files))).toBe(
-      '{"context":{"pipeline":"default","releaseOn":"change","preDeploymentTasks":[],"postDeploymentTasks":[],"metadata":{},"promotionTasks":[],"traceLinks":[]},' +
+      '{"context":{"pipeline":"default","releaseOn":"request","preDeploymentTasks":[],"postDeploymentTasks":[],"metadata":{},"promotionTasks":[],"traceLinks":[]},' +
         '"tasks":[{"name":"t","container":{"image":"a"},"retries":0,"timeoutSeconds":300}],' +
         '"workloads":[{"name":"api","file":"api.yaml","context":{"preDeploymentTasks":[],"postDeploymentTasks":[],"metadata":{}},"spec":{"version":3}}]}',
     );

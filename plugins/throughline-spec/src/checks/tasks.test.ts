@@ -49,9 +49,9 @@ describe('a task', () => {
       'above its limit',
     ],
   ])('may not have %s', (fields, message) => {
-    expect(container(fields)).toEqual([
-      expect.stringMatching(new RegExp(`^t.yaml:4:\\d+: error: .*${message}`)),
-    ]);
+    const problems = container(fields);
+    expect(problems).toEqual([expect.stringMatching(/^t.yaml:4:\d+: error: /)]);
+    expect(problems).toEqual([expect.stringMatching(message)]);
   });
 
   it.each([
