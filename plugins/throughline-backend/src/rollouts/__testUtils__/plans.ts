@@ -1,0 +1,102 @@
+import { buildSteps } from '../buildSteps';
+import { EMPTY_MEMORY } from '../memory';
+import { planRollout } from '../planRollout';
+import { leavesOf, mapSteps } from '../tree';
+import type { GroupStep, LeafStep } from '../types';
+
+export const PLACE = { cluster: 'local', namespace: 'shop-dev' };
+
+export interface Case {
+  /** The app's lists of checks. A name that starts with `e` is an evaluation's. */
+  context?: Record<string, string[]>;
+  /** Each workload's lists. */
+  workloads?: Record<string, Record<string, string[]>>;
+  /** The keys of those checks that have any. */
+  checks?: Record<string, object>;
+  target?: object;
+  rollback?: boolean;
+  memory?: object;
+  /** The workloads that the cluster has as they are rendered. */
+  live?: string[];
+  image?: string;
+  keptns?: string[];
+}
+
+/** Builds and plans a rollout of `shop` in `dev`. Each workload renders as one Deployment. */
+export function planOf({
+  context = {},
+  workloads = { api: {} },
+  checks = {},
+  target: shape = {},
+  rollback,
+  memory,
+  live = [],
+  image = 'app:1',
+  keptns = [],
+}: Case) {
+  const names = [context, ...Object.values(workloads)].flatMap(lists =>
+    Object.values(lists).flat(),
+  );
+  const defined = [...new Set(names)].map(name => ({
+    name,
+    container: { image: 'task:1' },
+    ...checks[name],
+  }));
+  const snapshot: any = {
+    definition: {
+      context: { metadata: {}, ...context },
+      tasks: defined.filter(({ name }) => !name.startsWith('e')),
+      evaluations: defined.filter(({ name }) => name.startsWith('e')),
+      workloads: Object.entries(workloads).map(([name, lists]) => ({
+        name,
+        context: { metadata: {}, ...lists },
+      })),
+    },
+    workloads: Object.keys(workloads).map(name => ({ name, image })),
+    artifacts: {},
+    metadata: {},
+  };
+  const target: any = { driver: 'apply', metadata: {}, ...PLACE, ...shape };
+  let count = 0;
+  const newSpanId = () => (++count).toString(16).padStart(16, '0');
+  const key = { app: 'shop', stage: 'dev' };
+  const root = buildSteps({ ...key, snapshot, target, rollback, newSpanId });
+  return planRollout({
+    rollout: { ...key, release: 1, target, root } as any,
+    snapshot,
+    memory: { ...EMPTY_MEMORY, ...memory },
+    survey: {
+      workloads: Object.keys(workloads).map(name => ({
+        name,
+        objects: [{ kind: 'Deployment', metadata: { name } } as any],
+        certificates: [],
+        intent: image,
+        live: live.includes(name),
+      })),
+    },
+    isKeptns: ({ name }) => keptns.includes(name),
+    newSpanId,
+  });
+}
+
+/** Such as `api/migrate`, or `notify` for a step of the app's own. */
+export const labelOf = ({ workload, name }: LeafStep) =>
+  workload ? `${workload}/${name}` : name;
+
+export const inState = (root: GroupStep, wanted: string) =>
+  leavesOf(root)
+    .filter(({ state }) => state === wanted)
+    .map(labelOf);
+
+/** What a step's runner reports. */
+export const ended = (
+  root: GroupStep,
+  { id }: LeafStep,
+  state: 'Succeeded' | 'Failed',
+  now: number,
+) =>
+  mapSteps(root, step =>
+    step.id === id
+      ? { ...step, state, reason: state.toLowerCase(), finishedAt: now }
+      : step,
+  );

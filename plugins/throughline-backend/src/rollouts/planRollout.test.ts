@@ -1,0 +1,94 @@
+import { inState, PLACE, planOf, type Case } from './__testUtils__/plans';
+import { leavesOf } from './tree';
+
+const CHECKED: Case = {
+  context: { preDeploymentTasks: ['notify'] },
+  workloads: {
+    api: { preDeploymentTasks: ['migrate'], postDeploymentTasks: ['smoke'] },
+  },
+};
+
+/** What the stage remembers once that rollout has succeeded. */
+const passed = (given: Case) => ({
+  verified: planOf(given).plan.workloads.map(({ name, fingerprint }) => ({
+    workload: name,
+    fingerprint,
+    rollout: 'before',
+  })),
+});
+
+describe("a workload's checks", () => {
+  const again = { ...CHECKED, live: ['api'], memory: passed(CHECKED) };
+
+  it("are skipped if it runs unchanged and has passed them, but the app's are not", () => {
+    const { plan, root } = planOf(again);
+    expect(plan.workloads[0].unchanged).toBe(true);
+    expect(inState(root, 'Skipped')).toEqual(['api/migrate', 'api/smoke']);
+  });
+
+  it.each<[string, Case]>([
+    ['it has another image', { image: 'app:2' }],
+    ['the cluster no longer has it', { live: [] }],
+    ['it runs, but has never passed them', { memory: {} }],
+    ['one of them has changed', { checks: { smoke: { retries: 3 } } }],
+    [
+      'one has been added',
+      {
+        workloads: {
+          api: { ...CHECKED.workloads!.api, postDeploymentEvaluations: ['e'] },
+        },
+      },
+    ],
+    [
+      'they were left to Keptn the last time',
+      { memory: passed({ ...CHECKED, keptns: ['smoke'] }) },
+    ],
+  ])('run if %s', (_, change) => {
+    expect(inState(planOf({ ...again, ...change }).root, 'Skipped')).toEqual(
+      [],
+    );
+  });
+
+  it('are left to Keptn one by one', () => {
+    const { root } = planOf({ ...CHECKED, keptns: ['migrate'] });
+    expect(inState(root, 'Skipped')).toEqual(['api/migrate']);
+  });
+});
+
+describe('an object that an earlier rollout made', () => {
+  const made = { ...PLACE, kind: 'Deployment', name: 'old', workload: 'old' };
+
+  it.each<[string, object, object, boolean]>([
+    ['is pruned if the release lacks it', {}, {}, true],
+    [
+      'is pruned if only its name is still there',
+      { kind: 'Service', name: 'api' },
+      {},
+      true,
+    ],
+    ['stays if the release has it', { name: 'api' }, {}, false],
+    [
+      'stays in a namespace that the stage has left',
+      { namespace: 'before' },
+      {},
+      false,
+    ],
+    [
+      'stays in a cluster that the stage has left',
+      { cluster: 'before' },
+      {},
+      false,
+    ],
+    [
+      'stays if the stage has another driver now',
+      {},
+      { driver: 'git', git: {} },
+      false,
+    ],
+  ])('%s', (_, object, target, pruned) => {
+    const inventory = [{ ...made, ...object }];
+    const { plan, root } = planOf({ target, memory: { inventory } });
+    expect(plan.stale).toEqual(pruned ? inventory : []);
+    expect(leavesOf(root).some(({ kind }) => kind === 'prune')).toBe(pruned);
+  });
+});
