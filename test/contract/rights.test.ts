@@ -4,7 +4,7 @@ import {
   ARGOCD_NEEDS,
   GATE_NEEDS,
   needsOf,
-} from '@throughline/backstage-plugin-backend/src/doctor/needs';
+} from '@throughline/backstage-plugin-backend/src/api/doctor/needs';
 import { ConfigReader } from '@backstage/config';
 import { RIGHTS_COMPONENTS, rightsOf } from '@throughline/demo';
 

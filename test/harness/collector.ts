@@ -1,2 +1,2 @@
 // The backend's component tests use the same receiver.
-export { Collector } from '@throughline/backstage-plugin-backend/src/telemetry/__testUtils__/Collector';
+export { Collector } from '@throughline/backstage-plugin-backend/src/reporting/telemetry/__testUtils__/Collector';

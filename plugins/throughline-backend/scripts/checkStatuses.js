@@ -5,7 +5,9 @@ const assert = require('node:assert/strict');
 const { readFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { parse } = require('yaml');
-const { judgeDeployment } = require('../src/drivers/apply/judgeDeployment');
+const {
+  judgeDeployment,
+} = require('../src/workloads/kinds/deployment/judgeDeployment');
 
 const read = name =>
   parse(readFileSync(join(process.argv[2], `${name}.yaml`), 'utf8'));

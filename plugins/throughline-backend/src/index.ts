@@ -14,4 +14,4 @@ export {
 export {
   EVENTS_TOPIC,
   type RolloutEvent,
-} from './telemetry/events/rolloutEvents';
+} from './reporting/telemetry/events/rolloutEvents';

@@ -1,8 +1,8 @@
-import { compare } from '@throughline/backstage-plugin-backend/src/diff/compare';
-import { patchOf } from '@throughline/backstage-plugin-backend/src/diff/patchOf';
+import { compare } from '@throughline/backstage-plugin-backend/src/api/diff/compare';
+import { patchOf } from '@throughline/backstage-plugin-backend/src/api/diff/patchOf';
 import { treeOf } from '@throughline/backstage-plugin-backend/src/drivers/git/__testUtils__/treeOf';
 import { setVersions } from '@throughline/backstage-plugin-backend/src/drivers/git/files/setVersions';
-import { judgeSeries } from '@throughline/backstage-plugin-backend/src/checks/judgeSeries';
+import { judgeSeries } from '@throughline/backstage-plugin-backend/src/checks/evaluation/judgeSeries';
 import { isAllowed } from '@throughline/backstage-plugin-backend/src/sources/allowedSources';
 import { SOURCE_LIMITS as LIMITS } from '@throughline/backstage-plugin-spec';
 import { ok } from 'node:assert';

@@ -1,13 +1,13 @@
 import { ConfigReader } from '@backstage/config';
 import { Pipelines } from '@throughline/backstage-plugin-backend/src/config/Pipelines';
 import { readSettings } from '@throughline/backstage-plugin-backend/src/config/settings';
-import { digest } from '@throughline/backstage-plugin-backend/src/digest';
+import { digest } from '@throughline/backstage-plugin-backend/src/runtime/digest';
 import { MetricProviders } from '@throughline/backstage-plugin-backend/src/metrics/MetricProviders';
-import { checkRequest } from '@throughline/backstage-plugin-backend/src/releases/checkRequest';
-import { composeSnapshot } from '@throughline/backstage-plugin-backend/src/releases/composeSnapshot';
-import { rehearse } from '@throughline/backstage-plugin-backend/src/releases/rehearse';
-import type { Snapshot } from '@throughline/backstage-plugin-backend/src/releases/types';
-import type { App } from '@throughline/backstage-plugin-backend/src/sources/types';
+import { checkRequest } from '@throughline/backstage-plugin-backend/src/engine/releases/checkRequest';
+import { composeSnapshot } from '@throughline/backstage-plugin-backend/src/engine/releases/composeSnapshot';
+import { rehearse } from '@throughline/backstage-plugin-backend/src/engine/releases/rehearse';
+import type { Snapshot } from '@throughline/backstage-plugin-backend/src/model/releases/types';
+import type { App } from '@throughline/backstage-plugin-backend/src/model/apps';
 import {
   formatProblem,
   type Problem,

@@ -7,15 +7,15 @@ import { Pipelines } from '../config/Pipelines';
 import { readSettings } from '../config/settings';
 import { connect } from '../database/connect';
 import type { Store } from '../database/Store';
-import { digest } from '../digest';
-import type { Deciding } from '../promotion/candidates';
-import { settleLine } from '../promotion/line';
-import { Promoter } from '../promotion/Promoter';
-import { Releases } from '../releases/Releases';
-import { recordChange } from '../rollouts/recordChange';
-import { withRoot } from '../rollouts/withRoot';
-import type { SourceState } from '../sources/types';
-import { systemAmbient } from '../tracing/ids';
+import { recordChange } from '../engine/loop/recordChange';
+import type { Deciding } from '../engine/promotion/candidates';
+import { settleLine } from '../engine/promotion/line';
+import { Promoter } from '../engine/promotion/Promoter';
+import { Releases } from '../engine/releases/Releases';
+import type { SourceState } from '../model/apps';
+import { withRoot } from '../model/rollouts/withRoot';
+import { systemAmbient } from '../model/tracing/ids';
+import { digest } from '../runtime/digest';
 
 const databases = TestDatabases.create({ ids: ['SQLITE_3'] });
 

@@ -16,7 +16,7 @@ import {
   type RESOURCE_TYPE_APP,
 } from '@throughline/backstage-plugin-common';
 import type { Settings } from '../config/settings';
-import type { App } from '../sources/types';
+import type { App } from '../model/apps';
 import { resourceRef } from './permissions';
 
 export type AppPermission = ResourcePermission<typeof RESOURCE_TYPE_APP>;

@@ -5,10 +5,10 @@ import {
   type EntityRequest,
   type PipelineRequest,
 } from '@throughline/backstage-plugin-common';
-import { changePipeline } from '../promotion/changePipeline';
-import type { Promoter } from '../promotion/Promoter';
-import type { AppDiscovery } from '../sources/AppDiscovery';
-import type { SourcePoller } from '../sources/SourcePoller';
+import { changePipeline } from '../engine/promotion/changePipeline';
+import type { Promoter } from '../engine/promotion/Promoter';
+import type { AppDiscovery } from '../intake/catalog/CatalogApps';
+import type { SourcePoller } from '../intake/sources/SourcePoller';
 import { requestOf } from './calls';
 import { readStatus, type ReadServices } from './readStatus';
 import type { Operation } from './routes';

@@ -1,6 +1,6 @@
 import { isError } from '@backstage/errors';
 import type { ErrorRequestHandler } from 'express';
-import { TooManyReleasesError } from '../releases/rateLimit';
+import { TooManyReleasesError } from '../engine/releases/rateLimit';
 
 class RequestTooLargeError extends Error {
   readonly name = 'RequestTooLargeError';

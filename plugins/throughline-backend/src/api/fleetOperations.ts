@@ -4,15 +4,15 @@ import {
   type ApprovalList,
   type Fleet,
 } from '@throughline/backstage-plugin-common';
-import { awaitedApprovals } from '../fleet/awaitedApprovals';
+import { awaitedApprovals } from './fleet/awaitedApprovals';
 import {
   countFleet,
   named,
   ownedBy,
   statesOf,
   summarize,
-} from '../fleet/summarize';
-import type { Memberships } from '../promotion/Memberships';
+} from './fleet/summarize';
+import type { Memberships } from './Memberships';
 import { toPage } from './paging';
 import type { ReadServices } from './readStatus';
 import type { Listing } from './routes';

@@ -1,6 +1,6 @@
 import type { LoopHealth } from '@throughline/backstage-plugin-common';
+import type { Pulse } from '../engine/loop/Progress';
 import type { WatchHealth } from '../kubernetes/Cluster';
-import type { Pulse } from '../loop/Progress';
 
 /** Anyone may read it, so it names no app and no cluster. */
 export function loopHealth(

@@ -10,7 +10,7 @@ import {
   throughlinePermissions,
 } from '@throughline/backstage-plugin-common';
 import { z } from 'zod';
-import type { AppDiscovery } from '../sources/AppDiscovery';
+import type { AppDiscovery } from '../intake/catalog/CatalogApps';
 
 /** What a permission rule sees. */
 export interface AppResource {

@@ -3,9 +3,9 @@ import {
   type Problem,
 } from '@throughline/backstage-plugin-common';
 import { isContextOnly } from '@throughline/backstage-plugin-spec';
-import type { Release } from '../releases/types';
-import { howToConsent } from '../sources/entityConsent';
-import type { App } from '../sources/types';
+import { howToConsent } from '../intake/catalog/entityConsent';
+import type { App } from '../model/apps';
+import type { Release } from '../model/releases/types';
 
 /** All that keeps an app's source or entity from having its effect. */
 export function problemsOf(

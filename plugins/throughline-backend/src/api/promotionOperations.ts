@@ -18,24 +18,24 @@ import {
   type Rollout,
   type WithdrawalRequest,
 } from '@throughline/backstage-plugin-common';
-import type { Discovery } from '../discovery/Discovery';
-import type { LoopServices } from '../loop/HeldStage';
-import { abort, newestRollout } from '../promotion/abort';
-import { redeploy, retry } from '../promotion/again';
-import type { Deciding } from '../promotion/candidates';
-import { confirmRemoval } from '../promotion/confirmRemoval';
-import type { Memberships } from '../promotion/Memberships';
+import type { LoopServices } from '../engine/loop/HeldStage';
+import { abort, newestRollout } from '../engine/promotion/abort';
+import type { Deciding } from '../engine/promotion/candidates';
+import { confirmRemoval } from '../engine/promotion/confirmRemoval';
 import {
   bypass,
   promoteNow,
   requestPromotion,
   withdraw,
-} from '../promotion/promote';
-import { rollBack } from '../promotion/rollBack';
-import type { Promoted } from '../promotion/startRollout';
-import { approve, reinstate, reject } from '../promotion/verdicts';
-import type { RolloutSummary } from '../rollouts/types';
+} from '../engine/promotion/promote';
+import { redeploy, retry } from '../engine/promotion/retry';
+import { rollBack } from '../engine/promotion/rollBack';
+import type { Promoted } from '../engine/promotion/startRollout';
+import { approve, reinstate, reject } from '../engine/promotion/verdicts';
+import type { Discovery } from '../intake/discovery/Discovery';
+import type { RolloutSummary } from '../model/rollouts/types';
 import { requestOf, stageOf } from './calls';
+import type { Memberships } from './Memberships';
 import { pendingView } from './promotionViews';
 import { readProgress } from './readProgress';
 import { readStatus, type ReadServices } from './readStatus';

@@ -1,13 +1,13 @@
 import type * as api from '@throughline/backstage-plugin-common';
-import { approvingGroups, type Standing } from '../promotion/policy/assess';
-import { describeWindow } from '../promotion/policy/calendar';
-import { isEmpty, type Policy } from '../promotion/policy/settings';
+import { isEmpty, type Policy } from '../config/policySettings';
+import { approvingGroups, type Standing } from '../model/policy/assess';
+import { describeWindow } from '../model/policy/calendar';
 import type {
   Decision,
   PendingPromotion,
   Verdict,
   Wait,
-} from '../promotion/types';
+} from '../model/promotion';
 import { iso, optionalIso } from './time';
 
 export function verdictView({ by, time, reason }: Verdict): api.Verdict {

@@ -8,11 +8,11 @@ import {
   type StageEventPage,
   type WorkloadLogs,
 } from '@throughline/backstage-plugin-common';
-import { readDiff } from '../diff/readDiff';
-import type { Health } from '../health/Health';
-import { searchReleases } from '../releases/searchReleases';
-import { isCheck, leavesOf } from '../rollouts/tree';
-import type { LeafStep } from '../rollouts/types';
+import { searchReleases } from '../engine/releases/searchReleases';
+import { isCheck, leavesOf } from '../model/rollouts/tree';
+import type { LeafStep } from '../model/rollouts/types';
+import type { Health } from '../reporting/health/Health';
+import { readDiff } from './diff/readDiff';
 import { historyQuery, toPage } from './paging';
 import { readProgress } from './readProgress';
 import { readStatus, type ReadServices } from './readStatus';
@@ -20,9 +20,9 @@ import { readTraces } from './readTraces';
 import type { Call, Operation } from './routes';
 import {
   eventView,
+  releaseView,
   rolloutDetailView,
   rolloutView,
-  releaseView,
 } from './views';
 
 const ROLLOUTS_PER_RELEASE = 50;

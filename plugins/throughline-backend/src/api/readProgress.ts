@@ -1,9 +1,9 @@
 import type { ReleaseProgress } from '@throughline/backstage-plugin-common';
-import { stagesOf } from '../promotion/candidates';
-import { outlooksOf, type StageHistory } from '../promotion/outlook';
-import { readStanding } from '../promotion/standing';
-import type { Release } from '../releases/types';
-import type { App } from '../sources/types';
+import { stagesOf } from '../engine/promotion/candidates';
+import { outlooksOf, type StageHistory } from '../engine/promotion/outlook';
+import { readStanding } from '../engine/promotion/standing';
+import type { App } from '../model/apps';
+import type { Release } from '../model/releases/types';
 import { waitView } from './promotionViews';
 import type { ReadServices } from './readStatus';
 import { releaseView, rolloutView } from './views';

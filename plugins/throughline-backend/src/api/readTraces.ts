@@ -3,11 +3,11 @@ import type {
   RolloutTrace,
   SpanLink,
 } from '@throughline/backstage-plugin-common';
-import type { Release } from '../releases/types';
-import type { RolloutSummary } from '../rollouts/types';
-import type { TraceUrl } from '../telemetry/traceUrl';
-import { readLineage, type TracedRollout } from '../tracing/lineage';
+import type { Release } from '../model/releases/types';
+import type { RolloutSummary } from '../model/rollouts/types';
+import type { TraceUrl } from '../reporting/telemetry/traceUrl';
 import { decisionView } from './promotionViews';
+import { readLineage, type TracedRollout } from './readLineage';
 import type { ReadServices } from './readStatus';
 import { iso, optionalIso } from './time';
 

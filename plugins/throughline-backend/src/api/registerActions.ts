@@ -2,7 +2,7 @@ import type { BackstageCredentials } from '@backstage/backend-plugin-api';
 import type { ActionsRegistryService } from '@backstage/backend-plugin-api/alpha';
 import { NotFoundError } from '@backstage/errors';
 import { appReadPermission } from '@throughline/backstage-plugin-common';
-import type { AppDiscovery } from '../sources/AppDiscovery';
+import type { AppDiscovery } from '../intake/catalog/CatalogApps';
 import type { Authorizer } from './Authorizer';
 import { readStatus, type ReadServices } from './readStatus';
 import { readTraces } from './readTraces';

@@ -3,21 +3,21 @@ import type {
   AuditorService,
   HttpAuthService,
 } from '@backstage/backend-plugin-api';
+import { ConflictError, InputError } from '@backstage/errors';
 import {
   appReadPermission,
   type LoopHealth,
   type Problem,
 } from '@throughline/backstage-plugin-common';
-import { ConflictError, InputError } from '@backstage/errors';
 import { json, Router, type RequestHandler } from 'express';
 import type { Settings } from '../config/settings';
 import type { Store } from '../database/Store';
-import type { AppDiscovery } from '../sources/AppDiscovery';
-import type { App } from '../sources/types';
+import type { AppDiscovery } from '../intake/catalog/CatalogApps';
+import type { App } from '../model/apps';
 import { audited } from './audited';
+import type { AppPermission, Authorizer, Caller } from './Authorizer';
 import { readDocument } from './document';
 import { explainLimits } from './explainLimits';
-import type { AppPermission, Authorizer, Caller } from './Authorizer';
 
 /** The one route that takes no token. */
 export const HEALTH_PATH = '/health';

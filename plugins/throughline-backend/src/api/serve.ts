@@ -7,16 +7,16 @@ import type {
 import type { ActionsRegistryService } from '@backstage/backend-plugin-api/alpha';
 import type { CatalogService } from '@backstage/plugin-catalog-node';
 import type { Settings } from '../config/settings';
+import type { Health } from '../reporting/health/Health';
+import type { Telemetry } from '../reporting/telemetry/Telemetry';
+import { appOperations, type AppServices } from './appOperations';
+import { Authorizer } from './Authorizer';
 import {
   doctorOperations,
   type DoctorServices,
-} from '../doctor/doctorOperations';
-import type { Health } from '../health/Health';
-import { Memberships } from '../promotion/Memberships';
-import type { Telemetry } from '../telemetry/Telemetry';
-import { appOperations, type AppServices } from './appOperations';
-import { Authorizer } from './Authorizer';
+} from './doctor/doctorOperations';
 import { fleetOperations } from './fleetOperations';
+import { Memberships } from './Memberships';
 import { registerPermissions } from './permissions';
 import {
   promotionOperations,

@@ -1,10 +1,10 @@
 import type * as api from '@throughline/backstage-plugin-common';
 import type { StageEvent } from '../database/EventTable';
 import type { Pause } from '../database/PauseTable';
-import type { Mark } from '../promotion/types';
-import type { Release, Snapshot } from '../releases/types';
-import { versionOf } from '../releases/versionOf';
-import { mergeMetadata } from '../rollouts/metadata';
+import type { Mark } from '../model/promotion';
+import type { Release, Snapshot } from '../model/releases/types';
+import { versionOf } from '../model/releases/versionOf';
+import { mergeMetadata } from '../model/rollouts/metadata';
 import {
   attemptsOf,
   deployStepOf,
@@ -12,14 +12,14 @@ import {
   isDelivery,
   leavesOf,
   walk,
-} from '../rollouts/tree';
+} from '../model/rollouts/tree';
 import type {
   CheckStep,
   DeliveryStep,
   Rollout,
   RolloutSummary,
-} from '../rollouts/types';
-import type { TraceUrl } from '../telemetry/traceUrl';
+} from '../model/rollouts/types';
+import type { TraceUrl } from '../reporting/telemetry/traceUrl';
 import { decisionView, verdictView } from './promotionViews';
 import { iso, optionalIso } from './time';
 

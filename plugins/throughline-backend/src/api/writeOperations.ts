@@ -7,11 +7,11 @@ import {
   type ReleaseRequest,
   type ReleaseResult,
 } from '@throughline/backstage-plugin-common';
-import type { LoopServices } from '../loop/HeldStage';
-import type { Releases } from '../releases/Releases';
-import { previewAdoption } from '../stages/adoption';
-import { decommission } from '../stages/decommission';
-import { pauseStage, resumeStage } from '../stages/pause';
+import type { LoopServices } from '../engine/loop/HeldStage';
+import type { Releases } from '../engine/releases/Releases';
+import { previewAdoption } from '../engine/stages/adoption';
+import { decommission } from '../engine/stages/decommission';
+import { pauseStage, resumeStage } from '../engine/stages/pause';
 import { requestOf, stageOf } from './calls';
 import { readStatus, type ReadServices } from './readStatus';
 import type { Operation } from './routes';

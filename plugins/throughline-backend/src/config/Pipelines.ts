@@ -5,10 +5,10 @@ import {
 } from '@throughline/backstage-plugin-spec';
 import type { ArgoSettings } from '../drivers/argocd/settings';
 import type { GitSettings } from '../drivers/git/settings';
-import { policyOf, type Policy } from '../promotion/policy/settings';
-import type { ReleasePullRequestSettings } from '../releasePullRequests/settings';
 import { explainLoophole } from './explainLoophole';
 import { orderStages } from './orderStages';
+import { policyOf, type Policy } from './policySettings';
+import type { ReleasePullRequestSettings } from './releasePullRequestSettings';
 import type {
   HookConfig,
   Settings,

@@ -7,16 +7,16 @@ import {
   resolvePlatform,
 } from '@throughline/backstage-plugin-spec';
 import { z } from 'zod';
-import { kargoSettings } from '../consent/settings';
 import { argocdSettings } from '../drivers/argocd/settings';
 import { gitSettings } from '../drivers/git/settings';
-import { loopSettings } from '../loop/settings';
-import { messageOf } from '../messageOf';
-import { entityRef, policyFields } from '../promotion/policy/settings';
-import { releasePullRequestSettings } from '../releasePullRequests/settings';
-import { telemetrySettings } from '../telemetry/settings';
+import { messageOf } from '../runtime/messageOf';
 import { durationOr, explained, flag, httpUrl, name } from './fields';
+import { kargoSettings } from './kargoSettings';
+import { loopSettings } from './loopSettings';
 import { explainInvalidTemplate } from './namespaceTemplate';
+import { entityRef, policyFields } from './policySettings';
+import { releasePullRequestSettings } from './releasePullRequestSettings';
+import { telemetrySettings } from './telemetrySettings';
 
 function explainInvalidPlatform(layer: unknown): string | undefined {
   try {

@@ -1,5 +1,5 @@
-import { isEmpty } from '../promotion/policy/settings';
 import type { Stage } from './Pipelines';
+import { isEmpty } from './policySettings';
 
 const POLICY = 'soak, approvals, windows, freezes or autoRollback';
 

@@ -1,6 +1,6 @@
 import { NotFoundError } from '@backstage/errors';
 import type { Knex } from 'knex';
-import type { App, AppEntity, SourceState } from '../sources/types';
+import type { App, AppEntity, SourceState } from '../model/apps';
 import { fromJson } from './columns';
 
 interface Row {

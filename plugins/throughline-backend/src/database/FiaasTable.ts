@@ -1,5 +1,5 @@
 import type { Knex } from 'knex';
-import type { FiaasDeployment } from '../fiaas/types';
+import type { FiaasDeployment } from '../model/fiaas';
 import { fromJson } from './columns';
 
 interface Row {

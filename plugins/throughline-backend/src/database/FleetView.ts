@@ -3,10 +3,10 @@ import type {
   RolloutState,
 } from '@throughline/backstage-plugin-common';
 import type { Knex } from 'knex';
-import type { Decision, PendingPromotion } from '../promotion/types';
-import type { StageKey } from '../rollouts/types';
-import { isPostgres } from './engine';
+import type { Decision, PendingPromotion } from '../model/promotion';
+import type { StageKey } from '../model/rollouts/types';
 import { fromJson, type BigInteger } from './columns';
+import { isPostgres } from './engine';
 
 /** A stage's newest rollout, as far as a listing needs it. */
 export interface CurrentRollout extends StageKey {

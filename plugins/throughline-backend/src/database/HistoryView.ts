@@ -3,9 +3,9 @@ import type {
   SpanLink,
 } from '@throughline/backstage-plugin-common';
 import type { Knex } from 'knex';
-import type { PastRollout } from '../dora/types';
-import type { Snapshot } from '../releases/types';
-import type { GroupStep } from '../rollouts/types';
+import type { PastRollout } from '../model/history';
+import type { Snapshot } from '../model/releases/types';
+import type { GroupStep } from '../model/rollouts/types';
 import { fromJson, optionalNumber, type BigInteger } from './columns';
 
 interface Row {

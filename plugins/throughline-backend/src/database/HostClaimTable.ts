@@ -1,6 +1,6 @@
 import type { Knex } from 'knex';
-import { isWildcard, wildcardsOver } from '../hosts/overlap';
-import type { HostClaim } from '../hosts/types';
+import { isWildcard, wildcardsOver } from '../model/hosts/overlap';
+import type { HostClaim } from '../model/hosts/types';
 import { fromJson } from './columns';
 import { isPostgres } from './engine';
 

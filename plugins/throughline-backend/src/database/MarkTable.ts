@@ -1,5 +1,5 @@
 import type { Knex } from 'knex';
-import type { Mark } from '../promotion/types';
+import type { Mark } from '../model/promotion';
 import { fromJson, type BigInteger } from './columns';
 
 interface Row {

@@ -1,5 +1,5 @@
 import { resolvePackagePath } from '@backstage/backend-plugin-api';
-import { rollOut } from '../telemetry/__testUtils__/rollouts';
+import { rollOut } from '../reporting/telemetry/__testUtils__/rollouts';
 import { databases, ENGINES, openStore as open } from './__testUtils__/engines';
 
 const letters = (count: number, channel = 'a') =>

@@ -2,9 +2,9 @@ import type { LoggerService } from '@backstage/backend-plugin-api';
 import type { Knex } from 'knex';
 import { randomUUID } from 'node:crypto';
 import { once, type EventEmitter } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { backoff } from '../backoff';
-import { messageOf } from '../messageOf';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { backoff } from '../runtime/backoff';
+import { messageOf } from '../runtime/messageOf';
 import { isPostgres } from './engine';
 import type { BusyStage } from './StageTable';
 

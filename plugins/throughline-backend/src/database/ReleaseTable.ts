@@ -1,6 +1,6 @@
 import { NotFoundError } from '@backstage/errors';
 import type { Knex } from 'knex';
-import type { Release } from '../releases/types';
+import type { Release } from '../model/releases/types';
 import { fromJson, type BigInteger } from './columns';
 
 interface Row {

@@ -4,7 +4,7 @@ import type {
   SpanLink,
 } from '@throughline/backstage-plugin-common';
 import type { Knex } from 'knex';
-import type { Rollout, RolloutSummary } from '../rollouts/types';
+import type { Rollout, RolloutSummary } from '../model/rollouts/types';
 import { fromJson, optionalNumber, type BigInteger } from './columns';
 
 interface SummaryRow {

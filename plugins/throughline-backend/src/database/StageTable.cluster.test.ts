@@ -1,4 +1,4 @@
-import { EMPTY_MEMORY } from '../rollouts/memory';
+import { EMPTY_MEMORY } from '../model/rollouts/memory';
 import { databases, ENGINES, openStore } from './__testUtils__/engines';
 
 const KEY = { app: 'shop', stage: 'dev' };

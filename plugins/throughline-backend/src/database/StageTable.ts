@@ -4,7 +4,7 @@ import type {
   StageKey,
   StageMemory,
   StageRecord,
-} from '../rollouts/types';
+} from '../model/rollouts/types';
 import { fromJson, type BigInteger } from './columns';
 import { isPostgres } from './engine';
 

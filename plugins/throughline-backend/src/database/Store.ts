@@ -1,6 +1,6 @@
 import type { Knex } from 'knex';
-import type { Need } from '../promotion/types';
-import type { RolloutChange } from '../rollouts/recordChange';
+import type { RolloutChange } from '../engine/loop/recordChange';
+import type { Need } from '../model/promotion';
 import { AppTable } from './AppTable';
 import { DutyTable } from './DutyTable';
 import { isPostgres } from './engine';

@@ -1,5 +1,5 @@
 import type { Knex } from 'knex';
-import type { SpanRecord } from '../tracing/spans';
+import type { SpanRecord } from '../model/tracing/spans';
 import { fromJson, optionalNumber, type BigInteger } from './columns';
 
 interface SpanRow {

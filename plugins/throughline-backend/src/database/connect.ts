@@ -3,7 +3,7 @@ import {
   type DatabaseService,
 } from '@backstage/backend-plugin-api';
 import type { Knex } from 'knex';
-import { Recent } from '../Recent';
+import { Recent } from '../runtime/Recent';
 import { Store } from './Store';
 
 export async function connect(

@@ -4,7 +4,7 @@ import type {
   StepBase,
   Subject,
   Target,
-} from '../rollouts/types';
+} from '../model/rollouts/types';
 
 /** What decides the shape of a stage's deploy phase. */
 export type DeployShape = Pick<Target, 'driver' | 'git' | 'argocd'>;

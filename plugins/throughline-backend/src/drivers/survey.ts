@@ -1,6 +1,6 @@
-import { assertMayBorrowAccounts } from '../rendering/borrowedAccounts';
-import type { Survey } from '../rollouts/planRollout';
-import type { RolloutContext } from '../rollouts/RolloutContext';
+import { assertMayBorrowAccounts } from '../engine/rendering/borrowedAccounts';
+import type { Survey } from '../model/rollouts/planRollout';
+import type { RolloutContext } from '../workloads/RolloutContext';
 import { surveyRendered } from './apply/applyDriver';
 import { admit, surveyApplication } from './argocd/admit';
 import { surveyGit } from './git/surveyGit';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { isRefusal } from '../model/errors/KubernetesError';
 import { ApiClient } from './ApiClient';
-import { isRefusal } from './KubernetesError';
 
 // A stand-in: the real server's moment of refusing everyone is too short to aim at.
 it('takes a 403 for a refusal, except just after the server was away', async () => {

@@ -1,10 +1,10 @@
 import type { V1Status } from '@kubernetes/client-node';
 import { Agent, request, type Dispatcher } from 'undici';
-import { digest } from '../digest';
-import { Outage } from '../Outage';
-import { withDeadline } from '../withDeadline';
+import { KubernetesError } from '../model/errors/KubernetesError';
+import { Outage } from '../model/errors/Outage';
+import { digest } from '../runtime/digest';
+import { withDeadline } from '../runtime/withDeadline';
 import { Deferrals, notBeforeOf } from './Deferrals';
-import { KubernetesError } from './KubernetesError';
 
 /** How to reach a cluster right now. */
 export interface Access {

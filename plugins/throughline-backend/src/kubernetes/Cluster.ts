@@ -2,16 +2,21 @@ import type { LoggerService } from '@backstage/backend-plugin-api';
 import { metrics } from '@opentelemetry/api';
 import { LABEL_APP, LABEL_STAGE } from '@throughline/backstage-plugin-common';
 import { isDeepStrictEqual } from 'node:util';
-import { groupsOverlapping } from '../hosts/overlap';
-import { groupsOfIngress } from '../hosts/usesOf';
-import { logError } from '../logError';
-import { messageOf } from '../messageOf';
-import { Outage } from '../Outage';
-import { SCOPE } from '../telemetry/version';
+import { hasCode } from '../model/errors/KubernetesError';
+import { Outage } from '../model/errors/Outage';
+import { groupsOverlapping } from '../model/hosts/overlap';
+import { groupsOfIngress } from '../model/hosts/usesOf';
+import {
+  FOLLOWED_KINDS,
+  pathOf,
+  type Kind,
+  type LiveObject,
+} from '../model/objects';
+import { logError } from '../runtime/logError';
+import { messageOf } from '../runtime/messageOf';
+import { SCOPE } from '../runtime/version';
 import type { ApiClient } from './ApiClient';
 import { isMereProgress } from './isMereProgress';
-import { FOLLOWED_KINDS, pathOf, type Kind, type LiveObject } from './kinds';
-import { hasCode } from './KubernetesError';
 import { listAll } from './listAll';
 import { ObjectCache, stageOf } from './ObjectCache';
 import { Watch, type WatchListener, type WatchOptions } from './Watch';

@@ -1,5 +1,5 @@
-import { ConfigReader } from '@backstage/config';
 import { mockServices } from '@backstage/backend-test-utils';
+import { ConfigReader } from '@backstage/config';
 import { serverSideStrategies } from './access';
 import { ClusterDirectory } from './ClusterDirectory';
 import { readConfiguredClusters } from './configuredClusters';

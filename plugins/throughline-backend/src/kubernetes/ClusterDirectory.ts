@@ -4,7 +4,7 @@ import type {
   KubernetesClustersSupplier,
 } from '@backstage/plugin-kubernetes-node';
 import type { WriteCredential } from '../config/settings';
-import { Outage } from '../Outage';
+import { Outage } from '../model/errors/Outage';
 import {
   accessByKubeconfig,
   accessByStrategy,

@@ -1,5 +1,5 @@
+import { KubernetesError } from '../model/errors/KubernetesError';
 import { Deferrals, notBeforeOf } from './Deferrals';
-import { KubernetesError } from './KubernetesError';
 
 it.each([
   ['3', 3000],

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { KubernetesError } from './KubernetesError';
+import type { KubernetesError } from '../model/errors/KubernetesError';
 
 /** A longer wait would hold a worker, so it is left to the caller. */
 const WAITED_OUT_MS = 5_000;

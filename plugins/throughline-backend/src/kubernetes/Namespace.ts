@@ -1,8 +1,17 @@
-import { messageOf } from '../messageOf';
+import {
+  hasCode,
+  KubernetesError,
+  unlessMissing,
+} from '../model/errors/KubernetesError';
+import {
+  pathOf,
+  type Kind,
+  type LiveObject,
+  type ObjectOf,
+} from '../model/objects';
+import { messageOf } from '../runtime/messageOf';
 import type { ApiRequest } from './ApiClient';
 import type { Cluster } from './Cluster';
-import { pathOf, type Kind, type LiveObject, type ObjectOf } from './kinds';
-import { hasCode, KubernetesError, unlessMissing } from './KubernetesError';
 import { listAll } from './listAll';
 
 export const FIELD_MANAGER = 'throughline';

@@ -1,6 +1,6 @@
+import { hasCode } from '../model/errors/KubernetesError';
+import type { LiveObject } from '../model/objects';
 import type { ApiClient } from './ApiClient';
-import type { LiveObject } from './kinds';
-import { hasCode } from './KubernetesError';
 import { ObjectCache } from './ObjectCache';
 import { Watch } from './Watch';
 

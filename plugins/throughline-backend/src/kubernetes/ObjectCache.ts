@@ -1,5 +1,5 @@
 import { LABEL_APP, LABEL_STAGE } from '@throughline/backstage-plugin-common';
-import type { LiveObject } from './kinds';
+import type { LiveObject } from '../model/objects';
 
 /** The objects of one kind, as of a watch's position, plus this process's own later writes. */
 export class ObjectCache {

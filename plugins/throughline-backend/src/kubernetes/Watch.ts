@@ -1,10 +1,10 @@
 import type { V1Status } from '@kubernetes/client-node';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { backoff } from '../backoff';
-import { Outage } from '../Outage';
+import { hasCode, KubernetesError } from '../model/errors/KubernetesError';
+import { Outage } from '../model/errors/Outage';
+import type { LiveObject } from '../model/objects';
+import { backoff } from '../runtime/backoff';
 import type { ApiClient } from './ApiClient';
-import type { LiveObject } from './kinds';
-import { hasCode, KubernetesError } from './KubernetesError';
 import { listAll } from './listAll';
 import { ObjectCache } from './ObjectCache';
 

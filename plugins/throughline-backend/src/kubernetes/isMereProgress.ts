@@ -1,4 +1,4 @@
-import type { Deployment, Job, Kind, LiveObject, Pod } from './kinds';
+import type { Deployment, Job, Kind, LiveObject, Pod } from '../model/objects';
 
 /**
  * Whether an object's new state is unlikely to end a wait. Most of a rollout's events are such, and can share a turn.

@@ -1,5 +1,5 @@
 import type { V1ContainerStatus } from '@kubernetes/client-node';
-import type { Pod, Wire } from './kinds';
+import type { Pod, Wire } from '../model/objects';
 
 type ContainerStatus = Wire<V1ContainerStatus>;
 

@@ -5,7 +5,7 @@ import type {
 } from '@throughline/backstage-plugin-node';
 import type { Objective } from '@throughline/backstage-plugin-spec';
 import type { ProviderConfig } from '../config/settings';
-import { messageOf } from '../messageOf';
+import { messageOf } from '../runtime/messageOf';
 import { createPrometheus } from './prometheus';
 
 export type ProviderTypes = Map<

@@ -13,18 +13,18 @@ import {
   type SourceFile,
 } from '@throughline/backstage-plugin-spec';
 import type { Pipelines } from '../config/Pipelines';
-import { digest } from '../digest';
-import { messageOf } from '../messageOf';
-import { Recent } from '../Recent';
-import { onlySetsValues } from '../releases/rehearseDelivery';
-import { withDeadline } from '../withDeadline';
+import { onlySetsValues } from '../engine/releases/rehearseDelivery';
+import type { App, SourceState } from '../model/apps';
+import { digest } from '../runtime/digest';
+import { messageOf } from '../runtime/messageOf';
+import { Recent } from '../runtime/Recent';
+import { withDeadline } from '../runtime/withDeadline';
 import { assertAllowed } from './allowedSources';
 import type { SourceFiles } from './files';
 import { readFolder } from './readFolder';
 import { readRepo } from './readRepo';
 import { resolveSource, type SourcePlace } from './resolveSource';
 import { SourceError } from './SourceError';
-import type { App, SourceState } from './types';
 
 const DEADLINE_MS = 60_000;
 /** Raise it when lint refuses what it used to pass: each source is then read once more, and shows its problems. */

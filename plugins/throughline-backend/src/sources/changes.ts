@@ -1,5 +1,5 @@
+import type { SourceState } from '../model/apps';
 import type { Reading } from './SourceReader';
-import type { SourceState } from './types';
 
 type Read = Pick<Reading, 'commit' | 'digest' | 'etag' | 'problems'>;
 

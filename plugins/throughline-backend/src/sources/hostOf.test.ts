@@ -1,10 +1,10 @@
 import { mockServices } from '@backstage/backend-test-utils';
-import { Discovery } from '../discovery/Discovery';
-import { toLiveWorkloads } from '../discovery/liveWorkloads';
-import { takeChange } from '../discovery/takeChange';
+import { Discovery } from '../intake/discovery/Discovery';
+import { takeChange } from '../intake/discovery/takeChange';
+import { toLiveWorkloads } from '../workloads/watching/liveWorkloads';
 
 // Taking a change reads the app's source. Here that never ends for those on one host.
-jest.mock('../discovery/takeChange');
+jest.mock('../intake/discovery/takeChange');
 
 it("takes an app's change while more apps than there are workers wait for another Git host", async () => {
   const names = [

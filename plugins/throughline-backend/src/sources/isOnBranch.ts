@@ -1,12 +1,12 @@
 import { InputError, ServiceUnavailableError } from '@backstage/errors';
-import type { GitHosts } from '../git/hosts/GitHosts';
-import { messageOf } from '../messageOf';
+import type { GitHosts } from '../gitHosts/GitHosts';
+import type { App } from '../model/apps';
+import { messageOf } from '../runtime/messageOf';
+import { StepFailure } from '../workloads/RolloutContext';
 import { locateInRepo } from './repoUrls';
 import { resolveSource } from './resolveSource';
-import type { SourceReader } from './SourceReader';
-import type { App } from './types';
 import { SourceError } from './SourceError';
-import { StepFailure } from '../rollouts/RolloutContext';
+import type { SourceReader } from './SourceReader';
 
 /** The hosts that can be asked for a commit's history. */
 const COMPARING = ['github', 'gitlab', 'gitea'];

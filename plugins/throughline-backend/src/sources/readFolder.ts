@@ -8,7 +8,7 @@ import { existsSync, type Dirent } from 'node:fs';
 import { readdir, realpath } from 'node:fs/promises';
 import { join, posix, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { digest } from '../digest';
+import { digest } from '../runtime/digest';
 import { assertAllowed } from './allowedSources';
 import {
   inspect,

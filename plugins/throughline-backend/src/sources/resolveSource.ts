@@ -4,8 +4,8 @@ import {
   parseSourceAnnotation,
 } from '@throughline/backstage-plugin-common';
 import { dirname, posix, resolve } from 'node:path';
+import type { AppEntity } from '../model/apps';
 import { SourceError } from './SourceError';
-import type { AppEntity } from './types';
 
 /** Where an app's files are. */
 export interface SourcePlace {

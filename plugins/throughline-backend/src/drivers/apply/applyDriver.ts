@@ -2,27 +2,30 @@ import {
   certificatesToAwait,
   type Manifest,
 } from '@throughline/backstage-plugin-spec';
-import { assertNotServed, takeHosts } from '../../hosts/rolloutHosts';
-import { usesOf } from '../../hosts/usesOf';
-import { toKind } from '../../kubernetes/kinds';
-import { keeping } from '../../rendering/renderRelease';
-import type { Survey } from '../../rollouts/planRollout';
+import { assertNotServed, takeHosts } from '../../engine/hosts/rolloutHosts';
+import { keeping } from '../../engine/rendering/renderRelease';
+import { usesOf } from '../../model/hosts/usesOf';
+import { toKind } from '../../model/objects';
+import type { Survey } from '../../model/rollouts/planRollout';
+import type { DriverStep, WorkloadPlan } from '../../model/rollouts/types';
+import { awaitDeployment } from '../../workloads/kinds/deployment/awaitDeployment';
 import {
   StepDelay,
   StepFailure,
   type RolloutContext,
   type StepReport,
-} from '../../rollouts/RolloutContext';
-import type { DriverStep, WorkloadPlan } from '../../rollouts/types';
-import { awaitDeployment } from './awaitDeployment';
-import { explainNoConsent, isOwnedBy } from './ownership';
+} from '../../workloads/RolloutContext';
+import { explainNoConsent, isOwnedBy } from '../../workloads/writing/ownership';
+import { hasIntent, intentsOf, stampsOf } from '../../workloads/writing/stamps';
+import {
+  ensureObject,
+  removeObject,
+} from '../../workloads/writing/writeObjects';
 import {
   ensureIngress,
   replacesAnother,
   staleIngresses,
 } from './replaceIngress';
-import { hasIntent, intentsOf, stampsOf } from './stamps';
-import { ensureObject, removeObject } from './writeObjects';
 
 /** Renders the release, compares it with the cluster, and claims its hosts. */
 export async function surveyRendered(context: RolloutContext): Promise<Survey> {

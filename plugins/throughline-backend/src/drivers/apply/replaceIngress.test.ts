@@ -1,11 +1,11 @@
 import type { Manifest } from '@throughline/backstage-plugin-spec';
-import { KubernetesError } from '../../kubernetes/KubernetesError';
-import type { DriverStep } from '../../rollouts/types';
+import { KubernetesError } from '../../model/errors/KubernetesError';
+import type { DriverStep } from '../../model/rollouts/types';
+import { judgeDeployment } from '../../workloads/kinds/deployment/judgeDeployment';
 import { applyWorkload } from './applyDriver';
-import { judgeDeployment } from './judgeDeployment';
 
-jest.mock('./judgeDeployment');
-jest.mock('../../hosts/rolloutHosts');
+jest.mock('../../workloads/kinds/deployment/judgeDeployment');
+jest.mock('../../engine/hosts/rolloutHosts');
 
 const labels = {
   'throughline.dev/app': 'shop',

@@ -1,16 +1,19 @@
 import type { Manifest } from '@throughline/backstage-plugin-spec';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { sharePath } from '../../hosts/paths';
-import { usesOfIngress } from '../../hosts/usesOf';
-import type { LiveObject } from '../../kubernetes/kinds';
-import { isRefusal } from '../../kubernetes/KubernetesError';
-import { messageOf } from '../../messageOf';
-import { StepDelay, type RolloutContext } from '../../rollouts/RolloutContext';
-import type { ObjectRef } from '../../rollouts/types';
-import { applyOver } from './applyOver';
-import { isOwnedBy } from './ownership';
-import type { Intent, Stamps } from './stamps';
-import { ensureObject, removeObject } from './writeObjects';
+import { isRefusal } from '../../model/errors/KubernetesError';
+import { sharePath } from '../../model/hosts/paths';
+import { usesOfIngress } from '../../model/hosts/usesOf';
+import type { LiveObject } from '../../model/objects';
+import type { ObjectRef } from '../../model/rollouts/types';
+import { messageOf } from '../../runtime/messageOf';
+import { StepDelay, type RolloutContext } from '../../workloads/RolloutContext';
+import { applyOver } from '../../workloads/writing/applyOver';
+import { isOwnedBy } from '../../workloads/writing/ownership';
+import type { Intent, Stamps } from '../../workloads/writing/stamps';
+import {
+  ensureObject,
+  removeObject,
+} from '../../workloads/writing/writeObjects';
 
 /** A webhook hears of a deletion through a watch. Nobody serves the path meanwhile, so the first tries come fast. */
 const PAUSES_MS = [0, 50, 100, 200, 400];

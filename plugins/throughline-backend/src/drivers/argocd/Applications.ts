@@ -1,20 +1,20 @@
-import { ConsentIndex } from '../../consent/ConsentIndex';
-import type { KargoProject } from '../../consent/settings';
+import type { KargoProject } from '../../config/kargoSettings';
 import type { ApiRequest } from '../../kubernetes/ApiClient';
 import type { Clusters } from '../../kubernetes/Clusters';
-import { pathOf } from '../../kubernetes/kinds';
+import { FIELD_MANAGER, preconditionOf } from '../../kubernetes/Namespace';
+import type { Watch } from '../../kubernetes/Watch';
+import { mayPass } from '../../model/errors/classify';
 import {
   hasCode,
   isRefusal,
   unlessMissing,
-} from '../../kubernetes/KubernetesError';
-import { FIELD_MANAGER, preconditionOf } from '../../kubernetes/Namespace';
-import type { Watch } from '../../kubernetes/Watch';
-import { messageOf } from '../../messageOf';
-import { mayPass } from '../../rollouts/classify';
-import { StepDelay, StepFailure } from '../../rollouts/RolloutContext';
-import type { Place, StageKey } from '../../rollouts/types';
+} from '../../model/errors/KubernetesError';
+import { pathOf } from '../../model/objects';
+import type { Place, StageKey } from '../../model/rollouts/types';
+import { messageOf } from '../../runtime/messageOf';
+import { StepDelay, StepFailure } from '../../workloads/RolloutContext';
 import type { Application, ApplicationSet } from './application';
+import { ConsentIndex } from './ConsentIndex';
 import type { ArgoTarget } from './types';
 
 interface Kinds {

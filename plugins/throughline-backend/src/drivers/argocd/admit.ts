@@ -4,12 +4,12 @@ import {
   ANNOTATION_KARGO_STAGE,
   consentOf,
   stageId,
-} from '../../consent/consent';
-import type { Survey } from '../../rollouts/planRollout';
+} from '../../model/consent';
+import type { Survey } from '../../model/rollouts/planRollout';
 import {
   StepFailure,
   type RolloutContext,
-} from '../../rollouts/RolloutContext';
+} from '../../workloads/RolloutContext';
 import type { Application } from './application';
 import {
   ANNOTATION_CLAIMS,
@@ -18,14 +18,14 @@ import {
   type Claims,
 } from './claims';
 import { fieldsOf, isSet, type Field } from './fields';
+import { readKeptClaims } from './keptClaims';
 import {
   applicationSetOf,
   explainParentUndoes,
   explainSetUndoes,
   explainUndone,
   parentOf,
-} from './keepers';
-import { readKeptClaims } from './keptClaims';
+} from './owners';
 import type { ArgoTarget } from './types';
 
 /** An Application that lets the stage change it. */

@@ -1,4 +1,4 @@
-import type { LiveObject } from '../../kubernetes/kinds';
+import type { LiveObject } from '../../model/objects';
 
 // The parts of Argo CD's resources that the driver reads.
 

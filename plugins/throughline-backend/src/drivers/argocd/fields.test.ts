@@ -1,7 +1,7 @@
 import { argoTargetOf } from './argoTargetOf';
 import { claimsOf, conflictsOf, withClaim } from './claims';
 import { fieldsOf, isSet, withFields } from './fields';
-import { explainParentUndoes, explainSetUndoes, parentOf } from './keepers';
+import { explainParentUndoes, explainSetUndoes, parentOf } from './owners';
 import { argocdSettings } from './settings';
 
 const of = { kind: 'workload', name: 'api' };

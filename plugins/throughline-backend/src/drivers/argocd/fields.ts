@@ -2,7 +2,7 @@ import {
   splitImage,
   type Assignment,
 } from '@throughline/backstage-plugin-spec';
-import { StepFailure } from '../../rollouts/RolloutContext';
+import { StepFailure } from '../../workloads/RolloutContext';
 import {
   revisionsOf,
   sourcesOf,

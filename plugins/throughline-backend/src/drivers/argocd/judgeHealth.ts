@@ -1,7 +1,7 @@
-import type { Snapshot } from '../../releases/types';
-import type { Verdict } from '../apply/judgeDeployment';
-import { imageOf } from '../arrival/findRunners';
-import { isImage } from '../arrival/images';
+import type { Snapshot } from '../../model/releases/types';
+import { imageOf } from '../../workloads/arrival/findRunners';
+import { isImage } from '../../workloads/arrival/images';
+import type { Verdict } from '../../workloads/kinds/deployment/judgeDeployment';
 import { isReconciledSince, quote, type Application } from './application';
 import { runsWorkload } from './whose';
 

@@ -13,7 +13,7 @@ import {
 } from './application';
 import type { SyncRequest } from './claims';
 import { isSet, reflects, type Field } from './fields';
-import { explainUndone } from './keepers';
+import { explainUndone } from './owners';
 
 /** In an operation's `info`: the rollout that asked for it. */
 export const INFO_ROLLOUT = 'throughline.dev/rollout';

@@ -1,6 +1,6 @@
-import { stageId } from '../../consent/consent';
 import type { Store } from '../../database/Store';
-import { digest } from '../../digest';
+import { stageId } from '../../model/consent';
+import { digest } from '../../runtime/digest';
 import type { Application } from './application';
 import type { Claims } from './claims';
 

@@ -1,7 +1,7 @@
 import { ANNOTATION_TRACESTATE } from '@throughline/backstage-plugin-common';
-import { stageId } from '../../consent/consent';
-import type { RolloutContext } from '../../rollouts/RolloutContext';
-import { carrierOf } from '../../tracing/ids';
+import { stageId } from '../../model/consent';
+import { carrierOf } from '../../model/tracing/ids';
+import type { RolloutContext } from '../../workloads/RolloutContext';
 import type { Admitted } from './admit';
 import { ANNOTATION_REFRESH, type Operation } from './application';
 import { ANNOTATION_CLAIMS, withClaim, type SyncRequest } from './claims';

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
-import { stageId } from '../../consent/consent';
+import { stageId } from '../../model/consent';
+import { leavesOf } from '../../model/rollouts/tree';
+import type { Rollout } from '../../model/rollouts/types';
 import {
   StepDelay,
   type RolloutContext,
   type StepReport,
-} from '../../rollouts/RolloutContext';
-import { leavesOf } from '../../rollouts/tree';
-import type { Rollout } from '../../rollouts/types';
+} from '../../workloads/RolloutContext';
 import { admit, assertNoConflict, checkKeepers, type Admitted } from './admit';
 import { ANNOTATION_REFRESH } from './application';
 import {

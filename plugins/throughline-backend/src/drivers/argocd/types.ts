@@ -1,4 +1,4 @@
-import type { DeliveryStepBase } from '../../rollouts/types';
+import type { DeliveryStepBase } from '../../model/rollouts/types';
 import type { SyncRequest } from './claims';
 
 // These are stored as JSON: add only optional fields.

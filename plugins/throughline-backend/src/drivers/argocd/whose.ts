@@ -1,6 +1,6 @@
-import { WORKLOAD_KINDS } from '../../kubernetes/kinds';
-import type { Snapshot } from '../../releases/types';
-import { repositoryOf } from '../arrival/images';
+import { WORKLOAD_KINDS } from '../../model/objects';
+import type { Snapshot } from '../../model/releases/types';
+import { repositoryOf } from '../../workloads/arrival/images';
 import type { Application, Resource } from './application';
 
 type Released = Pick<Snapshot, 'definition' | 'workloads'>;

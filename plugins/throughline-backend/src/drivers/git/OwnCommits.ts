@@ -1,10 +1,10 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
 import type { Pipelines } from '../../config/Pipelines';
-import type { LoopServices } from '../../loop/HeldStage';
-import { messageOf } from '../../messageOf';
-import { templateValuesOf } from '../../promotion/targetOf';
-import type { Release } from '../../releases/types';
-import type { App } from '../../sources/types';
+import type { LoopServices } from '../../engine/loop/HeldStage';
+import { templateValuesOf } from '../../engine/promotion/targetOf';
+import type { App } from '../../model/apps';
+import type { Release } from '../../model/releases/types';
+import { messageOf } from '../../runtime/messageOf';
 import { sourceIn } from './explainOverlap';
 import { gitTargetOf } from './gitTargetOf';
 import { writes } from './names';

@@ -5,7 +5,7 @@ import {
   openStore,
 } from '../../database/__testUtils__/engines';
 import type { Store } from '../../database/Store';
-import { EMPTY_MEMORY } from '../../rollouts/memory';
+import { EMPTY_MEMORY } from '../../model/rollouts/memory';
 import { assertKeysFree, claimKeys } from './claims';
 
 const repo = 'https://git.example.com/acme/deploy';

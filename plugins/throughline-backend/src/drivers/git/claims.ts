@@ -1,9 +1,9 @@
 import type { Assignment } from '@throughline/backstage-plugin-spec';
-import { stageId } from '../../consent/consent';
 import type { Store } from '../../database/Store';
-import { digest } from '../../digest';
-import { StepFailure } from '../../rollouts/RolloutContext';
-import type { Rollout } from '../../rollouts/types';
+import { stageId } from '../../model/consent';
+import type { Rollout } from '../../model/rollouts/types';
+import { digest } from '../../runtime/digest';
+import { StepFailure } from '../../workloads/RolloutContext';
 import { fileFor, keyInFile } from './files/setVersions';
 import { repoKey } from './names';
 import type { FileClaim, GitTarget } from './types';

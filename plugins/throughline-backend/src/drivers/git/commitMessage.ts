@@ -1,6 +1,6 @@
-import { oneLine } from '../../oneLine';
-import type { RolloutSummary } from '../../rollouts/types';
-import { traceparentOf } from '../../tracing/ids';
+import type { RolloutSummary } from '../../model/rollouts/types';
+import { traceparentOf } from '../../model/tracing/ids';
+import { oneLine } from '../../runtime/oneLine';
 
 type Named = Pick<
   RolloutSummary,

@@ -1,12 +1,12 @@
 import { assignmentsOf } from '@throughline/backstage-plugin-spec';
-import { askHost } from '../../git/askHost';
+import { askHost } from '../../gitHosts/askHost';
+import type { Rollout } from '../../model/rollouts/types';
 import {
   StepFailure,
   type RolloutContext,
   type StepReport,
-} from '../../rollouts/RolloutContext';
-import type { Rollout } from '../../rollouts/types';
-import { stampsOf } from '../apply/stamps';
+} from '../../workloads/RolloutContext';
+import { stampsOf } from '../../workloads/writing/stamps';
 import { claimKeys } from './claims';
 import { commitMessage, trailerOf } from './commitMessage';
 import { confirmWanted } from './confirmWanted';

@@ -1,9 +1,9 @@
+import { describePause, readPause } from '../../engine/stages/pause';
 import {
   Overtaken,
   StepDelay,
   type RolloutContext,
-} from '../../rollouts/RolloutContext';
-import { describePause, readPause } from '../../stages/pause';
+} from '../../workloads/RolloutContext';
 
 /** Throws unless the rollout may still write. `context.confirm` holds for one turn, and background work outlasts that. */
 export async function confirmWanted({

@@ -1,6 +1,6 @@
 import { defaultScmResolveUrl } from '@backstage/integration';
+import type { AppEntity } from '../../model/apps';
 import { resolveSource, type SourcePlace } from '../../sources/resolveSource';
-import type { AppEntity } from '../../sources/types';
 import { repoKey } from './names';
 import type { GitTarget } from './types';
 

@@ -1,12 +1,15 @@
 import { assignmentsOf } from '@throughline/backstage-plugin-spec';
-import { askHost } from '../../git/askHost';
-import { awaitMerge } from '../../git/awaitMerge';
-import type { PullRequest } from '../../git/hosts/HostedRepo';
-import { literal, pullRequestBody } from '../../git/markdown';
-import type { RolloutContext, StepReport } from '../../rollouts/RolloutContext';
-import { leavesOf } from '../../rollouts/tree';
-import { titleOf } from './commitMessage';
+import { askHost } from '../../gitHosts/askHost';
+import { awaitMerge } from '../../gitHosts/awaitMerge';
+import type { PullRequest } from '../../gitHosts/HostedRepo';
+import { literal, pullRequestBody } from '../../gitHosts/markdown';
+import { leavesOf } from '../../model/rollouts/tree';
+import type {
+  RolloutContext,
+  StepReport,
+} from '../../workloads/RolloutContext';
 import { assertKeysFree } from './claims';
+import { titleOf } from './commitMessage';
 import { gitOf } from './commitRelease';
 import { confirmWanted } from './confirmWanted';
 import { branchOf } from './names';

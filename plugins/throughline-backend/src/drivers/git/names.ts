@@ -1,4 +1,4 @@
-import type { RolloutSummary } from '../../rollouts/types';
+import type { RolloutSummary } from '../../model/rollouts/types';
 import type { GitTarget } from './types';
 
 export function explainInvalidPath(path: string): string | undefined {

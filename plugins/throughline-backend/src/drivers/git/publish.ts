@@ -1,4 +1,4 @@
-import { StepDelay, StepFailure } from '../../rollouts/RolloutContext';
+import { StepDelay, StepFailure } from '../../workloads/RolloutContext';
 import type { Change, Tree } from './files/types';
 import type { Checkout } from './remote/Checkout';
 import type { GitTarget } from './types';

@@ -1,14 +1,17 @@
-import { followedWorkloads } from '../../discovery/followedWorkloads';
 import { assignmentsOf } from '@throughline/backstage-plugin-spec';
-import { Outage } from '../../Outage';
-import { rehearseDelivery } from '../../releases/rehearseDelivery';
-import type { Survey } from '../../rollouts/planRollout';
+import { rehearseDelivery } from '../../engine/releases/rehearseDelivery';
+import { Outage } from '../../model/errors/Outage';
+import type { Survey } from '../../model/rollouts/planRollout';
+import {
+  explainNotArrived,
+  findRunners,
+} from '../../workloads/arrival/findRunners';
 import {
   StepFailure,
   type RolloutContext,
-} from '../../rollouts/RolloutContext';
+} from '../../workloads/RolloutContext';
+import { followedWorkloads } from '../../workloads/watching/followedWorkloads';
 import { surveyRendered } from '../apply/applyDriver';
-import { explainNotArrived, findRunners } from '../arrival/findRunners';
 import { assertKeysFree } from './claims';
 import { gitOf } from './commitRelease';
 

@@ -1,5 +1,5 @@
-import type { HostPacing } from '../../git/askHost';
-import type { DeliveryStepBase, StageKey } from '../../rollouts/types';
+import type { HostPacing } from '../../gitHosts/askHost';
+import type { DeliveryStepBase, StageKey } from '../../model/rollouts/types';
 
 // These are stored as JSON: add only optional fields.
 

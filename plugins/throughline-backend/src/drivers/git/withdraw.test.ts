@@ -1,7 +1,7 @@
-import { Background } from '../../loop/Background';
-import type { HeldStage } from '../../loop/HeldStage';
-import { StepDelay, StepFailure } from '../../rollouts/RolloutContext';
-import type { Rollout } from '../../rollouts/types';
+import { Background } from '../../engine/loop/Background';
+import type { HeldStage } from '../../engine/loop/HeldStage';
+import type { Rollout } from '../../model/rollouts/types';
+import { StepDelay, StepFailure } from '../../workloads/RolloutContext';
 import { Checkouts } from './remote/Checkouts';
 import { withdraw } from './withdraw';
 

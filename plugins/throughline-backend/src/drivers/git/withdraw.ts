@@ -1,10 +1,10 @@
-import { backoff } from '../../backoff';
-import { literal } from '../../git/markdown';
-import { logError } from '../../logError';
-import type { HeldStage, LoopServices } from '../../loop/HeldStage';
-import { messageOf } from '../../messageOf';
-import { StepDelay, StepFailure } from '../../rollouts/RolloutContext';
-import type { Rollout } from '../../rollouts/types';
+import type { HeldStage, LoopServices } from '../../engine/loop/HeldStage';
+import { literal } from '../../gitHosts/markdown';
+import type { Rollout } from '../../model/rollouts/types';
+import { backoff } from '../../runtime/backoff';
+import { logError } from '../../runtime/logError';
+import { messageOf } from '../../runtime/messageOf';
+import { StepDelay, StepFailure } from '../../workloads/RolloutContext';
 import { repoKey } from './names';
 import type { Withdrawal } from './types';
 

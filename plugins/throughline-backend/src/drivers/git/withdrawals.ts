@@ -1,6 +1,6 @@
 import { isFinished } from '@throughline/backstage-plugin-common';
-import { leavesOf } from '../../rollouts/tree';
-import type { Rollout } from '../../rollouts/types';
+import { leavesOf } from '../../model/rollouts/tree';
+import type { Rollout } from '../../model/rollouts/types';
 import { branchOf } from './names';
 import type { Withdrawal } from './types';
 

@@ -1,14 +1,14 @@
-import { explainDeparture } from '../../discovery/explainDeparture';
-import type { LiveObject } from '../../kubernetes/kinds';
-import type { Survey } from '../../rollouts/planRollout';
+import type { LiveObject } from '../../model/objects';
+import type { Survey } from '../../model/rollouts/planRollout';
+import { subjectsOf } from '../../model/rollouts/subjects';
+import type { ObserveStep, Rollout } from '../../model/rollouts/types';
+import { explainDeparture } from '../../workloads/identity/explainDeparture';
+import { awaitReady, selectorOf } from '../../workloads/readiness/awaitReady';
 import {
   StepFailure,
   type RolloutContext,
   type StepReport,
-} from '../../rollouts/RolloutContext';
-import type { ObserveStep, Rollout } from '../../rollouts/types';
-import { awaitReady, selectorOf } from './awaitReady';
-import { subjectsOf } from './subjects';
+} from '../../workloads/RolloutContext';
 
 /** There is nothing to render: what was discovered is in the cluster. */
 export function surveyObserved(rollout: Rollout): Survey {

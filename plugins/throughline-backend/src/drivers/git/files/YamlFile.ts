@@ -6,8 +6,8 @@ import {
   Scalar,
   type Document,
 } from 'yaml';
-import { messageOf } from '../../../messageOf';
-import { StepFailure } from '../../../rollouts/RolloutContext';
+import { messageOf } from '../../../runtime/messageOf';
+import { StepFailure } from '../../../workloads/RolloutContext';
 import { splice, type Edit, type KeyPath } from './splice';
 import { isPlain } from './yamlText';
 

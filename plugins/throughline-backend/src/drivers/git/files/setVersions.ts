@@ -4,10 +4,10 @@ import {
   type Assignment,
 } from '@throughline/backstage-plugin-spec';
 import { setImmediate } from 'node:timers/promises';
-import { StepFailure } from '../../../rollouts/RolloutContext';
+import { StepFailure } from '../../../workloads/RolloutContext';
 import type { EditedFiles } from '../types';
-import type { KeyPath } from './splice';
 import { lockChart } from './lockChart';
+import type { KeyPath } from './splice';
 import type { Change, Tree } from './types';
 import { describePath, YamlFile } from './YamlFile';
 

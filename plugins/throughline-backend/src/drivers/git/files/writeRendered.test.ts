@@ -1,6 +1,6 @@
 import type { Manifest } from '@throughline/backstage-plugin-spec';
 import { parse, parseAllDocuments } from 'yaml';
-import { hasIntent, intentsOf } from '../../apply/stamps';
+import { hasIntent, intentsOf } from '../../../workloads/writing/stamps';
 import { treeOf } from '../__testUtils__/treeOf';
 import { writeRendered } from './writeRendered';
 

@@ -1,10 +1,14 @@
 import type { Manifest } from '@throughline/backstage-plugin-spec';
 import { parseAllDocuments } from 'yaml';
 import { z } from 'zod';
-import type { LiveObject } from '../../../kubernetes/kinds';
-import { StepFailure } from '../../../rollouts/RolloutContext';
-import type { StageKey } from '../../../rollouts/types';
-import { intentsOf, stamp, type Stamps } from '../../apply/stamps';
+import type { LiveObject } from '../../../model/objects';
+import type { StageKey } from '../../../model/rollouts/types';
+import { StepFailure } from '../../../workloads/RolloutContext';
+import {
+  intentsOf,
+  stamp,
+  type Stamps,
+} from '../../../workloads/writing/stamps';
 import type { GitTarget } from '../types';
 import type { Change, Tree } from './types';
 import { toYaml } from './yamlText';

@@ -1,11 +1,11 @@
 import * as git from 'isomorphic-git';
-import type { HostedRepo } from '../../../git/hosts/HostedRepo';
-import { messageOf } from '../../../messageOf';
+import type { HostedRepo } from '../../../gitHosts/HostedRepo';
+import { messageOf } from '../../../runtime/messageOf';
 import {
   Overtaken,
   StepDelay,
   StepFailure,
-} from '../../../rollouts/RolloutContext';
+} from '../../../workloads/RolloutContext';
 import { httpClient } from './httpClient';
 import { Objects } from './Objects';
 

@@ -4,11 +4,11 @@ import fs from 'node:fs';
 import { mkdtemp, readdir, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { messageOf } from '../../../messageOf';
-import { StepDelay } from '../../../rollouts/RolloutContext';
+import { messageOf } from '../../../runtime/messageOf';
+import { Slots } from '../../../runtime/Slots';
+import { StepDelay } from '../../../workloads/RolloutContext';
 import { repoKey } from '../names';
 import { Checkout, type Remote } from './Checkout';
-import { Slots } from '../../../Slots';
 
 const PREFIX = 'throughline-checkout-';
 const CHECKOUTS_PER_HOST = 4;

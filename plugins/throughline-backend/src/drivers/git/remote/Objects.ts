@@ -1,7 +1,7 @@
 import * as git from 'isomorphic-git';
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
-import { StepFailure } from '../../../rollouts/RolloutContext';
+import { StepFailure } from '../../../workloads/RolloutContext';
 import type { Change, Tree } from '../files/types';
 
 const FILE_MODE = '100644';

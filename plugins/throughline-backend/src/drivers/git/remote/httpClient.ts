@@ -1,7 +1,7 @@
 import type { HttpClient } from 'isomorphic-git';
-import type { HostedRepo } from '../../../git/hosts/HostedRepo';
-import { messageOf } from '../../../messageOf';
-import { StepDelay, StepFailure } from '../../../rollouts/RolloutContext';
+import type { HostedRepo } from '../../../gitHosts/HostedRepo';
+import { messageOf } from '../../../runtime/messageOf';
+import { StepDelay, StepFailure } from '../../../workloads/RolloutContext';
 
 const DEADLINE_MS = 120_000;
 const LARGEST_REPLY_MIB = 200;

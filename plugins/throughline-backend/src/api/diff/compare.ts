@@ -1,0 +1,115 @@
+import type {
+  DocumentChange,
+  MetadataEntry,
+  ReleaseDiff,
+  ValueChange,
+} from '@throughline/backstage-plugin-common';
+import { removalsBetween } from '../../model/releases/removals';
+import { mergeMetadata } from '../../model/rollouts/metadata';
+import { documentsOf, type Side } from './documentsOf';
+import { hideEnv } from './hideEnv';
+import { patchOf } from './patchOf';
+
+type Values = Array<[name: string, value: string | undefined]>;
+
+/** What differs, with what is removed first. With nothing before, everything is added. */
+export function compare(
+  from: Side | undefined,
+  to: Side,
+  { showEnv }: { showEnv: boolean },
+): ReleaseDiff {
+  const removals =
+    from &&
+    from.release.cause !== 'discovery' &&
+    to.release.cause !== 'discovery'
+      ? removalsBetween(
+          to.release.app,
+          from.release.snapshot.definition,
+          to.release.snapshot.definition,
+        )
+      : [];
+  const changesIn = (valuesOf: (side: Side) => Values) =>
+    valueChanges(from ? valuesOf(from) : [], valuesOf(to));
+  const overridden = new Set(
+    [from, to].flatMap(side => (side ? overridesOf(side) : [])),
+  );
+  return {
+    stage: to.place?.stage,
+    from: from?.release.id,
+    to: to.release.id,
+    removals: removals.length > 0 ? removals : undefined,
+    envHidden: !showEnv || undefined,
+    commit: changesIn(({ release }) => [
+      ['commit', release.snapshot.commit],
+    ]).at(0),
+    images: changesIn(({ release }) =>
+      release.snapshot.workloads.map(({ name, image }) => [name, image]),
+    ),
+    artifacts: changesIn(({ release }) =>
+      Object.entries(release.snapshot.artifacts),
+    ),
+    metadata: changesIn(side => metadataOf(side, overridden)),
+    documents: documentChanges(from, to, showEnv).sort(
+      (a, b) => Number(b.change === 'removed') - Number(a.change === 'removed'),
+    ),
+  };
+}
+
+const namesIn = (...maps: Array<Map<string, unknown> | undefined>) =>
+  [...new Set(maps.flatMap(map => [...(map?.keys() ?? [])]))].sort();
+
+function valueChanges(from: Values, to: Values): ValueChange[] {
+  const [before, after] = [new Map(from), new Map(to)];
+  return namesIn(before, after)
+    .map(name => ({ name, from: before.get(name), to: after.get(name) }))
+    .filter(change => change.from !== change.to);
+}
+
+function merged({ release, place }: Side, workload?: string): MetadataEntry[] {
+  return mergeMetadata(
+    release.snapshot,
+    place?.target ?? { metadata: {} },
+    workload,
+  );
+}
+
+/** The keys that a workload sets for itself. */
+function overridesOf(side: Side): string[] {
+  return side.release.snapshot.workloads.flatMap(({ name }) =>
+    merged(side, name)
+      .filter(entry => entry.from === 'workload')
+      .map(({ key }) => `${key} (${name})`),
+  );
+}
+
+/** A workload that stops setting a key falls back to the app's value, so both sides answer for each override. */
+function metadataOf(side: Side, overridden: Set<string>): Values {
+  const values: Values = merged(side).map(({ key, value }) => [key, value]);
+  for (const { name } of side.release.snapshot.workloads) {
+    for (const { key, value } of merged(side, name)) {
+      if (overridden.has(`${key} (${name})`))
+        values.push([`${key} (${name})`, value]);
+    }
+  }
+  return values;
+}
+
+function documentChanges(
+  from: Side | undefined,
+  to: Side,
+  showEnv: boolean,
+): DocumentChange[] {
+  const [before, after] = [from && documentsOf(from), documentsOf(to)];
+  return (['spec', 'context', 'check', 'object'] as const).flatMap(kind =>
+    namesIn(before?.[kind], after[kind]).flatMap(name => {
+      const [old, now] = [before?.[kind].get(name), after[kind].get(name)];
+      const patch = showEnv
+        ? patchOf(old, now)
+        : patchOf(old && hideEnv(old), now && hideEnv(now, old));
+      const change = old ? 'changed' : 'added';
+      return patch
+        ? [{ kind, name, change: now ? change : 'removed', patch } as const]
+        : [];
+    }),
+  );
+}

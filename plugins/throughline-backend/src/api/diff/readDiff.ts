@@ -1,0 +1,125 @@
+import { ConflictError, NotFoundError } from '@backstage/errors';
+import type { ReleaseDiff } from '@throughline/backstage-plugin-common';
+import type { Pipelines, Stage } from '../../config/Pipelines';
+import type { Store } from '../../database/Store';
+import { nextPromotion } from '../../engine/promotion/eligibility';
+import { readRemovals } from '../../engine/promotion/readRemovals';
+import { targetOf } from '../../engine/promotion/targetOf';
+import type { App } from '../../model/apps';
+import type { Release } from '../../model/releases/types';
+import type { Target } from '../../model/rollouts/types';
+import { messageOf } from '../../runtime/messageOf';
+import type { ReadServices } from '../readStatus';
+import { compare } from './compare';
+
+type Services = Pick<ReadServices, 'store' | 'pipelines' | 'ambient'>;
+
+/** Chooses the two sides that a query means, and compares them. */
+export async function readDiff(
+  services: Services,
+  app: App,
+  query: Record<string, unknown>,
+  options: { showEnv: boolean },
+): Promise<ReleaseDiff> {
+  const { store, pipelines } = services;
+  const named = (id: unknown) =>
+    id === undefined ? undefined : store.releases.get(app.name, Number(id));
+  const [from, to] = [await named(query.from), await named(query.to)];
+
+  if (query.stage === undefined) {
+    const release = to ?? (await newestOf(store, app));
+    const before = from ?? (await store.releases.before(app.name, release.id));
+    return compare(before && { release: before }, { release }, options);
+  }
+
+  const stage = String(query.stage);
+  const release = to ?? (await promotable(services, app, stage));
+  const today = {
+    stage,
+    target: todaysTarget(app, stageOf(pipelines, release, stage)),
+  };
+  const running = await store.rollouts.newest({
+    app: app.name,
+    stage,
+    state: 'Succeeded',
+  });
+  const before = from ?? (await named(running?.release));
+  // What runs keeps the settings that it was rendered with, so that a change of them shows.
+  const place =
+    running && running.release === before?.id
+      ? {
+          stage,
+          target: (await store.rollouts.get(app.name, running.id)).target,
+        }
+      : today;
+  const diff = compare(
+    before && { release: before, place },
+    {
+      release,
+      place: today,
+    },
+    options,
+  );
+  if (from || release.cause === 'discovery') return diff;
+  // The stage may hold more than its last success, and a person may have confirmed some of this.
+  const removals = await readRemovals(
+    store,
+    stage,
+    release,
+    await store.marks.of(app.name),
+  );
+  return { ...diff, removals: removals.length > 0 ? removals : undefined };
+}
+
+async function newestOf(store: Store, app: App): Promise<Release> {
+  const newest = await store.releases.newest(app.name);
+  if (newest) return newest;
+  throw new ConflictError(
+    `${app.name} has no release yet. Cut one with "throughline release ${app.name}".`,
+  );
+}
+
+/** What a promotion would take, or the newest release if the stage has it already. */
+async function promotable(
+  { store, pipelines, ambient }: Services,
+  app: App,
+  stage: string,
+): Promise<Release> {
+  const newest =
+    (await store.releases.newestDeployable(app.name)) ??
+    (await newestOf(store, app));
+  const current = await store.rollouts.newest({ app: app.name, stage });
+  const next = await nextPromotion(store, {
+    app,
+    stage: stageOf(pipelines, newest, stage),
+    newest,
+    current,
+    now: ambient.now(),
+  });
+  if (next.release !== undefined)
+    return store.releases.get(app.name, next.release);
+  if (current?.release === newest.id) return newest;
+  throw new ConflictError(
+    `Nothing can be promoted to ${stage}. ${next.reason}. To compare anyway, name a release: "throughline diff ${app.name} ${stage} --release ${newest.id}".`,
+  );
+}
+
+function stageOf(pipelines: Pipelines, release: Release, name: string): Stage {
+  const { pipeline } = release.snapshot.definition.context;
+  const stages = pipelines.stagesOf(pipeline, release.app);
+  const stage = stages?.find(candidate => candidate.name === name);
+  if (stage) return stage;
+  throw new NotFoundError(
+    stages
+      ? `Pipeline ${pipeline} has no stage "${name}". Use one of ${stages.map(known => known.name).join(', ')}.`
+      : `Release ${release.id} uses pipeline ${pipeline}, which is no longer in throughline.pipelines. Name no stage to compare the releases alone.`,
+  );
+}
+
+function todaysTarget(app: App, stage: Stage): Target {
+  try {
+    return targetOf(app, stage);
+  } catch (error) {
+    throw new ConflictError(messageOf(error));
+  }
+}

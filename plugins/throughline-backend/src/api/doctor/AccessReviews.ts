@@ -1,0 +1,59 @@
+import type { V1SelfSubjectAccessReview } from '@kubernetes/client-node';
+import type { ApiClient } from '../../kubernetes/ApiClient';
+import { Slots } from '../../runtime/Slots';
+import type { Need } from './needs';
+
+type Right = Pick<Need, 'group' | 'resource' | 'name'>;
+
+/** Asks a cluster what the backend may do there, each question once. Unlike a list of rules, this also holds for a cloud's own authorizer. */
+export class AccessReviews {
+  readonly #answers = new Map<string, Promise<boolean>>();
+  readonly #slots = new Slots(8);
+
+  constructor(
+    private readonly client: ApiClient,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** With no namespace: across the cluster. */
+  async allows(
+    right: Right,
+    verb: string,
+    namespace?: string,
+  ): Promise<boolean> {
+    return (
+      (await this.#ask(right, verb)) ||
+      (namespace !== undefined && this.#ask(right, verb, namespace))
+    );
+  }
+
+  #ask(
+    { group, resource: path, name }: Right,
+    verb: string,
+    namespace?: string,
+  ): Promise<boolean> {
+    const [resource, subresource] = path.split('/');
+    const resourceAttributes = {
+      group,
+      resource,
+      subresource,
+      name,
+      verb,
+      namespace,
+    };
+    const key = JSON.stringify(resourceAttributes);
+    const answer =
+      this.#answers.get(key) ??
+      this.#slots.run('', async () => {
+        this.signal.throwIfAborted();
+        const { status } = await this.client.json<V1SelfSubjectAccessReview>({
+          method: 'POST',
+          path: '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews',
+          body: { spec: { resourceAttributes } },
+        });
+        return status?.allowed === true;
+      });
+    this.#answers.set(key, answer);
+    return answer;
+  }
+}

@@ -1,0 +1,48 @@
+import type { Config } from '@backstage/config';
+import {
+  doctorReadPermission,
+  type DoctorReport,
+  type LoopHealth,
+  type Problem,
+} from '@throughline/backstage-plugin-common';
+import type { Telemetry } from '../../reporting/telemetry/Telemetry';
+import { SCOPE } from '../../runtime/version';
+import type { Listing } from '../routes';
+import { examineClusters, type ClusterServices } from './examineClusters';
+import { examineCollector } from './examineCollector';
+import { examineConfig } from './examineConfig';
+import { examineSources } from './examineSources';
+
+export interface DoctorServices extends ClusterServices {
+  config: Config;
+  /** What is wrong with the database. */
+  storage?: Problem;
+  telemetry: Telemetry;
+  loopHealth(): LoopHealth;
+}
+
+export function doctorOperations(
+  services: DoctorServices,
+): Record<string, Listing> {
+  return {
+    getDoctorReport: {
+      async list({ caller, visible }): Promise<DoctorReport> {
+        await caller.requireOverall(doctorReadPermission);
+        const apps = await visible();
+        const [clusters, collector] = await Promise.all([
+          examineClusters(services, apps),
+          examineCollector(services.telemetry),
+        ]);
+        return {
+          version: SCOPE.version,
+          findings: [
+            ...examineConfig(services, services.loopHealth()),
+            ...clusters,
+            ...examineSources(apps),
+            collector,
+          ],
+        };
+      },
+    },
+  };
+}

@@ -1,0 +1,135 @@
+import type { VersionInfo } from '@kubernetes/client-node';
+import {
+  LABEL_GATE,
+  type DoctorFinding,
+} from '@throughline/backstage-plugin-common';
+import { couldExpandTo } from '../../config/namespaceTemplate';
+import type { Pipelines } from '../../config/Pipelines';
+import type { Settings } from '../../config/settings';
+import type { Store } from '../../database/Store';
+import type { ApiClient } from '../../kubernetes/ApiClient';
+import type { Clusters } from '../../kubernetes/Clusters';
+import { listAll } from '../../kubernetes/listAll';
+import type { App } from '../../model/apps';
+import { hasCode } from '../../model/errors/KubernetesError';
+import type { LiveObject } from '../../model/objects';
+import { messageOf } from '../../runtime/messageOf';
+import { withDeadline } from '../../runtime/withDeadline';
+import { AccessReviews } from './AccessReviews';
+import { demandsOf, type AppOnPipeline } from './demandsOf';
+import { examineNamespaces } from './examineNamespaces';
+import { examineRights, type Demand } from './examineRights';
+import { GATE_NEEDS } from './needs';
+
+/** Kubernetes 1.29. */
+const OLDEST_MINOR = 29;
+const ANSWER_MS = 10_000;
+const RIGHTS_MS = 45_000;
+
+export interface ClusterServices {
+  store: Store;
+  settings: Settings;
+  pipelines: Pipelines;
+  clusters: Clusters;
+}
+
+/** Whether each cluster answers, and then which rights and consents are missing there. */
+export async function examineClusters(
+  services: ClusterServices,
+  apps: App[],
+): Promise<DoctorFinding[]> {
+  const { store, settings, pipelines } = services;
+  const placed: AppOnPipeline[] = [];
+  for (const app of apps) {
+    const definition =
+      (await store.releases.newest(app.name))?.snapshot.definition ??
+      app.source.definition;
+    placed.push({ app, pipeline: definition?.context.pipeline ?? 'default' });
+  }
+  const findings = await Promise.all(
+    [...demandsOf(pipelines, placed, settings.telemetry.kubernetesEvents)].map(
+      ([name, demands]) => examineCluster(services, name, demands, placed),
+    ),
+  );
+  return findings.flat().sort((a, b) => a.area.localeCompare(b.area));
+}
+
+async function examineCluster(
+  services: ClusterServices,
+  name: string,
+  demands: Demand[],
+  apps: AppOnPipeline[],
+): Promise<DoctorFinding[]> {
+  const { clusters, pipelines } = services;
+  try {
+    const { client } = clusters.open(name);
+    const version = await withDeadline(
+      'Its answer',
+      ANSWER_MS,
+      client.json<VersionInfo>({ path: '/version' }),
+    );
+    const reviews = new AccessReviews(client, AbortSignal.timeout(RIGHTS_MS));
+    const gated = await gateDemands(client, pipelines, name);
+    return [
+      judgeVersion(name, version),
+      ...(await examineNamespaces(services, name, apps)),
+      ...(await examineRights(name, reviews, [...demands, ...gated])),
+    ];
+  } catch (error) {
+    return [
+      {
+        area: 'clusters',
+        status: 'error',
+        message: `Cluster ${name} cannot be used: ${messageOf(error)}.`,
+        fix: hasCode(error, 401)
+          ? 'Give it a valid credential in throughline.clusters.'
+          : 'Check that it is up, and its url and caData in kubernetes.clusterLocatorMethods.',
+      },
+    ];
+  }
+}
+
+function judgeVersion(
+  cluster: string,
+  { minor, gitVersion }: Pick<VersionInfo, 'minor' | 'gitVersion'>,
+): DoctorFinding {
+  const message = `Cluster ${cluster} runs Kubernetes ${gitVersion}.`;
+  // Some clouds write "29+".
+  return parseInt(minor, 10) < OLDEST_MINOR
+    ? {
+        area: 'clusters',
+        status: 'warning',
+        message,
+        fix: `Upgrade it: the oldest supported is 1.${OLDEST_MINOR}.`,
+      }
+    : { area: 'clusters', status: 'ok', message };
+}
+
+/** A namespace's label switches the gate on, not a setting. */
+async function gateDemands(
+  client: ApiClient,
+  pipelines: Pipelines,
+  cluster: string,
+): Promise<Demand[]> {
+  const observing = pipelines
+    .allStages()
+    .filter(stage => stage.cluster === cluster && stage.driver === 'observe');
+  if (observing.length === 0) return [];
+  try {
+    const { items } = await listAll<LiveObject>(client, '/api/v1/namespaces', {
+      labelSelector: `${LABEL_GATE}=enabled`,
+    });
+    return items
+      .map(({ metadata }) => metadata.name)
+      .filter(namespace =>
+        observing.some(stage =>
+          couldExpandTo(stage.namespace, { stage: stage.name }, namespace),
+        ),
+      )
+      .flatMap(namespace => GATE_NEEDS.map(need => ({ need, namespace })));
+  } catch (error) {
+    // The right to list namespaces is among the stage's own needs.
+    if (hasCode(error, 403)) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,73 @@
+import type { AwaitedApproval } from '@throughline/backstage-plugin-common';
+import { judgePlace } from '../../engine/promotion/line';
+import { waitsFor } from '../../engine/promotion/standing';
+import { explainNotApprover } from '../../engine/promotion/verdicts';
+import type { App } from '../../model/apps';
+import { approvingGroups, isAmong } from '../../model/policy/assess';
+import { pendingView } from '../promotionViews';
+import type { ReadServices } from '../readStatus';
+
+export interface Viewer {
+  by: string;
+  /** Asked only if something waits. */
+  groups(): Promise<string[]>;
+  mayApprove(app: App, stage: string): boolean;
+}
+
+/** Oldest first, each with what keeps the viewer from approving it. */
+export async function awaitedApprovals(
+  { store, pipelines, ambient }: ReadServices,
+  apps: App[],
+  viewer: Viewer,
+): Promise<AwaitedApproval[]> {
+  const byName = new Map(apps.map(app => [app.name, app]));
+  const lines = (await store.fleet.lines())
+    .filter(
+      ({ app, waits }) =>
+        byName.has(app) &&
+        waits.some(
+          ({ kind, until }) => kind === 'approval' && until === undefined,
+        ),
+    )
+    .sort((a, b) => a.since - b.since);
+  const memberOf = lines.length > 0 ? await viewer.groups() : [];
+  const awaited: AwaitedApproval[] = [];
+  for (const pending of lines) {
+    const app = byName.get(pending.app);
+    const place =
+      app &&
+      (await judgePlace(
+        { store, app, pipelines },
+        pending.stage,
+        pending,
+        ambient.now(),
+      ));
+    if (
+      !app ||
+      typeof place !== 'object' ||
+      !waitsFor(place.standing, 'approval')
+    )
+      continue;
+    const { candidate, standing } = place;
+    const { policy } = candidate.stage;
+    const obstacle = isAmong(
+      viewer.by,
+      standing.approvals.map(({ by }) => by),
+    )
+      ? 'You have approved it. It needs someone else too.'
+      : (explainNotApprover(candidate, pending, { by: viewer.by, memberOf }) ??
+        (viewer.mayApprove(app, pending.stage)
+          ? undefined
+          : `You lack the permission throughline.app.approve for ${app.name}:${pending.stage}.`));
+    awaited.push({
+      app: app.name,
+      entityRef: app.entity.ref,
+      stage: pending.stage,
+      pending: pendingView(pending, standing),
+      groups: approvingGroups(policy, app.entity.owner),
+      count: policy.approvals?.count ?? 0,
+      obstacle,
+    });
+  }
+  return awaited;
+}

@@ -1,0 +1,142 @@
+import {
+  isFinished,
+  type AppSummary,
+  type Fleet,
+  type FleetState,
+} from '@throughline/backstage-plugin-common';
+import type { Pipelines } from '../../config/Pipelines';
+import type { Store } from '../../database/Store';
+import type { App } from '../../model/apps';
+import { iso } from '../time';
+
+const STATES: FleetState[] = ['failed', 'rolling', 'waiting', 'settled'];
+
+export async function summarize(
+  store: Store,
+  pipelines: Pipelines,
+  apps: App[],
+): Promise<AppSummary[]> {
+  if (apps.length === 0) return [];
+  const current = Map.groupBy(await store.fleet.current(), ({ app }) => app);
+  const lines = Map.groupBy(await store.fleet.lines(), ({ app }) => app);
+  return apps.map(({ name, entity, source }) => {
+    const rollouts = current.get(name) ?? [];
+    const order =
+      pipelines
+        .stagesOf(rollouts.at(0)?.pipeline ?? '', name)
+        ?.map(stage => stage.name) ?? [];
+    const waiting = [
+      ...Map.groupBy(lines.get(name) ?? [], ({ stage }) => stage),
+    ].map(([stage, [{ release, waits }]]) => ({
+      stage,
+      release,
+      waitingFor: waits
+        .filter(({ until }) => until === undefined)
+        .map(({ kind }) => kind),
+    }));
+    return {
+      app: name,
+      entityRef: entity.ref,
+      owner: entity.owner,
+      discovered: rollouts.some(({ driver }) => driver === 'observe'),
+      stages: rollouts
+        .sort((a, b) => order.indexOf(a.stage) - order.indexOf(b.stage))
+        .map(({ id, stage, release, state, reason, time, rollback }) => ({
+          name: stage,
+          release,
+          state,
+          rollout: id,
+          reason,
+          time: iso(time),
+          rollback: rollback || undefined,
+        })),
+      waiting: waiting.length > 0 ? waiting : undefined,
+      hasSourceErrors:
+        (entity.source !== undefined &&
+          source.problems.some(({ severity }) => severity === 'error')) ||
+        undefined,
+    };
+  });
+}
+
+export function statesOf({
+  stages = [],
+  waiting,
+  hasSourceErrors,
+}: AppSummary): FleetState[] {
+  const states: FleetState[] = [];
+  if (
+    hasSourceErrors ||
+    stages.some(({ state }) => state === 'Failed' || state === 'Aborted')
+  )
+    states.push('failed');
+  if (stages.some(({ state }) => !isFinished(state))) states.push('rolling');
+  if (waiting) states.push('waiting');
+  return states.length > 0 ? states : ['settled'];
+}
+
+/** With no owner, every app is. */
+export function ownedBy(owner: unknown): (app: App) => boolean {
+  return ({ entity }) =>
+    typeof owner !== 'string' || entity.owner === owner.toLowerCase();
+}
+
+/** By part of the name. With no text, every app is. */
+export function named(text: unknown): (app: App) => boolean {
+  const part = typeof text === 'string' ? text.trim().toLowerCase() : '';
+  return ({ name }) => name.toLowerCase().includes(part);
+}
+
+export function countFleet(
+  summaries: AppSummary[],
+  all: App[],
+  pipelines: Pipelines,
+): Fleet {
+  const tally = (values: string[]) =>
+    [...Map.groupBy(values, value => value)].map(
+      ([value, same]) => [value, same.length] as const,
+    );
+  const states = summaries.flatMap(statesOf);
+  const order = stageOrder(pipelines);
+  return {
+    apps: summaries.length,
+    withoutEntity: summaries.filter(({ entityRef }) => entityRef === undefined)
+      .length,
+    states: STATES.map(state => ({
+      state,
+      apps: states.filter(other => other === state).length,
+    })),
+    owners: tally(all.flatMap(({ entity }) => entity.owner ?? []).sort()).map(
+      ([owner, apps]) => ({ owner, apps }),
+    ),
+    stages: tally(
+      summaries.flatMap(({ stages = [], waiting = [] }) => [
+        ...new Set([
+          ...stages.map(({ name }) => name),
+          ...waiting.map(({ stage }) => stage),
+        ]),
+      ]),
+    )
+      .sort(([a], [b]) => order(a, b))
+      .map(([name, apps]) => ({ name, apps })),
+  };
+}
+
+/** Compares stage names across pipelines: each by the furthest that it is from a pipeline's start. */
+export function stageOrder(
+  pipelines: Pipelines,
+): (a: string, b: string) => number {
+  const depths = new Map<string, number>();
+  const within = new Map<string, number>();
+  // Each pipeline lists a stage after those that it depends on.
+  for (const { pipeline, name, after } of pipelines.allStages()) {
+    const depth = Math.max(
+      0,
+      ...after.map(before => (within.get(`${pipeline}/${before}`) ?? 0) + 1),
+    );
+    within.set(`${pipeline}/${name}`, depth);
+    depths.set(name, Math.max(depth, depths.get(name) ?? 0));
+  }
+  const depthOf = (name: string) => depths.get(name) ?? depths.size;
+  return (a, b) => depthOf(a) - depthOf(b) || a.localeCompare(b);
+}

@@ -1,0 +1,30 @@
+import type { Store } from '../database/Store';
+import type { RolloutSummary } from '../model/rollouts/types';
+import type { SpanRecord } from '../model/tracing/spans';
+
+export interface TracedRollout {
+  rollout: RolloutSummary;
+  spans: SpanRecord[];
+}
+
+/** A rollout, then those that its root's links lead back to, nearest first and each once. */
+export async function readLineage(
+  store: Store,
+  start: RolloutSummary,
+): Promise<TracedRollout[]> {
+  const lineage: TracedRollout[] = [];
+  const queue = [start];
+  const seen = new Set([start.traceId]);
+  for (const rollout of queue) {
+    const spans = await store.traces.spansOf(rollout.id);
+    lineage.push({ rollout, spans });
+    for (const { traceId } of spans[0]?.links ?? []) {
+      if (seen.has(traceId)) continue;
+      seen.add(traceId);
+      // Only within the app: the right to read it says nothing of another.
+      const linked = await store.rollouts.findByTrace(start.app, traceId);
+      if (linked) queue.push(linked);
+    }
+  }
+  return lineage;
+}

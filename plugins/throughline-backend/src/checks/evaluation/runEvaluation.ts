@@ -1,0 +1,92 @@
+import type { EvaluationStep } from '../../model/rollouts/types';
+import {
+  StepFailure,
+  type RolloutContext,
+  type StepReport,
+} from '../../workloads/RolloutContext';
+import { firstAttemptDelay } from './firstAttemptDelay';
+import { measure } from './measure';
+
+/** Measures all objectives together, until one attempt meets them all or none is left. Safe to repeat. */
+export function runEvaluation(
+  context: RolloutContext,
+  step: EvaluationStep,
+): StepReport {
+  const { rollout, snapshot, services, now } = context;
+  const evaluation = snapshot.definition.evaluations?.find(
+    ({ name }) => name === step.name,
+  );
+  if (!evaluation) throw new StepFailure('the release does not define it');
+  const { objectives, retries, intervalSeconds } = evaluation;
+  const scope = { ...rollout, snapshot, workload: step.workload };
+  const delaySeconds = firstAttemptDelay(
+    evaluation,
+    step,
+    services.metrics,
+    scope,
+  );
+  const first = step.attemptCount === 0;
+  const due = step.notBefore ?? (step.startedAt ?? now) + delaySeconds * 1000;
+  if (now < due) {
+    const reason = first
+      ? `measuring after a delay of ${delaySeconds} s`
+      : step.reason;
+    return { step: { ...step, reason }, wakeAt: due };
+  }
+
+  // Stored first, so that a process which dies with the answer is followed by one that asks the same question.
+  const { measuringAt } = step;
+  if (measuringAt === undefined) {
+    const reason = first ? 'measuring' : step.reason;
+    return { step: { ...step, measuringAt: now, reason }, wakeAt: now };
+  }
+
+  const attemptCount = step.attemptCount + 1;
+  const measurements = services.background.once(
+    rollout,
+    `${step.id}/${attemptCount}`,
+    () =>
+      Promise.all(
+        objectives.map((objective, index) =>
+          measure(
+            services.metrics,
+            { ...objective, name: objective.name ?? String(index + 1) },
+            scope,
+            measuringAt,
+          ),
+        ),
+      ),
+    context.wake,
+  )?.value;
+  if (!measurements) return { step };
+
+  const unmet = measurements.filter(({ outcome }) => outcome !== 'met');
+  const findings = (unmet.length > 0 ? unmet : measurements)
+    .map(({ name, reason }) =>
+      objectives.length > 1 ? `objective ${name}: ${reason}` : reason,
+    )
+    .join('; ');
+  // A query that is at fault stays so.
+  const retriable =
+    unmet.length > 0 && unmet.every(({ outcome }) => outcome !== 'invalid');
+  const counted = attemptCount > 1 || (retries > 0 && retriable);
+  const reason =
+    findings + (counted ? ` (attempt ${attemptCount} of ${retries + 1})` : '');
+  const measured = {
+    ...step,
+    attemptCount,
+    measurements,
+    reason,
+    measuringAt: undefined,
+  };
+  if (!retriable || attemptCount > retries)
+    return {
+      step: {
+        ...measured,
+        state: unmet.length === 0 ? 'Succeeded' : 'Failed',
+        finishedAt: now,
+      },
+    };
+  const notBefore = now + intervalSeconds * 1000;
+  return { step: { ...measured, notBefore }, wakeAt: notBefore };
+}

@@ -1,0 +1,91 @@
+import { describePodTrouble } from '../../kubernetes/podTrouble';
+import type { Job, Pod } from '../../model/objects';
+
+export const TASK_CONTAINER = 'task';
+
+export interface JobVerdict {
+  /** Only `failed` is tried again. A lost Job may have done its work. */
+  outcome: 'running' | 'passed' | 'failed' | 'timedOut' | 'lost';
+  reason: string;
+  uid?: string;
+  /** How long it ran, by the cluster's clock, so that a backend that was down does not use up the timeout. */
+  seconds: number;
+}
+
+/** Reads the pod where it can: a Job's status trails its pod's by up to a second. */
+export function judgeJob(job: Job, pod: Pod | undefined): JobVerdict {
+  const condition = (...types: string[]) =>
+    job.status?.conditions?.find(
+      ({ type, status }) => types.includes(type) && status === 'True',
+    );
+  const failure = condition('Failed', 'FailureTarget');
+  const exit = pod?.status?.containerStatuses?.find(
+    ({ name }) => name === TASK_CONTAINER,
+  )?.state?.terminated;
+  const ended = exit?.finishedAt ?? failure?.lastTransitionTime;
+  const seconds =
+    Math.max(
+      0,
+      (Date.parse(ended ?? '') -
+        Date.parse(job.metadata.creationTimestamp ?? '')) /
+        1000,
+    ) || 0;
+  const verdict = (outcome: JobVerdict['outcome'], reason: string) => ({
+    outcome,
+    reason,
+    seconds,
+    uid: job.metadata.uid,
+  });
+
+  if (failure?.reason === 'DeadlineExceeded') {
+    // Failed comes once the pod has stopped.
+    return condition('Failed')
+      ? verdict('timedOut', 'timed out')
+      : verdict('running', 'being stopped at its timeout');
+  }
+  if (condition('Complete')) return verdict('passed', 'exited with code 0');
+  // A pod that is being deleted ends for that reason, whatever its exit code. The Job will tell which.
+  const settled =
+    pod && !pod.metadata.deletionTimestamp && !job.metadata.deletionTimestamp;
+  if (settled && pod.status?.phase === 'Succeeded')
+    return verdict('passed', 'exited with code 0');
+  if (condition('Failed') || (settled && pod.status?.phase === 'Failed')) {
+    if (exit?.reason === 'OOMKilled')
+      return verdict(
+        'failed',
+        'ran out of memory (OOMKilled); raise its limit',
+      );
+    // The runtime's message quotes the command, into which a Secret may have been expanded.
+    if (exit?.reason === 'StartError')
+      return verdict(
+        'failed',
+        'could not start; check its command, and see its output',
+      );
+    if (exit)
+      return verdict(
+        'failed',
+        `exited with code ${exit.exitCode}; see its output`,
+      );
+    return verdict(
+      'failed',
+      `its pod was removed: ${pod?.status?.message ?? failure?.message ?? 'no cause given'}`,
+    );
+  }
+  if (!pod)
+    return verdict(
+      'running',
+      `waiting for Job ${job.metadata.name} to get a pod`,
+    );
+  return verdict(
+    'running',
+    describePodTrouble(pod) ?? `running as Job ${job.metadata.name}`,
+  );
+}
+
+export function hasEnded({ status }: Job): boolean {
+  return (status?.conditions ?? []).some(
+    condition =>
+      ['Complete', 'Failed'].includes(condition.type) &&
+      condition.status === 'True',
+  );
+}

@@ -1,0 +1,132 @@
+import { LOG_NOT_READ, type Namespace } from '../../kubernetes/Namespace';
+import { containersOf, describePodTrouble } from '../../kubernetes/podTrouble';
+import { mayPass } from '../../model/errors/classify';
+import { isRefusal } from '../../model/errors/KubernetesError';
+import type { Job, Pod } from '../../model/objects';
+import type { Attempt, StageKey } from '../../model/rollouts/types';
+import {
+  hasEnded,
+  judgeJob,
+  TASK_CONTAINER,
+  type JobVerdict,
+} from './judgeJob';
+
+const POD_EXPECTED_MS = 5_000;
+const LOG_SAVED_BEFORE_TIMEOUT_MS = 1_500;
+const START_FAULT =
+  /executable file not found|no such file or directory|permission denied|exec format error/;
+
+export interface Observation {
+  verdict: JobVerdict;
+  pod?: Pod;
+  /** Why its pod could not start, when last seen. */
+  trouble?: string;
+  /** Its output, once it has ended or is about to time out. */
+  log?: string;
+  /** When to look again if no watch has woken the stage by then. */
+  wakeAt?: number;
+}
+
+/** How an attempt's Job is doing. With no Job, the attempt is lost. It writes nothing. */
+export async function observeAttempt(
+  namespace: Namespace,
+  stage: StageKey,
+  attempt: Attempt,
+  job: Job | undefined,
+  now: number,
+): Promise<Observation> {
+  if (!job) return { verdict: lost(attempt) };
+  const pod = await findPod(namespace, stage, job);
+  const verdict = judgeJob(job, pod);
+  const running = verdict.outcome === 'running';
+  const podDue = attempt.notBefore + POD_EXPECTED_MS;
+  const podIsDue = !running || now >= podDue;
+  const trouble = await findTrouble(namespace, attempt, job, pod, podIsDue);
+  if (!pod)
+    return {
+      verdict: { ...verdict, reason: (running && trouble) || verdict.reason },
+      trouble,
+      wakeAt: podIsDue ? undefined : podDue,
+    };
+
+  const seen = { verdict, pod, trouble };
+  // At its timeout a Job deletes its pod, and the output with it.
+  const logDue = timeoutOf(job) - LOG_SAVED_BEFORE_TIMEOUT_MS;
+  if (running && now < logDue) return { ...seen, wakeAt: logDue };
+  if (running && pod.status?.phase !== 'Running') return seen;
+  const log = await readLog(namespace, pod);
+  const lateRead =
+    (running || verdict.outcome === 'timedOut') && log.startsWith(LOG_NOT_READ);
+  return lateRead ? seen : { ...seen, log };
+}
+
+/** From the server, for when the watch may trail. */
+export function listPods(namespace: Namespace, job: Job): Promise<Pod[]> {
+  const labelSelector = `batch.kubernetes.io/controller-uid=${job.metadata.uid}`;
+  return namespace.list('Pod', { labelSelector });
+}
+
+export async function readLog(namespace: Namespace, pod: Pod): Promise<string> {
+  const exit = containersOf(pod).find(({ name }) => name === TASK_CONTAINER)
+    ?.state?.terminated;
+  // Only the kind of fault: the rest of the runtime's message is the command.
+  if (exit?.reason === 'StartError')
+    return `[The container did not start: ${START_FAULT.exec(exit.message ?? '')?.[0] ?? 'kubectl describe pod says why'}]`;
+  return namespace.logTail(pod.metadata.name, TASK_CONTAINER);
+}
+
+/** Jobs and pods have a watch each. A Job can be seen to end first, and only its pod has the exit code and the output. */
+async function findPod(
+  namespace: Namespace,
+  stage: StageKey,
+  job: Job,
+): Promise<Pod | undefined> {
+  const cached = (await namespace.cachedOfStage('Pod', stage)).find(
+    ({ metadata }) =>
+      metadata.ownerReferences?.some(({ uid }) => uid === job.metadata.uid),
+  );
+  const phase = cached?.status?.phase;
+  if (!hasEnded(job) || phase === 'Succeeded' || phase === 'Failed')
+    return cached;
+  return (await listPods(namespace, job)).at(0) ?? cached;
+}
+
+function timeoutOf({ spec, status, metadata }: Job): number {
+  const start = Date.parse(
+    status?.startTime ?? metadata.creationTimestamp ?? '',
+  );
+  return start + (spec?.activeDeadlineSeconds ?? 0) * 1000;
+}
+
+/** Why the attempt's pod has not started. It is kept, since the pod, and so the only sign of it, goes at the timeout. */
+async function findTrouble(
+  namespace: Namespace,
+  attempt: Attempt,
+  job: Job,
+  pod: Pod | undefined,
+  podIsDue: boolean,
+): Promise<string | undefined> {
+  if (pod?.status?.phase === 'Running') return undefined;
+  const known = (pod && describePodTrouble(pod)) ?? attempt.trouble;
+  if (known !== undefined || pod || !podIsDue) return known;
+  // A Job whose pod is refused, by a quota or by admission, says so only in an event.
+  const [refusal] = await namespace
+    .list('Event', {
+      fieldSelector: `reason=FailedCreate,involvedObject.uid=${job.metadata.uid}`,
+    })
+    .catch(error => {
+      // The event only explains, so the task does not depend on reading it.
+      if (isRefusal(error) || mayPass(error)) return [];
+      throw error;
+    });
+  return refusal && `its pod was refused: ${refusal.message}`;
+}
+
+function lost(attempt: Attempt): JobVerdict {
+  return {
+    outcome: 'lost',
+    reason: `its Job ${attempt.job} was lost: something deleted it before it ended. Check what it had done, then retry the rollout`,
+    uid: attempt.uid,
+    seconds: 0,
+  };
+}

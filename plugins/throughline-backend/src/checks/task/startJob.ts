@@ -1,0 +1,111 @@
+import type { V1PodTemplateSpec } from '@kubernetes/client-node';
+import type { TaskDefinition } from '@throughline/backstage-plugin-spec';
+import { explainForbiddenAccount } from '../../engine/rendering/serviceAccounts';
+import { hasCode } from '../../model/errors/KubernetesError';
+import type { Job } from '../../model/objects';
+import { subjectsOf } from '../../model/rollouts/subjects';
+import type { Attempt, TaskStep } from '../../model/rollouts/types';
+import { explainDeparture } from '../../workloads/identity/explainDeparture';
+import { mainContainerOf } from '../../workloads/identity/identify';
+import {
+  StepDelay,
+  StepFailure,
+  type RolloutContext,
+} from '../../workloads/RolloutContext';
+import { stampsOf } from '../../workloads/writing/stamps';
+import { ensureObject } from '../../workloads/writing/writeObjects';
+import { explainForbiddenTaskImage } from './images';
+import { TASK_CONTAINER } from './judgeJob';
+import { explainOversize } from './oversize';
+import { scriptContainer } from './scriptTask';
+import { taskJob } from './taskJob';
+import { identitiesFor, likeWorkload, workloadOf } from './workloadTask';
+
+/** The attempt's Job, created unless it has been. Undefined if it was seen and is gone: it is never created again. */
+export async function findOrStartJob(
+  context: RolloutContext,
+  step: TaskStep,
+  task: TaskDefinition,
+  attempt: Attempt,
+): Promise<Job | undefined> {
+  const { rollout, snapshot, namespace, services } = context;
+  if (attempt.uid) {
+    const job = await namespace.find('Job', attempt.job);
+    return job?.metadata.uid === attempt.uid ? job : undefined;
+  }
+  const cached = await namespace.cached('Job', attempt.job);
+  if (cached) return cached;
+
+  const refusal =
+    explainForbiddenAccount(task, rollout.app, services.settings.tasks) ??
+    explainForbiddenTaskImage(task, { ...rollout, workload: step.workload }) ??
+    explainOversize(task);
+  if (refusal) throw new StepFailure(refusal);
+  const base = await basePod(context, step, task);
+  // A create has no version to conflict on, and a Job cannot be taken back.
+  await context.confirm();
+  try {
+    return await namespace.create(
+      'Job',
+      taskJob({ rollout, snapshot, step, task, attempt, base }),
+    );
+  } catch (error) {
+    // A quota that is being counted conflicts too, and then no Job exists.
+    if (!hasCode(error, 409) || error.status.reason !== 'AlreadyExists')
+      throw error;
+    return namespace.get('Job', attempt.job);
+  }
+}
+
+async function basePod(
+  context: RolloutContext,
+  step: TaskStep,
+  task: TaskDefinition,
+): Promise<V1PodTemplateSpec> {
+  const { rollout, snapshot, services } = context;
+  if (task.script) {
+    const container = scriptContainer(
+      task.script,
+      task.origin,
+      services.settings.tasks.images,
+    );
+    return { spec: { containers: [{ name: TASK_CONTAINER, ...container }] } };
+  }
+  if (!task.workload) return {};
+
+  const workload = workloadOf(step, task);
+  if (workload === undefined)
+    throw new StepFailure(
+      "it runs a workload's image, and the app lists it. Give it workload.name",
+    );
+  const subject = subjectsOf(rollout).get(workload);
+  if (subject) {
+    const live = await services.observer.find(rollout.target, subject);
+    if (live?.digest !== subject.template) {
+      const departure = explainDeparture(rollout.app, subject, live);
+      if (departure) throw new StepFailure(departure);
+      // The change that replaced it is about to supersede this rollout.
+      throw new StepDelay(`${subject.kind} ${subject.name} has changed again`);
+    }
+    return likeWorkload(live.template, mainContainerOf(live), false);
+  }
+
+  const template = rollout.plan?.workloads
+    .find(({ name }) => name === workload)
+    ?.objects.find(({ kind }) => kind === 'Deployment')?.spec?.template as
+    V1PodTemplateSpec | undefined;
+  const containers = template?.spec?.containers ?? [];
+  const main =
+    containers.find(({ name }) => name === workload) ?? containers.at(0);
+  if (!template || !main)
+    throw new StepFailure(
+      `it runs the image of ${workload}, which is no workload of this release`,
+    );
+  for (const { object } of identitiesFor(step, rollout, snapshot))
+    await ensureObject(
+      context,
+      { object, autoscaled: false },
+      stampsOf(rollout, workload),
+    );
+  return likeWorkload(template, main, true);
+}

@@ -1,0 +1,133 @@
+import { KUBERNETES_ANNOTATION } from '@backstage/plugin-kubernetes-common';
+import type {
+  V1Container,
+  V1Job,
+  V1PodTemplateSpec,
+} from '@kubernetes/client-node';
+import {
+  ANNOTATION_RELEASE,
+  ANNOTATION_ROLLOUT,
+  LABEL_APP,
+  LABEL_STAGE,
+  LABEL_TASK,
+  LABEL_WORKLOAD,
+} from '@throughline/backstage-plugin-common';
+import {
+  shorten,
+  type TaskDefinition,
+} from '@throughline/backstage-plugin-spec';
+import type { Snapshot } from '../../model/releases/types';
+import type { Attempt, Rollout, TaskStep } from '../../model/rollouts/types';
+import { carrierOf } from '../../model/tracing/ids';
+import { TASK_CONTAINER } from './judgeJob';
+import { taskEnv } from './taskEnv';
+
+const SCRATCH_VOLUME = 'throughline-scratch';
+
+export interface JobInput {
+  rollout: Rollout;
+  snapshot: Snapshot;
+  step: TaskStep;
+  task: TaskDefinition;
+  attempt: Attempt;
+  /** What the task's form gives: a script's container, or a workload's pod. The task's own fields go over it. */
+  base: V1PodTemplateSpec;
+}
+
+/** One Job for each attempt, so that the loop counts attempts and Kubernetes never adds its own. */
+export function taskJob(input: JobInput): V1Job {
+  const { rollout, step, task, attempt, base } = input;
+  // No "app" label: a Service selects on it.
+  const labels = {
+    'app.kubernetes.io/managed-by': 'throughline',
+    'app.kubernetes.io/part-of': rollout.app,
+    [KUBERNETES_ANNOTATION]: rollout.target.entity?.kubernetesId ?? rollout.app,
+    [LABEL_APP]: rollout.app,
+    [LABEL_STAGE]: rollout.stage,
+    [LABEL_TASK]: shorten(step.name),
+    ...(step.workload && { [LABEL_WORKLOAD]: step.workload }),
+  };
+  // Others' Services may select on the standard labels, and must not find a task.
+  const { 'app.kubernetes.io/part-of': _partOf, ...ownLabels } = labels;
+  const annotations = {
+    [ANNOTATION_RELEASE]: String(rollout.release),
+    [ANNOTATION_ROLLOUT]: rollout.id,
+    ...carrierOf(rollout.traceId, step.id),
+  };
+  const { serviceAccount, imagePullSecrets, scratch } = task;
+  return {
+    apiVersion: 'batch/v1',
+    kind: 'Job',
+    metadata: { name: attempt.job, labels, annotations },
+    spec: {
+      backoffLimit: 0,
+      activeDeadlineSeconds: Math.max(
+        1,
+        Math.ceil(task.timeoutSeconds - attempt.spentSeconds),
+      ),
+      template: {
+        metadata: {
+          labels: rollout.target.driver === 'apply' ? labels : ownLabels,
+          annotations: { ...base.metadata?.annotations, ...annotations },
+        },
+        spec: {
+          automountServiceAccountToken: false,
+          ...base.spec,
+          ...(serviceAccount && {
+            serviceAccountName: serviceAccount.name,
+            automountServiceAccountToken: serviceAccount.mountToken,
+          }),
+          imagePullSecrets: join(
+            base.spec?.imagePullSecrets,
+            imagePullSecrets?.map(name => ({ name })),
+          ),
+          volumes: join(
+            base.spec?.volumes,
+            scratch
+              ? [{ name: SCRATCH_VOLUME, emptyDir: { medium: 'Memory' } }]
+              : [],
+          ),
+          restartPolicy: 'Never',
+          enableServiceLinks: false,
+          containers: [taskContainer(input)],
+        },
+      },
+    },
+  };
+}
+
+function taskContainer({
+  rollout,
+  snapshot,
+  step,
+  task,
+  base,
+}: JobInput): V1Container {
+  const given = base.spec?.containers[0];
+  const { container, scratch } = task;
+  // Ours come first, so that the task's own variables can refer to them.
+  const ours = taskEnv(rollout, snapshot, step);
+  const others = new Map(
+    [...(given?.env ?? []), ...(container.env ?? [])].map(variable => [
+      variable.name,
+      variable,
+    ]),
+  );
+  for (const { name } of ours) others.delete(name);
+  return {
+    ...given,
+    ...container,
+    name: TASK_CONTAINER,
+    image: container.image || given?.image,
+    env: [...ours, ...others.values()],
+    envFrom: join(given?.envFrom, container.envFrom),
+    volumeMounts: join(
+      given?.volumeMounts,
+      scratch ? [{ name: SCRATCH_VOLUME, mountPath: scratch }] : [],
+    ),
+  };
+}
+
+function join<T>(first: T[] = [], second: T[] = []): T[] | undefined {
+  return first.length + second.length > 0 ? [...first, ...second] : undefined;
+}

@@ -1,0 +1,115 @@
+import type { V1Container, V1PodTemplateSpec } from '@kubernetes/client-node';
+import type {
+  Manifest,
+  TaskDefinition,
+} from '@throughline/backstage-plugin-spec';
+import type { Snapshot } from '../../model/releases/types';
+import type { Rollout, TaskStep } from '../../model/rollouts/types';
+import { TASK_CONTAINER } from './judgeJob';
+
+// Not the host's paths, which a repo may not choose, nor claims, which the running pods hold.
+const SHARED_VOLUMES = [
+  'configMap',
+  'csi',
+  'downwardAPI',
+  'emptyDir',
+  'projected',
+  'secret',
+];
+
+/** The workload whose image a task runs, if it runs one's. */
+export function workloadOf(
+  step: TaskStep,
+  task: TaskDefinition,
+): string | undefined {
+  return task.workload && (task.workload.name ?? step.workload);
+}
+
+/** The objects that give a workload its identity. On a first rollout, a pre-task needs them before the workload is written. */
+export function identitiesFor(
+  step: TaskStep,
+  { plan }: Rollout,
+  { definition }: Snapshot,
+): Array<{ workload: string; object: Manifest }> {
+  const task = definition.tasks.find(({ name }) => name === step.name);
+  const workload =
+    task && plan?.workloads.find(({ name }) => name === workloadOf(step, task));
+  if (!workload) return [];
+  return workload.objects
+    .filter(({ kind }) => kind === 'ServiceAccount' || kind === 'RoleBinding')
+    .map(object => ({ workload: workload.name, object }));
+}
+
+/**
+ * A pod that has a workload's image, environment, files and identity, and nothing by which a Service would find it.
+ * `rendered`: the template is Throughline's own, whose init containers only fetch secrets.
+ */
+export function likeWorkload(
+  { metadata, spec }: V1PodTemplateSpec,
+  main: V1Container,
+  rendered: boolean,
+): V1PodTemplateSpec {
+  const volumes = spec?.volumes?.filter(volume =>
+    SHARED_VOLUMES.some(type => type in volume),
+  );
+  const {
+    privileged: _privileged,
+    capabilities,
+    ...securityContext
+  } = main.securityContext ?? {};
+  return {
+    // Cloud roles and secret injectors go by annotations.
+    metadata: {
+      annotations: Object.fromEntries(
+        Object.entries(metadata?.annotations ?? {}).filter(
+          ([key]) =>
+            !/^(prometheus\.io|tracing\.k8s\.io|throughline\.dev|keptn\.sh|container\.apparmor\.[^/]+)\//.test(
+              key,
+            ),
+        ),
+      ),
+    },
+    spec: {
+      serviceAccountName: spec?.serviceAccountName,
+      automountServiceAccountToken: spec?.automountServiceAccountToken,
+      imagePullSecrets: spec?.imagePullSecrets,
+      securityContext: spec?.securityContext,
+      nodeSelector: spec?.nodeSelector,
+      tolerations: spec?.tolerations,
+      affinity: spec?.affinity?.nodeAffinity && {
+        nodeAffinity: spec.affinity.nodeAffinity,
+      },
+      volumes,
+      initContainers: rendered ? spec?.initContainers : undefined,
+      containers: [
+        {
+          name: TASK_CONTAINER,
+          image: main.image,
+          imagePullPolicy: main.imagePullPolicy,
+          command: main.command,
+          workingDir: main.workingDir,
+          resources: main.resources,
+          securityContext: {
+            ...securityContext,
+            capabilities: capabilities && { drop: capabilities.drop },
+          },
+          envFrom: main.envFrom,
+          env: main.env?.map(variable => {
+            const ref = variable.valueFrom?.resourceFieldRef;
+            return ref
+              ? {
+                  ...variable,
+                  valueFrom: {
+                    resourceFieldRef: { ...ref, containerName: TASK_CONTAINER },
+                  },
+                }
+              : variable;
+          }),
+          volumeMounts: main.volumeMounts?.filter(mount =>
+            volumes?.some(({ name }) => name === mount.name),
+          ),
+        },
+      ],
+    },
+  };
+}

@@ -1,0 +1,152 @@
+import { parseEntityRef, stringifyEntityRef } from '@backstage/catalog-model';
+import { DateTime, IANAZone } from 'luxon';
+import { z } from 'zod';
+import { duration, flag } from './fields';
+
+export const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
+
+/** Among a stage's approving groups, it stands for the app's owner. */
+export const OWNER = '{{ owner }}';
+
+/** In the catalog's own lower-case form. A bare name is a group's. */
+export const entityRef = z.string().transform((value, context) => {
+  if (/^([a-z]+:)?([\w.-]+\/)?[\w.-]+$/i.test(value))
+    return stringifyEntityRef(
+      parseEntityRef(value, {
+        defaultKind: 'group',
+        defaultNamespace: 'default',
+      }),
+    ).toLowerCase();
+  context.addIssue({
+    code: 'custom',
+    message:
+      'write an entity ref, such as group:default/sre, or the name of a group',
+  });
+  return z.NEVER;
+});
+
+const ownerOrGroup = z.union(
+  [
+    z
+      .string()
+      .regex(/^\{\{\s*owner\s*\}\}$/)
+      .transform(() => OWNER),
+    entityRef,
+  ],
+  {
+    error: `write an entity ref, such as group:default/sre, the name of a group, or ${OWNER}`,
+  },
+);
+
+const ZONE_FIX = 'name an IANA time zone, such as Europe/Oslo or UTC';
+const timeZone = z
+  .string({ error: ZONE_FIX })
+  .refine(zone => IANAZone.isValidZone(zone), ZONE_FIX);
+
+const TIME_FIX = 'write a time in quotes, such as "09:00"';
+const timeOfDay = z
+  .string({ error: TIME_FIX })
+  .regex(/^(([01]\d|2[0-3]):[0-5]\d|24:00)$/, TIME_FIX);
+
+const window = z
+  .strictObject({
+    days: z
+      .array(z.enum(DAYS))
+      .min(1)
+      .default([...DAYS]),
+    from: timeOfDay.default('00:00'),
+    until: timeOfDay.default('24:00'),
+    timeZone,
+  })
+  .refine(
+    ({ from, until }) => from !== until && from !== '24:00',
+    'the window is never open. For a whole day, leave out "from" and "until"',
+  );
+
+const freeze = z
+  .strictObject({
+    from: z.string(),
+    until: z.string(),
+    timeZone,
+    reason: z.string().max(500).optional(),
+  })
+  .transform(({ timeZone: zone, reason, ...ends }, context) => {
+    const [from, until] = (['from', 'until'] as const).map(key => {
+      const time = DateTime.fromISO(ends[key].replace(' ', 'T'), { zone });
+      // Luxon would take a bare time of day for today's.
+      if (!time.isValid || !/^\d{4}-\d\d-\d\d/.test(ends[key]))
+        context.addIssue({
+          code: 'custom',
+          path: [key],
+          message:
+            'write a date, with or without a time, such as 2027-01-04T08:00',
+        });
+      return time.toMillis();
+    });
+    if (until <= from)
+      context.addIssue({
+        code: 'custom',
+        path: ['until'],
+        message:
+          'it must be after "from". A date alone means the start of that day',
+      });
+    return { from, until, timeZone: zone, reason };
+  });
+
+const approvals = z.strictObject({
+  groups: z.array(ownerOrGroup).min(1),
+  count: z.coerce.number().int().min(0).default(1),
+});
+
+/** A stage's keys that make a release wait, or go back. */
+export const policyFields = {
+  soak: duration.optional(),
+  approvals: approvals.optional(),
+  windows: z.array(window).optional(),
+  freezes: z.array(freeze).optional(),
+  autoRollback: flag.optional(),
+};
+
+export type Window = z.infer<typeof window>;
+export type Freeze = z.infer<typeof freeze>;
+
+export interface Policy {
+  /** 0 for none. */
+  soakMs: number;
+  approvals?: z.infer<typeof approvals>;
+  /** With none, it is always open. */
+  windows: Window[];
+  freezes: Freeze[];
+  autoRollback: boolean;
+}
+
+export function policyOf({
+  soak = 0,
+  approvals: needed,
+  windows = [],
+  freezes = [],
+  autoRollback = false,
+}: z.infer<z.ZodObject<typeof policyFields>>): Policy {
+  return {
+    soakMs: soak,
+    approvals: needed?.count ? needed : undefined,
+    windows,
+    freezes,
+    autoRollback,
+  };
+}
+
+export function isEmpty({
+  soakMs,
+  approvals: needed,
+  windows,
+  freezes,
+  autoRollback,
+}: Policy): boolean {
+  return (
+    soakMs === 0 &&
+    !needed &&
+    windows.length + freezes.length === 0 &&
+    !autoRollback
+  );
+}

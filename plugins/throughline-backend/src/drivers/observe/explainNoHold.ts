@@ -1,0 +1,68 @@
+import { LABEL_GATE } from '@throughline/backstage-plugin-common';
+import type { ApiClient } from '../../kubernetes/ApiClient';
+import { hasCode } from '../../model/errors/KubernetesError';
+import { isBeforeDeploy } from '../../model/rollouts/checkLists';
+import { observeStepsOf } from '../../model/rollouts/subjects';
+import { isCheck, leavesOf } from '../../model/rollouts/tree';
+import type { GroupStep, Plan } from '../../model/rollouts/types';
+import { wasCleared } from '../../workloads/gate/decideGate';
+import { GATE_OBJECT } from '../../workloads/gate/GatedNamespace';
+import type { RolloutContext } from '../../workloads/RolloutContext';
+
+/** Warnings for a discovered rollout whose pre-checks will run while its new pods already may. */
+export async function explainNoHold(
+  { rollout: { target }, services }: RolloutContext,
+  plan: Plan,
+  root: GroupStep,
+): Promise<string[]> {
+  const checks = leavesOf(root).filter(
+    step =>
+      isCheck(step) &&
+      isBeforeDeploy(step) &&
+      step.state === 'Pending' &&
+      step.blocking !== false,
+  );
+  if (checks.length === 0) return [];
+  const couldNot = 'The pre-checks could not block';
+  const gate = await services.gate.sync(target);
+  if (!gate)
+    return [
+      `${couldNot}: namespace ${target.namespace} has no gate. To hold new pods, install the gate's policy and label the namespace ${LABEL_GATE}=enabled`,
+    ];
+  if (!(await hasPolicy(services.clusters.open(target.cluster).client)))
+    return [
+      `${couldNot}: cluster ${target.cluster} lacks the admission policy ${GATE_OBJECT}. Ask the operator to install it`,
+    ];
+
+  const unheld = observeStepsOf({ root })
+    .filter(({ workload }) =>
+      checks.some(check => (check.workload ?? workload) === workload),
+    )
+    .filter(
+      ({ workload }) =>
+        !plan.workloads.some(
+          ({ name, unchanged }) => unchanged && name === workload,
+        ),
+    )
+    .filter(({ subject }) => wasCleared(subject, gate.revisions, gate.cleared));
+  return unheld.map(
+    ({ workload }) =>
+      `${couldNot} ${workload}: this version had already been cleared to run`,
+  );
+}
+
+/** Without the right to look, the namespace's label is taken at its word. */
+async function hasPolicy(client: ApiClient): Promise<boolean> {
+  for (const version of ['v1', 'v1beta1', 'v1alpha1']) {
+    try {
+      await client.text({
+        path: `/apis/admissionregistration.k8s.io/${version}/mutatingadmissionpolicybindings/${GATE_OBJECT}`,
+      });
+      return true;
+    } catch (error) {
+      if (hasCode(error, 403)) return true;
+      if (!hasCode(error, 404)) throw error;
+    }
+  }
+  return false;
+}

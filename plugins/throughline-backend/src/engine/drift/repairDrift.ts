@@ -1,0 +1,186 @@
+import type { StageEvent } from '../../database/EventTable';
+import { classify } from '../../model/errors/classify';
+import { Outage } from '../../model/errors/Outage';
+import type { Rollout, StageMemory } from '../../model/rollouts/types';
+import { applicationExists } from '../../workloads/applicationExists';
+import {
+  beyond,
+  describeDisplaced,
+  type Displaced,
+} from '../../workloads/writing/displaced';
+import { recordDisplaced } from '../../workloads/writing/recordDisplaced';
+import { stampsOf } from '../../workloads/writing/stamps';
+import { writeObject } from '../../workloads/writing/writeObjects';
+import type { HeldStage, TurnResult } from '../loop/HeldStage';
+import { claimedNamespace } from '../namespaces/claimNamespace';
+import { findDrift, type Drift } from './findDrift';
+
+const FREE_REPAIRS = 5;
+const CALM_AFTER_MS = 10 * 60_000;
+const LONGEST_PAUSE_MS = 5 * 60_000;
+
+type Note = Pick<StageEvent, 'kind' | 'message'>;
+
+/** Puts back what was edited or deleted, from the stored objects, and records it. */
+export async function repairDrift(
+  stage: HeldStage,
+  current: Rollout,
+): Promise<TurnResult> {
+  const { ambient, logger } = stage.services;
+  let drifts: Drift[];
+  try {
+    drifts = await findDrift(stage.services, stage.record, current);
+  } catch (error) {
+    // A broken watch has been logged, and checks every stage when it is back.
+    if (error instanceof Outage) return { idle: true };
+    const { reason, retry } = classify(error, current, logger);
+    if (retry) throw error;
+    await addEvent(
+      stage,
+      {
+        kind: 'not-repaired',
+        message: `Its objects cannot be checked for drift: ${reason}`,
+      },
+      1,
+    );
+    return { idle: true };
+  }
+  if (drifts.length === 0) return { idle: true };
+  const now = ambient.now();
+  const { memory } = stage.record;
+  const count =
+    memory.repairs && now - memory.repairs.at < CALM_AFTER_MS
+      ? memory.repairs.count
+      : 0;
+  if (now < notBefore(memory, count))
+    return { wakeAt: notBefore(memory, count) };
+
+  const orphaned = new Set<string>();
+  let retry = false;
+  let repaired = false;
+  for (const drift of drifts) {
+    let note: Note | undefined;
+    try {
+      if (await ownerIsGone(stage, drift)) {
+        orphaned.add(drift.workload);
+        note = {
+          kind: 'not-repaired',
+          message: `Workload ${drift.workload} is no longer kept: its FIAAS Application was deleted`,
+        };
+      } else {
+        note = await repair(stage, drift);
+      }
+    } catch (error) {
+      const failure = classify(error, drift.rollout, logger);
+      retry ||= failure.retry;
+      if (failure.retry)
+        logger.warn(
+          `In ${current.app}:${current.stage}, ${describe(drift)}, and is not put back yet: ${failure.reason}`,
+        );
+      else
+        note = {
+          kind: 'not-repaired',
+          message: `${describe(drift)}, and cannot be put back: ${failure.reason}`,
+        };
+    }
+    repaired ||= note?.kind === 'repaired';
+    if (note) await addEvent(stage, note, drifts.length);
+  }
+
+  const verified = memory.verified.filter(
+    ({ workload }) => !orphaned.has(workload),
+  );
+  await stage.save({
+    memory: {
+      ...memory,
+      verified,
+      repairs: repaired ? { count: count + 1, at: now } : memory.repairs,
+    },
+  });
+  return retry ? { retry } : { idle: true };
+}
+
+/** Each repair is recorded. What is left as it is, only if the last `among` events do not say so already. */
+async function addEvent(
+  stage: HeldStage,
+  note: Note,
+  among: number,
+): Promise<void> {
+  const { store, ambient } = stage.services;
+  const last = await store.events.list(stage.record, among);
+  if (
+    note.kind === 'repaired' ||
+    !last.some(({ message }) => message === note.message)
+  )
+    await store.events.add(stage.record, { ...note, time: ambient.now() });
+}
+
+/** Something that keeps undoing the repair must not be fought at full speed. */
+function notBefore({ repairs }: StageMemory, count: number): number {
+  return repairs && count >= FREE_REPAIRS
+    ? repairs.at +
+        Math.min(1000 * 2 ** (count - FREE_REPAIRS), LONGEST_PAUSE_MS)
+    : 0;
+}
+
+async function repair(
+  stage: HeldStage,
+  drift: Drift,
+): Promise<Note | undefined> {
+  const { rollout, workload, intent } = drift;
+  const writer = {
+    rollout,
+    namespace: claimedNamespace(stage.services, rollout),
+    confirm: () => stage.confirm(),
+  };
+  const displaced: Displaced[] = [];
+  const record = async (fields: Displaced[]) => {
+    displaced.push(...beyond(drift.fields ?? [], fields));
+  };
+  const outcome = await writeObject(
+    writer,
+    intent,
+    stampsOf(rollout, workload),
+    record,
+  ).catch(async error => {
+    // They are ours by now, so the next try removes them without a word.
+    if (displaced.length > 0)
+      await recordDisplaced(
+        { rollout, services: stage.services },
+        intent.object,
+        displaced,
+      );
+    throw error;
+  });
+  const also =
+    displaced.length > 0 ? `. That ${describeDisplaced(displaced)}` : '';
+  // An apply that changed nothing means that the difference is the cluster's own doing, such as an admission webhook's.
+  return outcome === 'changed'
+    ? {
+        kind: 'repaired',
+        message: `${describe(drift)}, and was put back as release ${rollout.release} has it${also}`,
+      }
+    : undefined;
+}
+
+async function ownerIsGone(
+  stage: HeldStage,
+  { rollout, intent }: Drift,
+): Promise<boolean> {
+  const owner = intent.object.metadata.ownerReferences?.find(
+    ({ kind }) => kind === 'Application',
+  );
+  return (
+    owner !== undefined &&
+    !(await applicationExists(
+      stage.services.clusters.namespace(rollout.target),
+      owner,
+    ))
+  );
+}
+
+function describe({ intent: { object }, fields }: Drift): string {
+  const subject = `${object.kind} ${object.metadata.name}`;
+  if (!fields) return `${subject} was deleted`;
+  return `${subject} was changed in ${fields.join(', ')}`;
+}

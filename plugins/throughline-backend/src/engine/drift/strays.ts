@@ -1,0 +1,149 @@
+import {
+  ANNOTATION_ROLLOUT,
+  isFinished,
+  LABEL_TASK,
+} from '@throughline/backstage-plugin-common';
+import { hasEnded } from '../../checks/task/judgeJob';
+import { FIELD_MANAGER } from '../../kubernetes/Namespace';
+import { classify } from '../../model/errors/classify';
+import { Outage } from '../../model/errors/Outage';
+import type { Job } from '../../model/objects';
+import { without } from '../../model/rollouts/memory';
+import type {
+  JobCleanup,
+  ObjectRef,
+  Rollout,
+  StageRecord,
+} from '../../model/rollouts/types';
+import { isOwnedBy } from '../../workloads/writing/ownership';
+import { removeObject } from '../../workloads/writing/writeObjects';
+import type { HeldStage, LoopServices } from '../loop/HeldStage';
+import { readPause } from '../stages/pause';
+
+// A create has no version to conflict on, so one from a replica that was frozen can land after its rollout has ended.
+
+/** The stage's Jobs that run although no rollout waits for them. */
+export function strayJobs(
+  { clusters }: LoopServices,
+  { app, stage, memory }: StageRecord,
+  current: Rollout,
+): JobCleanup[] {
+  const { cluster, namespace } = current.target;
+  if (!clusters.has(cluster)) return [];
+  const jobs = (clusters
+    .open(cluster)
+    .cacheIfWatched('Job', namespace)
+    ?.ofStage(namespace, app, stage) ?? []) as Job[];
+  return jobs
+    .filter(job => {
+      const { name, labels, annotations, deletionTimestamp } = job.metadata;
+      const isAwaited =
+        annotations?.[ANNOTATION_ROLLOUT] === current.id &&
+        !isFinished(current.state);
+      const isSettled =
+        hasEnded(job) ||
+        deletionTimestamp ||
+        job.spec?.ttlSecondsAfterFinished !== undefined;
+      return (
+        labels?.[LABEL_TASK] &&
+        !isAwaited &&
+        !isSettled &&
+        !memory.jobs.some(known => known.name === name)
+      );
+    })
+    .map(({ metadata: { name } }) => ({
+      action: 'stop',
+      cluster,
+      namespace,
+      name,
+    }));
+}
+
+/** The objects that were pruned, and are back with the stage's labels. It reads only the watches. */
+export async function strayObjects(
+  { clusters }: LoopServices,
+  record: StageRecord,
+  current: Rollout,
+): Promise<ObjectRef[]> {
+  const { pruned = [], inventory } = record.memory;
+  const { driver, cluster, namespace } = current.target;
+  const strays: ObjectRef[] = [];
+  if (driver !== 'apply' || !clusters.has(cluster)) return strays;
+  for (const ref of without(pruned, inventory)) {
+    if (ref.cluster !== cluster || ref.namespace !== namespace) continue;
+    // A kind that cannot be watched any longer must not stop the repair of the others.
+    const live = await clusters
+      .namespace(ref)
+      .cached(ref.kind, ref.name)
+      .catch(error => {
+        if (error instanceof Outage) return undefined;
+        throw error;
+      });
+    if (live && isOwnedBy(live, record) && !live.metadata.deletionTimestamp)
+      strays.push(ref);
+  }
+  return strays;
+}
+
+/** True if it must be tried again. */
+export async function pruneStrays(
+  stage: HeldStage,
+  current: Rollout,
+): Promise<boolean> {
+  const { services } = stage;
+  const strays = await strayObjects(services, stage.record, current);
+  if (
+    strays.length === 0 ||
+    (await readPause(services, stage.record, current.target))
+  )
+    return false;
+  const namespace = services.clusters.namespace(current.target);
+  const writer = {
+    rollout: current,
+    namespace,
+    confirm: () => stage.confirm(),
+  };
+  const left: ObjectRef[] = [];
+  let mustRetry = false;
+  for (const ref of strays) {
+    try {
+      const live = await namespace.get(ref.kind, ref.name);
+      // One that a person has restored, labels and all, is theirs.
+      if (
+        live &&
+        !live.metadata.managedFields?.some(
+          ({ manager }) => manager === FIELD_MANAGER,
+        )
+      )
+        left.push(ref);
+      else if (live && (await removeObject(writer, ref)) === 'changed')
+        await services.store.events.add(stage.record, {
+          kind: 'repaired',
+          message: `${ref.kind} ${ref.name} came back after it was pruned, and was removed again`,
+          time: services.ambient.now(),
+        });
+    } catch (error) {
+      const { reason, retry } = classify(error, current, services.logger);
+      const back = `${ref.kind} ${ref.name} came back after it was pruned`;
+      if (retry) {
+        services.logger.warn(
+          `In ${current.app}:${current.stage}, ${back}, and is not removed yet: ${reason}`,
+        );
+        mustRetry = true;
+        continue;
+      }
+      await services.store.events.add(stage.record, {
+        kind: 'not-repaired',
+        message: `${back}, and cannot be removed: ${reason}`,
+        time: services.ambient.now(),
+      });
+      left.push(ref);
+    }
+  }
+  const { memory } = stage.record;
+  if (left.length > 0)
+    await stage.save({
+      memory: { ...memory, pruned: without(memory.pruned ?? [], left) },
+    });
+  return mustRetry;
+}

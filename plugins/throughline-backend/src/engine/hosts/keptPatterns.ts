@@ -1,0 +1,18 @@
+import type { Pipelines, Stage } from '../../config/Pipelines';
+import { onlySetsValues } from '../releases/rehearseDelivery';
+import { keptPatternsOf } from './defaultHosts';
+
+const known = new WeakMap<Pipelines, string[]>();
+
+/** Worked out once: there is a copy of every stage for each app with settings of its own. */
+export function keptPatterns(pipelines: Pipelines): string[] {
+  const patterns =
+    known.get(pipelines) ??
+    keptPatternsOf(pipelines.allStages().filter(rendersSpecs));
+  known.set(pipelines, patterns);
+  return patterns;
+}
+
+export function rendersSpecs(stage: Stage): boolean {
+  return stage.driver !== 'observe' && !onlySetsValues(stage);
+}

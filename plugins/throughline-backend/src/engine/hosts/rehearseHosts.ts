@@ -1,0 +1,76 @@
+import type { Problem } from '@throughline/backstage-plugin-common';
+import type { Pipelines, Stage } from '../../config/Pipelines';
+import type { Store } from '../../database/Store';
+import type { App } from '../../model/apps';
+import type { HostUse, Wish } from '../../model/hosts/types';
+import type { Snapshot } from '../../model/releases/types';
+import { asSentence } from '../../runtime/asSentence';
+import { messageOf } from '../../runtime/messageOf';
+import { grantOf } from '../namespaces/grantOf';
+import { targetOf } from '../promotion/targetOf';
+import { keptPatterns } from './keptPatterns';
+import { reserveHosts, type PlacedWish } from './reserveHosts';
+import { tenantsOf } from './tenants';
+import { renderingStagesOf, usesIn, wishOf } from './wishOf';
+
+export interface HostRehearsal {
+  problems: Problem[];
+  /** The problems are about hosts, so the same files may pass once those are free. */
+  taken?: boolean;
+}
+
+/**
+ * The part of a rehearsal that needs the database: what is closed to the app, and whose its hosts are.
+ * Unless it finds a problem it reserves those hosts, so call it last, in the transaction that stores the release.
+ */
+export async function rehearseHosts(
+  store: Store,
+  app: App,
+  snapshot: Snapshot,
+  { previous, pipelines }: { previous?: Snapshot; pipelines: Pipelines },
+): Promise<HostRehearsal> {
+  const place = async (wish: Wish, stage: Stage): Promise<PlacedWish> => {
+    const tenants =
+      wish.uses.length > 0 ? await tenantsOf(store, wish.claimant) : [];
+    const shutOut =
+      tenants.length > 0 &&
+      !tenants.includes(app.name) &&
+      grantOf(pipelines, { ...wish.claimant, target: targetOf(app, stage) }) !==
+        'shared';
+    return { ...wish, tenants, shutOut };
+  };
+  const keptIn = await store.keptChoices.of(app.name);
+  const wishes: PlacedWish[] = [];
+  for (const stage of renderingStagesOf(pipelines, app, snapshot)) {
+    let wish: Wish;
+    try {
+      wish = wishOf(app, stage, snapshot, keptIn(stage.name));
+    } catch (error) {
+      const message = `The release cannot be rendered for stage ${stage.name}.`;
+      return {
+        problems: [{ severity: 'error', message, fix: messageOf(error) }],
+      };
+    }
+    wishes.push(await place(wish, stage));
+  }
+
+  let before: Map<string, HostUse> | undefined;
+  const refusals = await reserveHosts(store, app.name, wishes, {
+    keptPatterns: keptPatterns(pipelines),
+    wantedBefore(stage, host) {
+      before ??= previous && usesIn(pipelines, app, previous);
+      return before?.has(`${stage} ${host}`) ?? false;
+    },
+  });
+  return {
+    problems: refusals.map(({ stage, reason }) => {
+      const [cause, ...fix] = reason.split('. ');
+      return {
+        severity: 'error',
+        message: `Stage ${stage} is refused a host. ${asSentence(cause)}`,
+        fix: asSentence(fix.join('. ')),
+      };
+    }),
+    taken: refusals.length > 0,
+  };
+}

@@ -1,0 +1,122 @@
+import type { Store } from '../../database/Store';
+import { indexByHost } from '../../model/hosts/overlap';
+import { sharePath } from '../../model/hosts/paths';
+import type { Holder, HostClaim, HostUse, Wish } from '../../model/hosts/types';
+import { explainTaken, holdersOf } from './explainTaken';
+import { withoutOutsiders } from './tenants';
+
+export interface PlacedWish extends Wish {
+  /** The apps that hold the stage's namespace. */
+  tenants: string[];
+  /** The namespace is another app's, so the stage may never deploy, and reserves nothing. */
+  shutOut: boolean;
+}
+
+export interface Refusal {
+  stage: string;
+  reason: string;
+}
+
+/**
+ * Reserves a new release's hosts in all of its stages, or reserves none and says why. Call it in a
+ * transaction that has locked the app. What `wantedBefore` is not held against the release: it is not
+ * reserved, and the stage's rollout decides.
+ */
+export async function reserveHosts(
+  store: Store,
+  app: string,
+  wishes: PlacedWish[],
+  {
+    keptPatterns,
+    wantedBefore,
+  }: {
+    keptPatterns: string[];
+    wantedBefore(stage: string, host: string): boolean;
+  },
+): Promise<Refusal[]> {
+  const whose = { app, state: 'reserved' } as const;
+  const wanted = wishes.flatMap(({ claimant: { stage, cluster }, uses }) =>
+    uses.map((use): HostClaim => ({ ...use, ...whose, stage, cluster })),
+  );
+  const shutOut = new Set(
+    wishes.filter(wish => wish.shutOut).map(({ claimant }) => claimant.stage),
+  );
+  if (
+    shutOut.size === 0 &&
+    textOf(wanted) === textOf(await store.hostClaims.of(whose))
+  )
+    return [];
+
+  const stages = new Set(wishes.map(({ claimant }) => claimant.stage));
+  const claims = await store.hostClaims.lockOverlapping(
+    wanted.map(({ host }) => host),
+  );
+  const refusals = new Map<string, Refusal>();
+  const refused = new Set<string>();
+  for (const wish of wishes) {
+    const { claimant, uses, tenants } = wish;
+    const { stage } = claimant;
+    // The app's other stages count as this release will leave them, so that it can move a host among them.
+    const standing = withoutOutsiders(claims, claimant, tenants).filter(
+      claim =>
+        claim.app !== app ||
+        (claim.state === 'served' &&
+          (claim.stage === stage || !stages.has(claim.stage))),
+    );
+    const holders = indexByHost(holdersOf([...standing, ...wanted], claimant));
+    const siblings = indexByHost(wanted.filter(one => one.stage !== stage));
+    for (const use of uses) {
+      const overlapping = holders(use.host);
+      const reason =
+        (isServed(use, overlapping)
+          ? undefined
+          : explainTopLevel(use, wish, siblings(use.host))) ??
+        explainTaken(use, claimant, overlapping, keptPatterns, {
+          ingressesUnseen: true,
+        });
+      if (!reason) continue;
+      refused.add(`${stage} ${use.host}`);
+      if (!refusals.has(use.host) && !wantedBefore(stage, use.host))
+        refusals.set(use.host, { stage, reason });
+    }
+  }
+  if (refusals.size === 0)
+    await store.hostClaims.replace(
+      whose,
+      wanted.filter(
+        ({ stage, host }) =>
+          !shutOut.has(stage) && !refused.has(`${stage} ${host}`),
+      ),
+    );
+  return [...refusals.values()];
+}
+
+function isServed(use: HostUse, holders: Holder[]): boolean {
+  return holders.some(
+    one => one.own && one.host === use.host && sharePath(one, use),
+  );
+}
+
+/** This holds across clusters and on shared hosts too, where stages may serve one host only if the spec says so for each. */
+function explainTopLevel(
+  use: HostUse,
+  { claimant, topLevel }: Wish,
+  siblings: HostClaim[],
+): string | undefined {
+  const others = topLevel.has(use.host)
+    ? siblings.filter(one => one.host === use.host && sharePath(one, use))
+    : [];
+  const stages = [claimant, ...others].map(({ stage }) => stage);
+  return others.length === 0
+    ? undefined
+    : `The host ${use.host} would be served by the stages ${stages.join(', ')} at once, because the spec states it at its top level. Move that ingress under "stages", to the stage whose host it is`;
+}
+
+function textOf(claims: HostClaim[]): string {
+  return claims
+    .map(({ stage, cluster, host, paths, fiaas }) =>
+      JSON.stringify([stage, cluster, host, paths, fiaas]),
+    )
+    .sort()
+    .join('\n');
+}

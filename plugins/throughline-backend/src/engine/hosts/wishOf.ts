@@ -1,0 +1,86 @@
+import {
+  renderWorkload,
+  type RenderInput,
+} from '@throughline/backstage-plugin-spec';
+import type { Pipelines, Stage } from '../../config/Pipelines';
+import type { App } from '../../model/apps';
+import type { HostUse, Wish } from '../../model/hosts/types';
+import { merge, usesOf } from '../../model/hosts/usesOf';
+import type { Snapshot } from '../../model/releases/types';
+import { targetOf } from '../promotion/targetOf';
+import { keeping, renderInputsOf } from '../rendering/renderRelease';
+import { isOwnDefault } from './defaultHosts';
+import { rendersSpecs } from './keptPatterns';
+
+export function renderingStagesOf(
+  pipelines: Pipelines,
+  app: App,
+  { definition }: Snapshot,
+): Stage[] {
+  return (
+    pipelines
+      .stagesOf(definition.context.pipeline, app.name)
+      ?.filter(rendersSpecs) ?? []
+  );
+}
+
+/** Throws if the release does not render for the stage. */
+export function wishOf(
+  app: App,
+  stage: Stage,
+  snapshot: Snapshot,
+  kept: string[] | 'all',
+): Wish {
+  const target = targetOf(app, stage);
+  const key = { app: app.name, stage: stage.name };
+  const { cluster, namespace, platform } = target;
+  const claimant = { ...key, cluster, namespace, platform };
+  const workloads = renderInputsOf(
+    keeping({ ...key, target, snapshot }, kept),
+  ).map(input => ({ input, uses: usesOf(renderWorkload(input)) }));
+  const topLevel = workloads
+    .filter(({ input }) => !statesOwnIngress(input))
+    .flatMap(({ input: { workload }, uses }) =>
+      uses
+        .map(({ host }) => host)
+        .filter(
+          host =>
+            !(
+              host.startsWith(`${workload.name}.`) &&
+              isOwnDefault(claimant, host)
+            ),
+        ),
+    );
+  return {
+    claimant,
+    uses: merge(workloads.flatMap(({ uses }) => uses)),
+    topLevel: new Set(topLevel),
+  };
+}
+
+function statesOwnIngress({ workload, stage }: RenderInput): boolean {
+  const { stages } = workload.spec as {
+    stages?: Record<string, { ingress?: unknown } | undefined>;
+  };
+  return stages?.[stage]?.ingress !== undefined;
+}
+
+/** The hosts of a stored release, by `STAGE HOST`. */
+export function usesIn(
+  pipelines: Pipelines,
+  app: App,
+  snapshot: Snapshot,
+): Map<string, HostUse> {
+  return new Map(
+    renderingStagesOf(pipelines, app, snapshot).flatMap(stage => {
+      try {
+        return wishOf(app, stage, snapshot, 'all').uses.map(
+          use => [`${stage.name} ${use.host}`, use] as const,
+        );
+      } catch {
+        // The operator's settings have changed so that it no longer renders, and it has no hosts to pass on.
+        return [];
+      }
+    }),
+  );
+}

@@ -1,0 +1,27 @@
+import type { Rollout } from '../../model/rollouts/types';
+import { Overtaken } from '../../workloads/RolloutContext';
+import { repairDrift } from '../drift/repairDrift';
+import { pruneStrays } from '../drift/strays';
+import { removeStage } from '../stages/decommission';
+import type { HeldStage, TurnResult } from './HeldStage';
+import type { Loaded } from './LoadedRollouts';
+import { RolloutTurn } from './RolloutTurn';
+
+/** Does all that a busy stage can do without waiting, and lets it rest if nothing is left. `rollout` is given, as stored, while it has work. */
+export async function takeTurn(
+  stage: HeldStage,
+  loaded: Loaded,
+): Promise<TurnResult & { rollout?: Rollout }> {
+  try {
+    if (stage.record.removal !== undefined) return await removeStage(stage);
+    const { rollout, ...rolling } = await RolloutTurn.take(stage, loaded);
+    if (!rolling.idle) return { ...rolling, rollout };
+    const result = await repairDrift(stage, rollout);
+    if (await pruneStrays(stage, rollout)) return { retry: true };
+    if (result.idle) await stage.save({ busy: false });
+    return result;
+  } catch (error) {
+    if (error instanceof Overtaken) return { wakeAt: 0 };
+    throw error;
+  }
+}

@@ -1,0 +1,131 @@
+import type { Pipelines } from '../../config/Pipelines';
+import type { BusyStage } from '../../database/StageTable';
+import type { Store } from '../../database/Store';
+import type { App } from '../../model/apps';
+import type { Release } from '../../model/releases/types';
+import { failedInternally } from '../../model/rollouts/advance';
+import type { Rollout } from '../../model/rollouts/types';
+import { verdictOf } from '../../model/rollouts/verdictOf';
+import type { Ambient } from '../../model/tracing/ids';
+import { stagesOf, type Deciding } from './candidates';
+import { settleLine } from './line';
+import { lastGood, rollBack } from './rollBack';
+
+/** The promotions that rules make. Each method runs in a transaction that has locked the app; wake what it returns after that. */
+export class Promoter {
+  constructor(
+    private readonly pipelines: Pipelines,
+    private readonly ambient: Ambient,
+  ) {}
+
+  /** For the decisions that people ask for. */
+  deciding(store: Store, app: App): Deciding {
+    return { store, app, pipelines: this.pipelines, ambient: this.ambient };
+  }
+
+  /** Sends a release on: from the stage that it has just passed or, if none is given, into the pipeline. */
+  async promoteAutomatically(
+    store: Store,
+    app: App,
+    release: Release,
+    passed?: string,
+  ): Promise<BusyStage[]> {
+    // The right to write an Application in one namespace is no right to deploy anywhere else.
+    if (release.snapshot.application || release.cause === 'discovery')
+      return [];
+    const started: BusyStage[] = [];
+    for (const stage of stagesOf(this.pipelines, release)) {
+      const key = { app: app.name, stage: stage.name };
+      const isNext =
+        passed === undefined
+          ? stage.after.length === 0
+          : stage.after.includes(passed);
+      if (
+        !isNext ||
+        stage.promotion !== 'automatic' ||
+        stage.driver === 'observe'
+      )
+        continue;
+      if ((await store.stages.find(key))?.removal !== undefined) continue;
+      // A rule never moves a stage backwards, nor repeats a release: not even one that was rolled back.
+      if (
+        (await store.rollouts.highestRelease(app.name, stage.name)) >=
+        release.id
+      )
+        continue;
+      const inLine = (await store.line.of(key)).some(
+        entry => entry.release === release.id,
+      );
+      const joining = {
+        release: release.id,
+        since: this.ambient.now(),
+        askers: [],
+        waits: [],
+      };
+      const { entered } = await settleLine(
+        this.deciding(store, app),
+        stage.name,
+        inLine ? undefined : joining,
+      );
+      if (entered) started.push(entered.started);
+    }
+    return started;
+  }
+
+  /** What follows from a rollout that has just succeeded or failed. */
+  async afterRollout(
+    store: Store,
+    app: App,
+    release: Release,
+    rollout: Rollout,
+  ): Promise<BusyStage[]> {
+    const { stage } = rollout;
+    if (rollout.state === 'Succeeded') {
+      await store.marks.remove(app.name, {
+        kind: 'rolled-back',
+        release: release.id,
+        stage,
+      });
+      return this.promoteAutomatically(store, app, release, stage);
+    }
+    if (!(await this.#mustGoBack(store, release, rollout))) return [];
+    const reason = `Release ${release.id} failed. ${rollout.reason}`;
+    const { started } = await rollBack(this.deciding(store, app), stage, {
+      reason,
+    });
+    return started ? [started] : [];
+  }
+
+  async #mustGoBack(
+    store: Store,
+    release: Release,
+    rollout: Rollout,
+  ): Promise<boolean> {
+    const { app, stage, decision } = rollout;
+    const stageOf = (some: Release) =>
+      stagesOf(this.pipelines, some).find(({ name }) => name === stage);
+    // A rollback that fails is for a person to look at, or the stage would walk back through its whole history.
+    if (
+      !stageOf(release)?.policy.autoRollback ||
+      decision?.kind === 'rollback' ||
+      verdictOf(rollout) !== 'failed'
+    )
+      return false;
+    // A rollback would also mark the release's images as bad, and nothing is known against them.
+    if (failedInternally(rollout.root)) return false;
+    // A release that was running well, and fails when it is redeployed, is not what went wrong.
+    if (
+      (await store.rollouts.newest({ app, stage, state: 'Succeeded' }))
+        ?.release === release.id
+    )
+      return false;
+    const good = await lastGood(store, rollout);
+    if (!good) return false;
+    // A refusal would undo the transaction that stores the failure.
+    const earlier = await store.releases.get(app, good.release);
+    return (
+      earlier.cause !== 'discovery' &&
+      ![undefined, 'observe'].includes(stageOf(earlier)?.driver)
+    );
+  }
+}

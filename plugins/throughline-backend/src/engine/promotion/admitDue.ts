@@ -1,0 +1,33 @@
+import { logError } from '../../runtime/logError';
+import type { LoopServices } from '../loop/HeldStage';
+import { settleLine } from './line';
+
+/** Lets in the releases whose soak, window or freeze has ended. It asks only the database. */
+export async function admitDue({
+  store,
+  promoter,
+  ambient,
+  logger,
+  wake,
+}: Pick<
+  LoopServices,
+  'store' | 'promoter' | 'ambient' | 'logger' | 'wake'
+>): Promise<void> {
+  for (const { app, stage } of await store.line.due(ambient.now())) {
+    try {
+      const { entered } = await store.transaction(async transaction =>
+        settleLine(
+          promoter.deciding(transaction, await transaction.apps.lock(app)),
+          stage,
+        ),
+      );
+      if (entered) wake([entered.started]);
+    } catch (error) {
+      logError(
+        logger,
+        `The releases that wait for ${app}:${stage} could not be looked at, and will be again`,
+        error,
+      );
+    }
+  }
+}

@@ -1,0 +1,90 @@
+import { ConflictError } from '@backstage/errors';
+import {
+  isFinished,
+  type RetryRequest,
+} from '@throughline/backstage-plugin-common';
+import type { RolloutSummary } from '../../model/rollouts/types';
+import { newestRollout } from './abort';
+import { candidateOf, type Deciding } from './candidates';
+import { isCalendar } from './eligibility';
+import { describeWaits, readStanding } from './standing';
+import { startRollout, type Promoted } from './startRollout';
+
+type Again = Pick<RetryRequest, 'reason' | 'takeOver'> & { by: string };
+
+/** A new rollout of what the stage runs, so that it is rendered with today's settings. */
+export async function redeploy(
+  deciding: Deciding,
+  stage: string,
+  by: string,
+): Promise<Promoted> {
+  const { store, app } = deciding;
+  const current = await store.rollouts.newest({ app: app.name, stage });
+  if (current?.state !== 'Succeeded') {
+    const cause = current
+      ? `its newest rollout is ${current.state}`
+      : 'it has had no rollout';
+    throw new ConflictError(
+      `${app.name} cannot be redeployed in ${stage}: ${cause}. Only what has succeeded is; promote a release instead.`,
+    );
+  }
+  return rollOutAgain(deciding, current, { kind: 'redeploy', by });
+}
+
+/** A new rollout of what failed or was aborted. */
+export async function retry(
+  deciding: Deciding,
+  stage: string,
+  request: RetryRequest & Again,
+): Promise<Promoted> {
+  const { store, app } = deciding;
+  const current = await newestRollout(
+    store,
+    { app: app.name, stage },
+    request.rollout,
+  );
+  if (!isFinished(current.state)) return { rollout: current };
+  if (current.state === 'Succeeded') {
+    throw new ConflictError(
+      `There is nothing to retry in ${stage}: release ${current.release} succeeded. To roll it out again, use "throughline redeploy ${app.name} ${stage}".`,
+    );
+  }
+  return rollOutAgain(deciding, current, { ...request, kind: 'retry' });
+}
+
+/** The release was let into the stage, so it need not qualify again. But it changes the stage, so the calendar holds. */
+export async function rollOutAgain(
+  deciding: Deciding,
+  current: RolloutSummary,
+  { kind, by, reason, takeOver }: Again & { kind: 'retry' | 'redeploy' },
+): Promise<Promoted> {
+  const { store, ambient } = deciding;
+  const candidate = await candidateOf(deciding, current.stage, current.release);
+  const before = current.decision;
+  const isRollback = kind === 'retry' && before?.kind === 'rollback';
+  // What runs, or is the way back, must stay within reach after the app has moved to another pipeline.
+  const pipeline =
+    isRollback || kind === 'redeploy' ? undefined : candidate.app.pipeline;
+  const { barred, waits, promotedFrom } = await readStanding(
+    store,
+    { ...candidate, app: { ...candidate.app, pipeline } },
+    ambient.now(),
+  );
+  if (barred)
+    throw new ConflictError(
+      `${barred}, so it cannot be rolled out again. Roll back, or promote another release.`,
+    );
+  const closed = isRollback ? [] : waits.filter(isCalendar);
+  if (closed.length > 0)
+    throw new ConflictError(
+      `${current.stage} takes no ${kind} now. ${describeWaits({ waits: closed })}. Only a rollback or a bypass goes through before that.`,
+    );
+  return startRollout(store, ambient, {
+    ...candidate,
+    promotedFrom,
+    promotedBy: by,
+    decision: isRollback
+      ? { ...before, reason: reason ?? before.reason, takeOver }
+      : { kind, reason, takeOver },
+  });
+}

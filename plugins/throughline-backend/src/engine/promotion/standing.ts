@@ -1,0 +1,84 @@
+import type { Stage } from '../../config/Pipelines';
+import type { Store } from '../../database/Store';
+import type { App } from '../../model/apps';
+import {
+  assess,
+  type Standing,
+  type Upstream,
+} from '../../model/policy/assess';
+import type { PendingPromotion } from '../../model/promotion';
+import type { Release } from '../../model/releases/types';
+import { readSuspicion } from '../releases/setbacks';
+import { readRemovals } from './readRemovals';
+
+// A release that has come back to a stage more often than this is judged by its latest stays.
+const STAYS = 10;
+
+/** A release, and the stage that it may go to. */
+export interface Candidate {
+  app: App;
+  stage: Stage;
+  release: Release;
+}
+
+export async function readStanding(
+  store: Store,
+  candidate: Candidate,
+  now: number,
+  pending?: Pick<PendingPromotion, 'askers' | 'requestedAt'>,
+): Promise<Standing> {
+  const { app, stage, release } = candidate;
+  const soaks = stage.policy.soakMs > 0;
+  const upstream: Upstream[] = [];
+  // An Application's release starts in the Application's own stage.
+  for (const name of release.snapshot.application?.stage === stage.name
+    ? []
+    : stage.after) {
+    const passes = await store.rollouts.list(
+      { app: app.name, stage: name, release: release.id, state: 'Succeeded' },
+      soaks ? STAYS : 1,
+    );
+    const stays: Upstream['stays'] = [];
+    for (const pass of soaks ? passes : [])
+      stays.push({
+        since: pass.finishedAt ?? pass.createdAt,
+        until: await store.rollouts.endOfStay(pass),
+      });
+    upstream.push({ stage: name, pass: passes.at(0), stays });
+  }
+  const marks = await store.marks.of(app.name);
+  return assess({
+    stage,
+    app: app.name,
+    release: release.id,
+    offBranch: release.snapshot.offBranch,
+    pipeline: app.pipeline,
+    removals: await readRemovals(store, stage.name, release, marks),
+    suspicion: await readSuspicion(store, release, marks, pending?.requestedAt),
+    owner: app.entity.owner,
+    upstream,
+    marks: marks.filter(mark => mark.release === release.id),
+    askers: askersOf(candidate, pending),
+    now,
+  });
+}
+
+/** To cut a release is to ask for it in the stages that take releases on their own. */
+export function askersOf(
+  { stage, release }: Candidate,
+  pending?: Pick<PendingPromotion, 'askers'>,
+): string[] {
+  const cutBy = stage.promotion === 'automatic' ? release.createdBy : undefined;
+  return [...(pending?.askers ?? []), ...(cutBy ? [cutBy] : [])];
+}
+
+export function waitsFor(
+  { waits }: Pick<Standing, 'waits'>,
+  kind: Standing['waits'][number]['kind'],
+): boolean {
+  return waits.some(wait => wait.kind === kind);
+}
+
+export function describeWaits({ waits }: Pick<Standing, 'waits'>): string {
+  return waits.map(({ message }) => message).join('. ');
+}

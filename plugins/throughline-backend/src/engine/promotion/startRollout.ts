@@ -1,0 +1,165 @@
+import { ConflictError } from '@backstage/errors';
+import { isFinished } from '@throughline/backstage-plugin-common';
+import type { Stage } from '../../config/Pipelines';
+import type { BusyStage } from '../../database/StageTable';
+import type { Store } from '../../database/Store';
+import type { App } from '../../model/apps';
+import type { Decision } from '../../model/promotion';
+import type { Release } from '../../model/releases/types';
+import { close } from '../../model/rollouts/advance';
+import { buildSteps } from '../../model/rollouts/buildSteps';
+import { EMPTY_MEMORY, remember } from '../../model/rollouts/memory';
+import type {
+  GroupStep,
+  Rollout,
+  RolloutSummary,
+  StageMemory,
+  StageRecord,
+  Subject,
+} from '../../model/rollouts/types';
+import { withRoot } from '../../model/rollouts/withRoot';
+import type { Ambient } from '../../model/tracing/ids';
+import { rootLinks } from '../../model/tracing/links';
+import { messageOf } from '../../runtime/messageOf';
+import { recordChange } from '../loop/recordChange';
+import { clearLineFor } from './leaveLine';
+import { targetOf, unplacedTargetOf } from './targetOf';
+
+export interface Promoted {
+  rollout: RolloutSummary;
+  /** Absent if the stage already had the release. Wake it once the transaction has committed. */
+  started?: BusyStage;
+}
+
+export interface Promotion {
+  app: App;
+  stage: Stage;
+  release: Release;
+  promotedFrom: RolloutSummary[];
+  promotedBy?: string;
+  decision?: Decision;
+  warnings?: string[];
+  /** In an observed stage: what was found there. `changed` names the workloads that differ from the rollout before. */
+  observed?: {
+    subjects: Map<string, Subject>;
+    changed: string[];
+    /** Why it must fail with no step run. */
+    fault?: string;
+  };
+}
+
+/** Stores a rollout with all of its ids, and supersedes the stage's unfinished one. The app must be locked. */
+export async function startRollout(
+  store: Store,
+  ambient: Ambient,
+  promotion: Promotion,
+): Promise<{ rollout: Rollout; started: BusyStage }> {
+  const key = { app: promotion.app.name, stage: promotion.stage.name };
+  const record = await store.stages.interrupt(key);
+  if (
+    record?.removal !== undefined ||
+    promotion.app.life === 'decommissioning'
+  ) {
+    throw new ConflictError(
+      `${key.app} is being decommissioned in ${key.stage}. Wait until that is done.`,
+    );
+  }
+  const reason = `Superseded by release ${promotion.release.id}`;
+  const memory = record
+    ? await endRollout(store, record, {
+        state: 'Superseded',
+        reason,
+        now: ambient.now(),
+      })
+    : EMPTY_MEMORY;
+
+  const last = await store.rollouts.newest({ app: key.app });
+  const rollout = newRollout(promotion, (last?.sequence ?? 0) + 1, ambient);
+  await recordChange(store, undefined, rollout, promotion.release.snapshot);
+  await store.stages.assign(rollout, memory);
+  await clearLineFor(store, rollout);
+  if (
+    promotion.app.pipeline === undefined &&
+    !promotion.observed &&
+    !promotion.release.snapshot.offBranch
+  )
+    await store.apps.setPipeline(key.app, promotion.stage.pipeline);
+  return {
+    rollout,
+    started: { ...key, rolloutId: rollout.id, cluster: rollout.target.cluster },
+  };
+}
+
+/** Ends the stage's rollout if it is unfinished, and returns what the stage must then remember. */
+export async function endRollout(
+  store: Store,
+  record: StageRecord,
+  end: { state: 'Superseded' | 'Aborted'; reason: string; now: number },
+): Promise<StageMemory> {
+  const before = await store.rollouts.get(record.app, record.rolloutId);
+  if (isFinished(before.state)) return record.memory;
+  const after = withRoot(
+    before,
+    close(before.root, end.state, end.reason, end.now),
+  );
+  const { snapshot } = await store.releases.get(before.app, before.release);
+  await recordChange(store, before, after, snapshot);
+  return remember(record.memory, before, after, snapshot);
+}
+
+function newRollout(
+  {
+    app,
+    stage,
+    release,
+    promotedFrom,
+    promotedBy,
+    decision,
+    warnings,
+    observed,
+  }: Promotion,
+  sequence: number,
+  ambient: Ambient,
+): Rollout {
+  const now = ambient.now();
+  let target = unplacedTargetOf(app, stage);
+  let fault = observed?.fault;
+  try {
+    target = targetOf(app, stage);
+  } catch (error) {
+    // A failed rollout, not a thrown error: this transaction may also hold the success of the stage before.
+    fault = messageOf(error);
+  }
+  const steps: GroupStep = {
+    ...buildSteps({
+      app: app.name,
+      stage: stage.name,
+      snapshot: release.snapshot,
+      target,
+      subjects: observed?.subjects,
+      rollback: decision?.kind === 'rollback',
+      newSpanId: ambient.newSpanId,
+    }),
+    warnings,
+    startedAt: now,
+  };
+  const root = fault === undefined ? steps : close(steps, 'Failed', fault, now);
+  return withRoot(
+    {
+      id: ambient.newRolloutId(),
+      app: app.name,
+      sequence,
+      stage: stage.name,
+      release: release.id,
+      traceId: ambient.newTraceId(),
+      spanId: root.id,
+      createdAt: now,
+      promotedBy,
+      decision,
+      target,
+      links: rootLinks(promotedFrom, release.snapshot, observed?.changed),
+      root,
+    },
+    root,
+  );
+}

@@ -1,0 +1,40 @@
+import { isFinished } from '@throughline/backstage-plugin-common';
+import type { BusyStage } from '../../database/StageTable';
+import { hasWritten } from '../../model/rollouts/tree';
+import { readSuspicion } from '../releases/setbacks';
+import type { Deciding } from './candidates';
+import { endRollout } from './startRollout';
+
+/** Ends the rollouts of a release that has just been rejected, and of others with its bad images, that have not changed their stages yet. One that has goes on: half a release is no better. */
+export async function stopUnwritten(
+  { store, app, ambient }: Deciding,
+  release: number,
+  reason: string,
+): Promise<BusyStage[]> {
+  const stopped: BusyStage[] = [];
+  for (const stage of await store.stages.ofApp(app.name)) {
+    const rollout = await store.rollouts.get(app.name, stage.rolloutId);
+    if (isFinished(rollout.state) || hasWritten(rollout.root)) continue;
+    const suspicion =
+      rollout.release !== release &&
+      rollout.decision !== undefined &&
+      rollout.decision.kind !== 'rollback' &&
+      (await readSuspicion(
+        store,
+        await store.releases.get(app.name, rollout.release),
+        await store.marks.of(app.name),
+        rollout.createdAt,
+      ));
+    if (rollout.release !== release && !suspicion) continue;
+    const record = await store.stages.interrupt(stage);
+    if (!record) continue;
+    const memory = await endRollout(store, record, {
+      state: 'Aborted',
+      reason: suspicion || reason,
+      now: ambient.now(),
+    });
+    await store.stages.save(record, { memory });
+    stopped.push(record);
+  }
+  return stopped;
+}

@@ -1,0 +1,179 @@
+import { ConflictError, NotAllowedError } from '@backstage/errors';
+import type {
+  ApprovalRequest,
+  RejectionRequest,
+} from '@throughline/backstage-plugin-common';
+import type { BusyStage } from '../../database/StageTable';
+import { approvingGroups, isAmong } from '../../model/policy/assess';
+import type { PendingPromotion } from '../../model/promotion';
+import { dropRejectedReservations } from '../hosts/dropReservations';
+import { candidateOf, type Deciding } from './candidates';
+import { leaveLine } from './leaveLine';
+import { judgePlace, settleLine, type Settled } from './line';
+import { because, theOnlyOne, type By } from './promote';
+import { askersOf, readStanding, waitsFor, type Candidate } from './standing';
+import { stopUnwritten } from './stopUnwritten';
+
+/** `memberOf`: every group that the catalog has the approver in. */
+export async function approve(
+  deciding: Deciding,
+  stageName: string,
+  request: By<ApprovalRequest> & { memberOf: string[] },
+): Promise<Settled & { release: number }> {
+  const { store, app, ambient } = deciding;
+  const { by, reason } = request;
+  const key = { app: app.name, stage: stageName };
+  const now = ambient.now();
+  const release =
+    request.release ??
+    theOnlyOne(
+      await unapproved(deciding, stageName, now),
+      `for approval in ${stageName}`,
+    );
+  const candidate = await candidateOf(deciding, stageName, release);
+  const { policy } = candidate.stage;
+  if (!policy.approvals)
+    throw new ConflictError(
+      `${stageName} takes no approvals. Promote the release instead.`,
+    );
+
+  const pending = (await store.line.of(key)).find(
+    entry => entry.release === release,
+  );
+  const refusal = explainNotApprover(candidate, pending, request);
+  if (refusal) throw new NotAllowedError(refusal);
+  const memberOf = approvingGroups(policy, app.entity.owner).filter(group =>
+    isAmong(group, [by, ...request.memberOf]),
+  );
+
+  const current = await store.rollouts.newest(key);
+  if (current?.release === release)
+    throw new ConflictError(
+      `Release ${release} has already entered ${stageName}.`,
+    );
+  const { stopped, approvals } = await readStanding(
+    store,
+    candidate,
+    now,
+    pending,
+  );
+  if (stopped)
+    throw new ConflictError(
+      `${stopped}, so approving it would change nothing.`,
+    );
+  if (!pending && release < (current?.release ?? 0))
+    throw new ConflictError(
+      `${stageName} has had release ${current?.release} since, and nobody has asked to go back to ${release}.`,
+    );
+
+  if (
+    !isAmong(
+      by,
+      approvals.map(approval => approval.by),
+    )
+  ) {
+    await store.marks.put(app.name, {
+      kind: 'approved',
+      release,
+      stage: stageName,
+      by: by.toLowerCase(),
+      time: now,
+      reason,
+      memberOf,
+    });
+    await store.events.add(key, {
+      time: now,
+      kind: 'approved',
+      message: `${by} approved release ${release}${because(reason)}`,
+    });
+  }
+  return { release, ...(await settleLine(deciding, stageName)) };
+}
+
+export function explainNotApprover(
+  candidate: Candidate,
+  pending: PendingPromotion | undefined,
+  { by, memberOf }: { by: string; memberOf: string[] },
+): string | undefined {
+  const { app, stage, release } = candidate;
+  const groups = approvingGroups(stage.policy, app.entity.owner);
+  if (
+    !by.startsWith('user:') ||
+    !groups.some(group => isAmong(group, [by, ...memberOf]))
+  )
+    return `Only a user in ${groups.join(' or ') || "the app's owner"} may approve for ${stage.name}, and the catalog does not have ${by} there.`;
+  return isAmong(by, askersOf(candidate, pending))
+    ? `You asked for release ${release.id} in ${stage.name}, so someone else must approve it.`
+    : undefined;
+}
+
+async function unapproved(
+  deciding: Deciding,
+  stage: string,
+  now: number,
+): Promise<number[]> {
+  const releases: number[] = [];
+  for (const pending of await deciding.store.line.of({
+    app: deciding.app.name,
+    stage,
+  })) {
+    const place = await judgePlace(deciding, stage, pending, now);
+    if (typeof place !== 'string' && waitsFor(place.standing, 'approval'))
+      releases.push(pending.release);
+  }
+  return releases;
+}
+
+/** The first rejection stands. Wake what it returns once the transaction has committed. */
+export async function reject(
+  deciding: Deciding,
+  release: number,
+  { by, reason }: By<RejectionRequest>,
+): Promise<BusyStage[]> {
+  const { store, app, ambient } = deciding;
+  if ((await store.releases.get(app.name, release)).cause === 'discovery')
+    throw new ConflictError(
+      `Release ${release} was discovered: something else deploys it, so a rejection would stop nothing.`,
+    );
+  if (
+    (await store.marks.of(app.name, [release])).some(
+      ({ kind }) => kind === 'rejected',
+    )
+  )
+    return [];
+  const time = ambient.now();
+  await store.marks.put(app.name, {
+    kind: 'rejected',
+    release,
+    stage: '',
+    by,
+    time,
+    reason,
+  });
+  for (const { stage } of (await store.line.of({ app: app.name })).filter(
+    entry => entry.release === release,
+  ))
+    await leaveLine(
+      store,
+      { app: app.name, stage },
+      release,
+      `Rejected by ${by}${because(reason)}`,
+      time,
+    );
+  await dropRejectedReservations(store, app, deciding.pipelines);
+  // Other releases in line may hold the same images.
+  await store.line.makeDue(app.name);
+  return stopUnwritten(
+    deciding,
+    release,
+    `Rejected by ${by}${because(reason)}`,
+  );
+}
+
+export async function reinstate(
+  { store, app }: Deciding,
+  release: number,
+): Promise<BusyStage[]> {
+  await store.marks.remove(app.name, { kind: 'rejected', release, stage: '' });
+  return [];
+}

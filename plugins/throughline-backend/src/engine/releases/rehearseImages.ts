@@ -1,0 +1,30 @@
+import type { Problem } from '@throughline/backstage-plugin-common';
+import { explainForbiddenImage } from '@throughline/backstage-plugin-spec';
+import { asSentence } from '../../runtime/asSentence';
+import type { Placement } from '../rendering/renderRelease';
+
+/** The workloads whose images the operator does not allow in a stage, whether a file or a request gave them. */
+export function rehearseImages({
+  app,
+  stage,
+  target,
+  snapshot,
+}: Placement): Problem[] {
+  return snapshot.workloads.flatMap(({ name, image }): Problem[] => {
+    const fault = explainForbiddenImage(target.platform, image, {
+      app,
+      stage,
+      workload: name,
+      namespace: target.namespace,
+    });
+    return fault
+      ? [
+          {
+            severity: 'error',
+            message: `Workload ${name} cannot run in stage ${stage}.`,
+            fix: asSentence(fault),
+          },
+        ]
+      : [];
+  });
+}

@@ -1,0 +1,155 @@
+import type { ObjectMutator } from '@throughline/backstage-plugin-node';
+import {
+  explainForbiddenImage,
+  renderWorkload,
+  specAsV3,
+  type Manifest,
+  type RenderInput,
+} from '@throughline/backstage-plugin-spec';
+import pLimit from 'p-limit';
+import type { Pipelines } from '../../config/Pipelines';
+import type { HookConfig } from '../../config/settings';
+import type { Namespace } from '../../kubernetes/Namespace';
+import { messageOf } from '../../runtime/messageOf';
+import { applicationExists } from '../../workloads/applicationExists';
+import { StepFailure } from '../../workloads/RolloutContext';
+import { readClusterFacts } from './clusterFacts';
+import { httpHook } from './httpHook';
+import { mutate, type TimedMutator } from './mutate';
+import {
+  renderInputsOf,
+  type Placement,
+  type RenderedWorkload,
+} from './renderRelease';
+
+const MUTATOR_TIMEOUT_MS = 10_000;
+/** A burst waits its turn, since a hook that is flooded would miss its deadline. */
+const ROLLOUTS_PER_HOOK = 16;
+
+interface RenderOptions {
+  adopting?: boolean;
+  /** The app may not read the namespace yet, so it counts as empty. */
+  unread?: boolean;
+  /** Runs the mutators, which may hang, somewhere other than in the caller. */
+  aside?(work: () => Promise<RenderedWorkload[]>): RenderedWorkload[];
+}
+
+/** Gives the objects that a rollout writes: the specs, rendered with the cluster's facts, then mutated. It writes nothing. */
+export class Renderer {
+  readonly #queues = new Map<string | undefined, pLimit.Limit>();
+
+  constructor(
+    private readonly pipelines: Pipelines,
+    private readonly mutators: ObjectMutator[],
+  ) {}
+
+  /** Throws a `StepFailure` where trying again is pointless. */
+  async render(
+    placement: Placement,
+    namespace: Namespace,
+    { adopting = false, unread = false, aside }: RenderOptions = {},
+  ): Promise<RenderedWorkload[]> {
+    const { app, stage, target } = placement;
+    const hook = this.#hookOf(placement);
+    const mutators = this.#mutatorsWith(hook);
+    const drafts = await Promise.all(
+      renderInputsOf(placement).map(async input => {
+        await assertApplicationMayRun(placement, input, namespace);
+        const cluster = unread
+          ? {}
+          : await readClusterFacts(namespace, input, adopting);
+        return {
+          workload: input.workload,
+          objects: render({ ...input, cluster }),
+        };
+      }),
+    );
+    if (mutators.length === 0)
+      return drafts.map(({ workload: { name }, objects }) => ({
+        name,
+        objects,
+      }));
+
+    const mutateAll = () =>
+      Promise.all(
+        drafts.map(async ({ workload, objects }) => {
+          const context = {
+            app,
+            stage,
+            workload: workload.name,
+            cluster: target.cluster,
+            namespace: target.namespace,
+            spec: specAsV3(workload, stage),
+          };
+          return {
+            name: workload.name,
+            objects: await Promise.all(
+              objects.map(object => mutate(object, mutators, context)),
+            ),
+          };
+        }),
+      );
+    return aside ? aside(() => this.#queueOf(hook)(mutateAll)) : mutateAll();
+  }
+
+  #hookOf({ app, stage, target }: Placement): HookConfig | undefined {
+    const settings = this.pipelines
+      .stagesOf(target.pipeline, app)
+      ?.find(({ name }) => name === stage);
+    // Going on without its hook could deploy what the operator's hook would have refused.
+    if (!settings)
+      throw new StepFailure(
+        `Stage ${stage} is no longer in pipeline ${target.pipeline}`,
+      );
+    return settings.hook;
+  }
+
+  #mutatorsWith(hook: HookConfig | undefined): TimedMutator[] {
+    return [
+      ...this.mutators.map(mutator => ({
+        mutator,
+        timeoutMs: MUTATOR_TIMEOUT_MS,
+      })),
+      ...(hook
+        ? [{ mutator: httpHook(hook), timeoutMs: hook.timeoutSeconds * 1000 }]
+        : []),
+    ];
+  }
+
+  #queueOf(hook: HookConfig | undefined): pLimit.Limit {
+    const queue = this.#queues.get(hook?.url) ?? pLimit(ROLLOUTS_PER_HOOK);
+    this.#queues.set(hook?.url, queue);
+    return queue;
+  }
+}
+
+/** An Application has no source, and so no rehearsal. */
+async function assertApplicationMayRun(
+  { app, stage, target }: Placement,
+  { application, image, workload }: Omit<RenderInput, 'cluster'>,
+  namespace: Namespace,
+): Promise<void> {
+  if (!application) return;
+  const forbidden = explainForbiddenImage(target.platform, image, {
+    app,
+    stage,
+    namespace: target.namespace,
+    workload: workload.name,
+  });
+  if (forbidden)
+    throw new StepFailure(
+      `Application ${application.name} is refused: ${forbidden}`,
+    );
+  if (!(await applicationExists(namespace, application)))
+    throw new StepFailure(
+      `This release came from Application ${application.name}, which has been deleted, so its objects would be too. Apply an Application with its image instead`,
+    );
+}
+
+function render(input: RenderInput): Manifest[] {
+  try {
+    return renderWorkload(input);
+  } catch (error) {
+    throw new StepFailure(messageOf(error));
+  }
+}

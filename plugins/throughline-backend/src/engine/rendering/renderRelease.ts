@@ -1,0 +1,66 @@
+import {
+  renderWorkload,
+  type Manifest,
+  type Platform,
+  type RenderInput,
+} from '@throughline/backstage-plugin-spec';
+import type { Snapshot } from '../../model/releases/types';
+import { versionOf } from '../../model/releases/versionOf';
+import type { StageKey, Target } from '../../model/rollouts/types';
+
+/** A release in a stage. */
+export interface Placement extends StageKey {
+  target: Target;
+  snapshot: Snapshot;
+}
+
+export interface RenderedWorkload {
+  name: string;
+  objects: Manifest[];
+}
+
+/** A named workload has none: others keep its manifests. */
+export function renderInputsOf({
+  app,
+  stage,
+  target,
+  snapshot,
+}: Placement): RenderInput[] {
+  const { namespace, platform, entity } = target;
+  const application =
+    snapshot.application?.stage === stage
+      ? snapshot.application.origin
+      : undefined;
+  return snapshot.definition.workloads
+    .filter(({ named }) => !named)
+    .map(workload => {
+      const { image } = versionOf(snapshot, workload.name);
+      return {
+        app,
+        stage,
+        namespace,
+        platform,
+        entity,
+        application,
+        workload,
+        image,
+      };
+    });
+}
+
+/** The placement, with what its stage may keep of all that is closed to repos. */
+export function keeping(
+  placement: Placement,
+  kept: Platform['kept'],
+): Placement {
+  const { target } = placement;
+  return {
+    ...placement,
+    target: { ...target, platform: { ...target.platform, kept } },
+  };
+}
+
+/** Not for writing: it has nothing from the cluster and no mutators, and refuses nothing for being closed to repos. */
+export function renderRelease(placement: Placement): Manifest[] {
+  return renderInputsOf(keeping(placement, 'all')).flatMap(renderWorkload);
+}

@@ -1,0 +1,109 @@
+import { ConflictError, ServiceUnavailableError } from '@backstage/errors';
+import type { Adoption } from '@throughline/backstage-plugin-common';
+import type { App } from '../../model/apps';
+import { classify } from '../../model/errors/classify';
+import type { Applicant } from '../../model/namespaces';
+import { toKind } from '../../model/objects';
+import { StepFailure } from '../../workloads/RolloutContext';
+import { isOwnedBy } from '../../workloads/writing/ownership';
+import type { LoopServices } from '../loop/HeldStage';
+import { factsOf } from '../namespaces/examineClaim';
+import { explainRefusal } from '../namespaces/explainRefusal';
+import { judgeClaim } from '../namespaces/judgeClaim';
+import { chooseRelease } from '../promotion/candidates';
+import { assertMayWait } from '../promotion/promote';
+import { targetOf } from '../promotion/targetOf';
+import { keeping } from '../rendering/renderRelease';
+
+type Services = Pick<
+  LoopServices,
+  'store' | 'pipelines' | 'promoter' | 'renderer' | 'clusters' | 'logger'
+>;
+
+/**
+ * What a promotion would write, and which of those names are taken. It says nothing of what those
+ * objects hold: they are someone else's, and the caller reads them with the caller's own rights.
+ */
+export async function previewAdoption(
+  services: Services,
+  app: App,
+  stageName: string,
+  releaseId: number | undefined,
+): Promise<Adoption> {
+  const { store, promoter, renderer, clusters, logger } = services;
+  const deciding = promoter.deciding(store, app);
+  const candidate = await chooseRelease(deciding, stageName, releaseId);
+  await assertMayWait(deciding, candidate);
+  const { stage, release } = candidate;
+  const target = targetOf(app, stage);
+  const key = { app: app.name, stage: stage.name };
+  const keptIn = await store.keptChoices.of(app.name);
+  try {
+    // A FIAAS Application in the namespace is consent enough for its own release.
+    const unconsentedNamespace =
+      release.snapshot.application?.stage === stage.name
+        ? undefined
+        : await findUnconsented(services, { ...key, target });
+    const unread = unconsentedNamespace !== undefined;
+    const namespace = clusters.namespace(target);
+    const workloads = await renderer.render(
+      keeping(
+        { ...key, target, snapshot: release.snapshot },
+        keptIn(stage.name),
+      ),
+      namespace,
+      { adopting: true, unread },
+    );
+    const objects = await Promise.all(
+      workloads
+        .flatMap(workload => workload.objects)
+        .map(async manifest => {
+          const live = unread
+            ? undefined
+            : await namespace.get(
+                toKind(manifest.kind),
+                manifest.metadata.name,
+              );
+          return {
+            manifest,
+            uid: live?.metadata.uid,
+            owned: live !== undefined && isOwnedBy(live, key),
+          };
+        }),
+    );
+    return {
+      release: release.id,
+      cluster: target.cluster,
+      namespace: target.namespace,
+      unconsentedNamespace,
+      objects,
+    };
+  } catch (error) {
+    const { reason, retry } = classify(error, { ...key, target }, logger);
+    const message = `Release ${release.id} cannot be rendered for ${stage.name}: ${reason}`;
+    throw retry
+      ? new ServiceUnavailableError(message)
+      : new ConflictError(message);
+  }
+}
+
+/** The namespace, if only its consent is lacking. Throws if more is in the way: sharing another app's is no adoption. */
+async function findUnconsented(
+  services: Services,
+  applicant: Applicant,
+): Promise<Adoption['unconsentedNamespace']> {
+  const { cluster, namespace } = applicant.target;
+  const found = await services.clusters
+    .namespaceObjects(cluster)
+    .read(namespace);
+  const facts = await factsOf(services, applicant, found);
+  const verdict = judgeClaim(facts);
+  if (typeof verdict === 'string') return undefined;
+  if (
+    typeof found === 'object' &&
+    ['no consent', 'remade'].includes(verdict.cause)
+  )
+    return { uid: found.uid };
+  const { message, fix } = explainRefusal(verdict, facts);
+  throw new StepFailure(`${message}. ${fix}`);
+}

@@ -1,0 +1,199 @@
+import { StepDelay, StepFailure } from '../workloads/RolloutContext';
+import type { Branches, Host, HostApi, Right } from './HostApi';
+import type { HostedRepo, NewPullRequest, PullRequest } from './HostedRepo';
+import { responseOf, unless } from './http';
+import {
+  judgeHostError,
+  quote,
+  rateLimited,
+  withoutSecrets,
+} from './judgeHostError';
+
+export interface CallLimits {
+  deadlineMs: number;
+  now(): number;
+  /** By quota: until when the host wants no calls. GitHub bans those who go on. */
+  quietUntil: Map<string, number>;
+}
+
+// How the hosts say that a request does not fit what is there.
+const CONFLICTS = [400, 404, 405, 409, 422];
+
+/** Gives a host's routes their deadlines and their errors, and makes each write safe to repeat. */
+export class RepoOnHost implements HostedRepo {
+  readonly url: string;
+  readonly cloneUrl: string;
+
+  constructor(
+    private readonly host: Host,
+    private readonly limits: CallLimits,
+  ) {
+    this.url = host.url;
+    this.cloneUrl = `${host.url}.git`;
+  }
+
+  commitUrl(commit: string): string {
+    return `${this.url}/${this.host.commitPath}/${commit}`;
+  }
+
+  gitCredentials(): ReturnType<Host['credentials']> {
+    return this.#call('sign in', 'read', async (_, credentials) => credentials);
+  }
+
+  findPullRequests(branches: Branches): Promise<PullRequest[]> {
+    return this.#call('list pull requests', 'pullRequests', async api =>
+      (await api.listPullRequests(branches)).sort(
+        (a, b) => b.number - a.number,
+      ),
+    );
+  }
+
+  getPullRequest(number: number): Promise<PullRequest> {
+    return this.#call(`read pull request ${number}`, 'pullRequests', api =>
+      api.getPullRequest(number),
+    );
+  }
+
+  openPullRequest(request: NewPullRequest): Promise<PullRequest> {
+    const action = `open a pull request from ${request.head} to ${request.base}`;
+    return this.#call(action, 'pullRequests', api =>
+      orAlready(api.createPullRequest(request), async () =>
+        (await api.listPullRequests(request)).find(
+          ({ state }) => state === 'open',
+        ),
+      ),
+    );
+  }
+
+  closePullRequest(number: number, comment: string): Promise<void> {
+    const action = `close pull request ${number}`;
+    return this.#call(action, 'pullRequests', async api => {
+      if ((await api.getPullRequest(number)).state !== 'open') return;
+      // Closed first, so that a repeat cannot comment twice.
+      await api.closePullRequest(number);
+      await api.comment(number, comment);
+    });
+  }
+
+  async createBranch(name: string, commit: string): Promise<void> {
+    await this.#call(`create the branch ${name}`, 'branches', api =>
+      orAlready<unknown>(api.createBranch(name, commit), () =>
+        unless([404], api.headOf(name)),
+      ),
+    );
+  }
+
+  deleteBranch(name: string): Promise<void> {
+    return this.#call(`delete the branch ${name}`, 'branches', async api => {
+      // Asked first: Gitea answers 500 for a branch that is gone.
+      if (await ifPresent(api, [404], api.headOf(name)))
+        await api.deleteBranch(name);
+    });
+  }
+
+  headOf(branch: string): Promise<string | undefined> {
+    return this.#call(`read the branch ${branch}`, 'read', api =>
+      ifPresent(api, [404], api.headOf(branch)),
+    );
+  }
+
+  findCommit(commit: string): Promise<string | undefined> {
+    return this.#call(`read the commit ${commit}`, 'read', api =>
+      ifPresent(api, [404, 422], api.fullCommit(commit)),
+    );
+  }
+
+  async contains(descendant: string, ancestor: string): Promise<boolean> {
+    return (
+      descendant === ancestor ||
+      this.#call('compare commits', 'read', api =>
+        api.contains(descendant, ancestor),
+      )
+    );
+  }
+
+  async #call<T>(
+    action: string,
+    right: Right,
+    work: (
+      api: HostApi,
+      credentials: Awaited<ReturnType<Host['credentials']>>,
+    ) => Promise<T>,
+  ): Promise<T> {
+    const { host } = this;
+    const { deadlineMs, now, quietUntil } = this.limits;
+    const until = quietUntil.get(host.quota) ?? 0;
+    if (until > now()) throw rateLimited(host, until);
+
+    const signal = AbortSignal.timeout(deadlineMs);
+    const secrets: string[] = [];
+    const run = async () => {
+      const credentials = await this.#credentials();
+      const { username, password } = credentials ?? {};
+      // The error of a request with such a header would quote it.
+      if (password && /\p{Cc}/u.test(password.trim()))
+        throw new StepFailure(
+          `the token in integrations.${host.product.toLowerCase()} holds a line end or another control character. Remove it`,
+        );
+      if (password)
+        secrets.push(
+          Buffer.from(`${username}:${password}`).toString('base64'),
+          password.trim(),
+        );
+      signal.throwIfAborted();
+      return work(host.connect(signal, password), credentials);
+    };
+    try {
+      // Backstage's provider of GitHub Apps' tokens takes no signal.
+      return await new Promise<T>((resolve, reject) => {
+        signal.addEventListener('abort', () => reject(signal.reason));
+        run().then(resolve, reject);
+      });
+    } catch (error) {
+      if (error instanceof StepFailure) throw error;
+      const call = { host, action, right, secrets, now: now() };
+      const verdict = judgeHostError(error, call);
+      if (verdict instanceof StepDelay && verdict.notBefore)
+        quietUntil.set(host.quota, verdict.notBefore);
+      throw verdict ?? withoutSecrets(error, secrets);
+    }
+  }
+
+  async #credentials(): ReturnType<Host['credentials']> {
+    try {
+      return await this.host.credentials();
+    } catch (error) {
+      // A failed request has a status. Anything else is a suspended app, a bad key, or a repo that it was not given.
+      if (error instanceof Error && 'status' in error) throw error;
+      throw new StepFailure(
+        `integrations.${this.host.product.toLowerCase()} gives no credentials for ${this.url}: ${quote(error, [])}`,
+      );
+    }
+  }
+}
+
+/** A create that the host refuses has succeeded if the thing is there. */
+async function orAlready<T>(
+  create: Promise<T>,
+  find: () => Promise<T | undefined>,
+): Promise<T> {
+  try {
+    return await create;
+  } catch (error) {
+    const found =
+      CONFLICTS.includes(responseOf(error)?.status ?? 0) && (await find());
+    if (!found) throw error;
+    return found;
+  }
+}
+
+/** A host also answers 404 for a repo that it hides, which must not pass for a missing branch. */
+async function ifPresent<T>(
+  api: HostApi,
+  statuses: number[],
+  read: Promise<T>,
+): Promise<T | undefined> {
+  const found = await unless(statuses, read);
+  if (found === undefined) await api.checkAccess();
+  return found;
+}

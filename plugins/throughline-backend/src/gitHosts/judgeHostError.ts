@@ -1,0 +1,130 @@
+import { isError } from '@backstage/errors';
+import { isNetworkError } from '../model/errors/Outage';
+import { messageOf } from '../runtime/messageOf';
+import { StepDelay, StepFailure } from '../workloads/RolloutContext';
+import type { Host, Right } from './HostApi';
+import { responseOf, type HttpError } from './http';
+
+// GitHub asks for a minute when it names no time.
+const UNNAMED_WAIT_MS = 60_000;
+const SHORTEST_WAIT_MS = 1_000;
+const LONGEST_WAIT_MS = 3_600_000;
+const QUOTED_CHARACTERS = 300;
+
+export interface HostCall {
+  host: Pick<Host, 'product' | 'url' | 'rights'>;
+  /** Such as "open a pull request". */
+  action: string;
+  right: Right;
+  /** What must not be quoted. */
+  secrets: string[];
+  now: number;
+}
+
+/** Says whether a failed call may succeed later, and when; or else what a person must change. Undefined if the host is not the cause. */
+export function judgeHostError(
+  error: unknown,
+  { host, action, right, secrets, now }: HostCall,
+): StepDelay | StepFailure | undefined {
+  const waiting = `waiting to ${action} in ${host.url}: ${host.product}`;
+  const response = responseOf(error);
+  if (!response)
+    return isSilence(error)
+      ? new StepDelay(`${waiting} ${describeSilence(error)}`)
+      : undefined;
+
+  const { status, headers } = response;
+  const said = quote(error, secrets);
+  const exhausted = headers['x-ratelimit-remaining'] === '0';
+  if (
+    status === 429 ||
+    (status === 403 &&
+      (exhausted || headers['retry-after'] || /rate limit|abuse/i.test(said)))
+  )
+    return rateLimited(host, askAgainAt(response, now));
+  if (status >= 500 || status === 408)
+    return new StepDelay(
+      `${waiting} answered ${status}`,
+      headers['retry-after'] ? askAgainAt(response, now) : undefined,
+    );
+
+  const setting = `integrations.${host.product.toLowerCase()}`;
+  const needed = `the credentials in ${setting} need ${host.rights[right]}`;
+  const fixes: Record<number, string> = {
+    401: `. Give ${setting} credentials that are valid and have not expired`,
+    403: `. For that, ${needed}`,
+    404: `. Either it does not exist, or ${needed}`,
+  };
+  const fix =
+    status < 400 ? '. If the repo has moved, use its new URL' : fixes[status];
+  return new StepFailure(
+    `${host.product} refused to ${action} in ${host.url} (${status}${said && `: ${said}`})${fix ?? ''}`,
+  );
+}
+
+export function rateLimited(host: HostCall['host'], until: number): StepDelay {
+  return new StepDelay(
+    `waiting for ${host.product}'s rate limit on ${host.url}, until ${new Date(until).toISOString()}`,
+    until,
+  );
+}
+
+/** An error's message, short and without secrets. */
+export function quote(error: unknown, secrets: string[]): string {
+  return hide(messageOf(error), secrets)
+    .replace(/\s+/g, ' ')
+    .slice(0, QUOTED_CHARACTERS);
+}
+
+function askAgainAt({ headers }: HttpError['response'], now: number): number {
+  const retryAfter = headers['retry-after'] ?? '';
+  const reset =
+    // GitHub sends its hourly reset with every answer, also with one about another limit.
+    headers['x-ratelimit-remaining'] === '0'
+      ? headers['x-ratelimit-reset']
+      : headers['ratelimit-reset'];
+  // The host's times count from its own clock.
+  const hostsNow = Date.parse(headers.date ?? '') || now;
+  const wait =
+    [
+      /^\d+$/.test(retryAfter)
+        ? Number(retryAfter) * 1000
+        : Date.parse(retryAfter) - hostsNow,
+      Number(reset) * 1000 - hostsNow,
+    ].find(Number.isFinite) ?? UNNAMED_WAIT_MS;
+  return now + Math.min(Math.max(wait, SHORTEST_WAIT_MS), LONGEST_WAIT_MS);
+}
+
+/** Octokit gives each request that got no answer the status 500, and keeps no cause. */
+function isSilence(error: unknown): boolean {
+  return (
+    (isError(error) &&
+      (['AbortError', 'SyntaxError'].includes(error.name) ||
+        error.status === 500)) ||
+    isNetworkError(error)
+  );
+}
+
+/** The same error, fit for a log. */
+export function withoutSecrets(error: unknown, secrets: string[]): Error {
+  const { name, stack = '' } = isError(error) ? error : new Error();
+  return Object.assign(new Error(hide(messageOf(error), secrets)), {
+    name,
+    stack: hide(stack, secrets),
+  });
+}
+
+function hide(text: string, secrets: string[]): string {
+  return secrets.reduce((rest, secret) => rest.replaceAll(secret, '***'), text);
+}
+
+/** Only a code is taken from the error: the text of some quotes the request's headers. */
+function describeSilence(error: unknown): string {
+  const { name, message, cause } = error as Error & {
+    cause?: { code?: string };
+  };
+  if (name === 'TimeoutError') return 'did not answer in time';
+  if (name === 'SyntaxError') return 'answered with something that is not JSON';
+  const code = cause?.code ?? /\bE[A-Z_]{4,20}\b/.exec(message)?.[0];
+  return `cannot be reached${code ? ` (${code})` : ''}`;
+}

@@ -1,0 +1,283 @@
+import type { AuthService, LoggerService } from '@backstage/backend-plugin-api';
+import {
+  CATALOG_FILTER_EXISTS,
+  type EntityFilterQuery,
+} from '@backstage/catalog-client';
+import { ConflictError, NotFoundError } from '@backstage/errors';
+import type { CatalogService } from '@backstage/plugin-catalog-node';
+import {
+  ANNOTATION_APP,
+  ANNOTATION_SOURCE,
+  getAppName,
+  type EntityRequest,
+} from '@throughline/backstage-plugin-common';
+import type { Pipelines } from '../../config/Pipelines';
+import { isEmpty } from '../../config/policySettings';
+import type { Store } from '../../database/Store';
+import type { App, AppEntity } from '../../model/apps';
+import type { Ambient } from '../../model/tracing/ids';
+import { digest } from '../../runtime/digest';
+import { logError } from '../../runtime/logError';
+import { withDeadline } from '../../runtime/withDeadline';
+import { isSameEntity, toEntityRef } from './entityConsent';
+import { toAppEntity } from './toAppEntity';
+
+const SOURCE = `metadata.annotations.${ANNOTATION_SOURCE}`;
+const APP = `metadata.annotations.${ANNOTATION_APP}`;
+const FIELDS = [
+  'kind',
+  'metadata.name',
+  'metadata.namespace',
+  'metadata.annotations',
+  'metadata.tags',
+  'spec.owner',
+  'spec.system',
+];
+
+/** Keeps the apps in step with the catalog's annotated entities. It never deletes one that has not been decommissioned. */
+export class AppDiscovery {
+  readonly #listeners: Array<(app: string) => void> = [];
+  readonly #warned = new Set<string | undefined>();
+
+  constructor(
+    private readonly services: {
+      catalog: CatalogService;
+      auth: AuthService;
+      store: Store;
+      logger: LoggerService;
+      pipelines: Pipelines;
+      ambient: Ambient;
+      /** The entities that each of the app's stages names, in its cluster. */
+      vouchedFor(app: string): Promise<string[]>;
+    },
+  ) {}
+
+  /** Hears of each app that the catalog has brought, or changed. */
+  afterChange(listener: (app: string) => void): void {
+    this.#listeners.push(listener);
+  }
+
+  async refresh(): Promise<void> {
+    const { store, logger } = this.services;
+    // Before the catalog is asked, so that an app that is claimed meanwhile is not taken for missing.
+    const known = new Map((await store.apps.all()).map(app => [app.name, app]));
+    const claims = await this.#claims([
+      { [SOURCE]: CATALOG_FILTER_EXISTS },
+      { [APP]: CATALOG_FILTER_EXISTS },
+    ]);
+    for (const name of new Set([...claims.keys(), ...known.keys()])) {
+      await this.#settle(name, known.get(name), claims.get(name) ?? []).catch(
+        error =>
+          logError(
+            logger,
+            `The app ${name.slice(0, 100)} could not be stored`,
+            error,
+          ),
+      );
+    }
+  }
+
+  /** The apps whose sources are to be watched. */
+  async watched(): Promise<App[]> {
+    const apps = await this.services.store.apps.all();
+    return apps.filter(
+      ({ entity, life }) =>
+        entity.source !== undefined && !entity.missing && life === 'active',
+    );
+  }
+
+  /** Asks the catalog about a name that is new, so that a caller need not wait for the next refresh. */
+  async find(name: string): Promise<App | undefined> {
+    const { store } = this.services;
+    return (await store.apps.find(name)) ?? this.refreshOne(name);
+  }
+
+  /** The app as the catalog has it now. */
+  async refreshOne(name: string): Promise<App | undefined> {
+    const { store } = this.services;
+    const known = await store.apps.find(name);
+    await this.#settle(name, known, await this.#claimantsOf(name));
+    return store.apps.find(name);
+  }
+
+  /** Gives an app to an entity that names it, with the owner that the catalog has now. */
+  async give(
+    name: string,
+    { entity: text, by, reason }: EntityRequest & { by: string },
+  ): Promise<void> {
+    const ref = toEntityRef(text.trim(), 'component');
+    const claimants = await this.#claimantsOf(name);
+    const entity = claimants.find(claimant => claimant.ref === ref);
+    if (!entity)
+      throw new ConflictError(
+        `The catalog has no entity ${ref ?? JSON.stringify(text)} that names the app ${name}. ${claimants.length > 0 ? `These do: ${claimants.map(each => each.ref).join(', ')}.` : `Register one with the annotation ${ANNOTATION_APP}: ${name}.`}`,
+      );
+    await this.services.store.transaction(async store => {
+      const app = await store.apps.lock(name);
+      if (app.givenTo === ref && digest(app.entity) === digest(entity)) return;
+      await store.apps.update(app, {
+        entity,
+        givenTo: ref,
+        // What another entity's source said is not this one's.
+        ...(ref !== app.entity.ref && { source: { problems: [] } }),
+      });
+      for (const stage of await store.stages.ofApp(name))
+        await store.events.add(stage, {
+          time: this.services.ambient.now(),
+          kind: 'given',
+          message: `${by} gave the app to ${ref}, owned by ${entity.owner ?? 'nobody'}${reason ? `: ${reason}` : ''}`,
+        });
+    });
+    this.#tell(name);
+  }
+
+  async get(name: string): Promise<App> {
+    const app = await this.find(name);
+    if (app) return app;
+    throw new NotFoundError(
+      `There is no app "${name}". An app is a Component or System in the catalog with the annotation ${ANNOTATION_SOURCE}; ${ANNOTATION_APP} gives it another name than the entity's. One that something else deploys is known once a stage has observed it.`,
+    );
+  }
+
+  #tell(app: string): void {
+    for (const listener of this.#listeners) listener(app);
+  }
+
+  async #claimantsOf(name: string): Promise<AppEntity[]> {
+    const claims = await this.#claims([
+      { [SOURCE]: CATALOG_FILTER_EXISTS, 'metadata.name': name },
+      { [APP]: name },
+    ]);
+    return claims.get(name) ?? [];
+  }
+
+  /** Who takes an app over from nobody, or from an entity that only points at it; or who would like to. */
+  async #heirOf(
+    { name, entity }: App,
+    claimants: AppEntity[],
+  ): Promise<{ heir?: AppEntity; claimant?: string }> {
+    const { store, vouchedFor } = this.services;
+    const rivals = claimants.filter(
+      ({ ref, source }) =>
+        entity.ref === undefined ||
+        (ref !== entity.ref &&
+          entity.source === undefined &&
+          source !== undefined),
+    );
+    if (rivals.length === 0) return {};
+    if (!(await store.releases.newest(name))) return { heir: rivals[0] };
+    const vouched = await vouchedFor(name);
+    const heir = rivals.find(({ ref = '' }) => vouched.includes(ref));
+    return heir ? { heir } : { claimant: rivals[0].ref };
+  }
+
+  /** The owner approves and may bypass. Under a policy, an edit of the entity's file must not be enough to become that. */
+  #withAcceptedOwner(
+    { name, entity, pipeline }: App,
+    now: AppEntity,
+  ): AppEntity {
+    const isGuarded =
+      pipeline !== undefined &&
+      this.services.pipelines
+        .stagesOf(pipeline, name)
+        ?.some(({ policy }) => !isEmpty({ ...policy, autoRollback: false }));
+    return isGuarded && now.owner !== entity.owner
+      ? { ...now, owner: entity.owner, nextOwner: now.owner ?? '' }
+      : now;
+  }
+
+  async #claims(filter: EntityFilterQuery): Promise<Map<string, AppEntity[]>> {
+    const { catalog, auth } = this.services;
+    const credentials = await auth.getOwnServiceCredentials();
+    const { items } = await withDeadline(
+      'The catalog',
+      30_000,
+      catalog.getEntities({ filter, fields: FIELDS }, { credentials }),
+    );
+    const claims = new Map<string, AppEntity[]>();
+    for (const entity of items) {
+      const name = getAppName(entity);
+      if (name !== undefined)
+        claims.set(name, [...(claims.get(name) ?? []), toAppEntity(entity)]);
+    }
+    return claims;
+  }
+
+  async #settle(
+    name: string,
+    app: App | undefined,
+    claimants: AppEntity[],
+  ): Promise<void> {
+    const { store } = this.services;
+    const withSource = claimants.filter(entity => entity.source !== undefined);
+    const first = withSource.at(0) ?? claimants.at(0);
+    if (!app) {
+      if (!first) return;
+      await store.apps.claim(name, first);
+      this.#tell(name);
+      return;
+    }
+
+    const holder = claimants.find(({ ref }) => ref === app.entity.ref);
+    if (app.life === 'decommissioned') {
+      // The name is free. Its old holder keeps it only so that the same files are not deployed again at once.
+      const heir = withSource.find(({ ref }) => ref !== app.entity.ref);
+      if (holder && !heir) return;
+      await store.apps.remove(app);
+      const next = heir ?? first;
+      if (next) await store.apps.claim(name, next);
+      return;
+    }
+
+    const { heir, claimant } = await this.#heirOf(app, [
+      ...new Set([...withSource, ...claimants]),
+    ]);
+    // Once an entity has left the catalog, anyone can register another under its name.
+    const isStranger =
+      holder !== undefined &&
+      app.entity.missing === true &&
+      !isSameEntity(app.entity, holder) &&
+      (await store.releases.newest(name)) !== undefined;
+    const kept =
+      holder && !isStranger
+        ? this.#withAcceptedOwner(app, holder)
+        : { ...app.entity, missing: app.entity.ref ? true : undefined };
+    const entity = heir ?? {
+      ...kept,
+      claimant: isStranger ? holder.ref : claimant,
+    };
+    if (digest(entity) !== digest(app.entity)) {
+      await store.apps.update(app, {
+        entity,
+        ...(heir && { givenTo: undefined }),
+      });
+      this.#tell(name);
+    }
+    if (entity.ref === undefined) return;
+    for (const rival of withSource.filter(
+      ({ ref }) => ref !== entity.ref && !this.#warned.has(ref),
+    )) {
+      this.#warned.add(rival.ref);
+      this.services.logger.warn(
+        `${rival.ref} is ignored: the app name ${name} belongs to ${entity.ref}. Give it another with ${ANNOTATION_APP}.`,
+      );
+    }
+  }
+}
+
+/** An app that is known only from a cluster, before it is stored. */
+export function unclaimedApp(name: string): App {
+  return {
+    name,
+    entity: { tags: [], kubernetesId: name },
+    source: { problems: [] },
+    life: 'active',
+    revision: 0,
+  };
+}
+
+/** What is left of an app when it is taken from an entity that only came first. */
+export function withoutEntity(app: App): Pick<App, 'entity' | 'source'> {
+  const { entity, source } = unclaimedApp(app.name);
+  return { entity: { ...entity, claimant: app.entity.ref }, source };
+}

@@ -1,0 +1,39 @@
+import type { GroupStep, RolloutSummary } from './rollouts/types';
+
+export interface PastRollout extends Pick<
+  RolloutSummary,
+  | 'app'
+  | 'sequence'
+  | 'createdAt'
+  | 'stage'
+  | 'release'
+  | 'state'
+  | 'traceId'
+  | 'finishedAt'
+> {
+  releasedAt: number;
+  /** The traces that it links to, if its release was discovered: such a release is cut anew in each stage. */
+  upstream: string[];
+  /** Its workloads' versions, if its release was discovered: going back to old ones cuts a new release. */
+  versions?: string;
+  /** Only if it failed or was aborted. */
+  root?: GroupStep;
+}
+
+/** One change in one stage, with all attempts in a row to make it. */
+export interface Deployment {
+  release: number;
+  /** When its first attempt ended. */
+  at: number;
+  /** When an attempt succeeded. */
+  deliveredAt?: number;
+  /** Absent if the stage has had this release, or a newer one, before. */
+  leadTimeMs?: number;
+  /** When its first attempt failed or, if it was rolled back, when it went live. */
+  failedAt?: number;
+}
+
+export interface Window {
+  since: number;
+  until: number;
+}

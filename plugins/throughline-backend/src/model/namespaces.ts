@@ -1,0 +1,53 @@
+import type { FoundNamespace } from '../kubernetes/NamespaceObjects';
+import type { Place, StageKey, Target } from './rollouts/types';
+
+/** An app's right to use a namespace. */
+export interface NamespaceClaim extends Place {
+  app: string;
+  id: string;
+  /** Of the Namespace object. Absent if that was missing or could not be read. */
+  uid?: string;
+  since: number;
+  /**
+   * `left`: the app was decommissioned there. `orphaned`: the app is gone altogether, so one
+   * that has its name now is another app. Both still say whose things are in the namespace.
+   */
+  state: 'held' | 'left' | 'orphaned';
+}
+
+/** A stage of an app, and the namespace that it wants. */
+export interface Applicant extends StageKey {
+  target: Pick<
+    Target,
+    | 'pipeline'
+    | 'cluster'
+    | 'namespace'
+    | 'createNamespace'
+    | 'entity'
+    | 'argocd'
+  >;
+}
+
+/**
+ * What the operator's settings say of that namespace for that app: a stage's `namespaceAccess`,
+ * `shared` if they name it outright, and `reserved` if they name it only for others.
+ */
+export type Grant = 'own' | 'unclaimed' | 'shared' | 'reserved';
+
+/** All that decides whether an app may use a namespace. */
+export interface ClaimFacts {
+  applicant: Applicant;
+  grant: Grant;
+  found: FoundNamespace;
+  /** All claims on namespaces of that name. */
+  claims: NamespaceClaim[];
+  /** An Argo CD Application that deploys there names the stage. */
+  vouchedFor?: boolean;
+}
+
+export type Refusal =
+  | { cause: 'missing' | 'unreadable' | 'no consent' | 'remade' | 'reserved' }
+  | { cause: 'taken'; by: string }
+  | { cause: 'left behind'; claim: string };
+
+export type Verdict = 'use' | 'create' | Refusal;

@@ -1,0 +1,121 @@
+import type { Manifest } from '@throughline/backstage-plugin-spec';
+import { endedJobs } from '../../checks/task/leftTasks';
+import { identitiesFor } from '../../checks/task/workloadTask';
+import { withdrawalsOf } from '../../drivers/git/withdrawals';
+import { toKind } from '../objects';
+import type { Snapshot } from '../releases/types';
+import { changedSteps } from './changedSteps';
+import type { ObjectRef, Rollout, StageMemory, Target } from './types';
+
+const PRUNED_KEPT = 50;
+
+export const EMPTY_MEMORY: StageMemory = {
+  inventory: [],
+  verified: [],
+  jobs: [],
+};
+
+export function refOf(
+  object: Manifest,
+  { cluster, namespace }: Target,
+): ObjectRef {
+  return {
+    cluster,
+    namespace,
+    kind: toKind(object.kind),
+    name: object.metadata.name,
+  };
+}
+
+/** What a stage must remember of one change to its rollout. Both are stored in one transaction. */
+export function remember(
+  memory: StageMemory,
+  before: Rollout,
+  after: Rollout,
+  snapshot: Snapshot,
+): StageMemory {
+  const changed = changedSteps(before.root, after.root)
+    .filter(change => change.step.state !== change.before?.state)
+    .map(({ step }) => step);
+
+  let { inventory, verified, pruned } = memory;
+  if (after.plan && !before.plan && after.target.driver === 'observe') {
+    // The change has been made already, so going back is a change too, even if this rollout gets no further.
+    const { workloads } = after.plan;
+    verified = verified.filter(entry =>
+      workloads.some(
+        ({ name, unchanged }) => unchanged && name === entry.workload,
+      ),
+    );
+  }
+  for (const step of changed) {
+    const plan = after.plan?.workloads.find(
+      workload => workload.name === step.workload,
+    );
+    const others = verified.filter(entry => entry.workload !== step.workload);
+    if (step.kind === 'apply' && step.state === 'Running' && plan) {
+      // Before anything is written: a crash must not leave an object unlisted, or an unchecked one trusted.
+      const refs = plan.objects.map(object => ({
+        ...refOf(object, after.target),
+        workload: plan.name,
+      }));
+      inventory = [...without(inventory, refs), ...refs];
+      if (!plan.unchanged) verified = others;
+    } else if (
+      (step.kind === 'commit' || step.kind === 'sync') &&
+      step.state === 'Running'
+    ) {
+      // From here on the cluster may get these workloads at any time, unchecked.
+      verified = verified.filter(entry =>
+        after.plan?.workloads.some(
+          ({ name, unchanged }) => unchanged && name === entry.workload,
+        ),
+      );
+    } else if (step.kind === 'task' && step.state === 'Running') {
+      const refs = identitiesFor(step, after, snapshot).map(
+        ({ workload, object }) => ({
+          ...refOf(object, after.target),
+          workload,
+        }),
+      );
+      inventory = [...without(inventory, refs), ...refs];
+    } else if (step.kind === 'workload' && step.state === 'Succeeded' && plan) {
+      verified = [
+        ...others,
+        {
+          workload: plan.name,
+          fingerprint: plan.fingerprint,
+          rollout: after.id,
+        },
+      ];
+    } else if (step.kind === 'prune' && step.state === 'Succeeded') {
+      const stale = after.plan?.stale ?? [];
+      inventory = without(inventory, stale);
+      pruned = [...without(pruned ?? [], stale), ...stale].slice(-PRUNED_KEPT);
+      verified = verified.filter(entry =>
+        after.plan?.workloads.some(({ name }) => name === entry.workload),
+      );
+    }
+  }
+  const withdrawals = withdrawalsOf(before, after);
+  return {
+    ...memory,
+    ...(withdrawals.length > 0 && {
+      withdrawals: [...(memory.withdrawals ?? []), ...withdrawals],
+    }),
+    inventory,
+    verified,
+    pruned,
+    jobs: [...memory.jobs, ...endedJobs(before, after)],
+  };
+}
+
+export function without<R extends ObjectRef>(
+  refs: R[],
+  unwanted: ObjectRef[],
+): R[] {
+  const refKey = (ref: ObjectRef) =>
+    [ref.cluster, ref.namespace, ref.kind, ref.name].join('/');
+  const keys = new Set(unwanted.map(refKey));
+  return refs.filter(ref => !keys.has(refKey(ref)));
+}

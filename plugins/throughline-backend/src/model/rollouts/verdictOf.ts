@@ -1,0 +1,30 @@
+import type { PastRollout } from '../history';
+import { isDelivery, leavesOf } from './tree';
+import type { LeafStep } from './types';
+
+const CHECKS: string[] = ['task', 'evaluation'];
+
+/** What a rollout did to its stage. Undefined if it changed nothing there, or was never judged. */
+export function verdictOf({
+  state,
+  root,
+}: Pick<PastRollout, 'state' | 'root'>): 'delivered' | 'failed' | undefined {
+  if (state === 'Succeeded') return 'delivered';
+  if (!root || !leavesOf(root).some(reachedStage)) return undefined;
+  // Promotion tasks come after the release has passed all of the stage's checks.
+  const passed = root.children.some(
+    step => step.phase === 'promotion-tasks' && step.startedAt !== undefined,
+  );
+  return passed ? 'delivered' : 'failed';
+}
+
+function reachedStage(step: LeafStep): boolean {
+  if (CHECKS.includes(step.kind) || step.startedAt === undefined) return false;
+  if (isDelivery(step)) return step.writtenAt !== undefined;
+  // It was still waiting to write: the stage was paused, say.
+  return !(
+    step.kind === 'apply' &&
+    step.state === 'Aborted' &&
+    step.writtenAt === undefined
+  );
+}

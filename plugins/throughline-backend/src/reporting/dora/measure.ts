@@ -1,0 +1,102 @@
+import type { StageDora } from '@throughline/backstage-plugin-common';
+import type { Deployment, PastRollout, Window } from '../../model/history';
+import { deploymentsOf } from './deploymentsOf';
+import { recordedSince, type Retention } from './recordedSince';
+
+export const DAY_MS = 86_400_000;
+
+/**
+ * The measures of the named stages, then of any other in the history. What came before the window only gives context.
+ * A stage's window starts no earlier than its full record, or a busy stage would seem to deploy seldom.
+ */
+export function measure(
+  history: PastRollout[],
+  window: Window & { retention?: Retention },
+  stages: string[] = [],
+): StageDora[] {
+  const deployments = deploymentsOf(history);
+  return [...new Set([...stages, ...deployments.keys()])].map(name =>
+    measureStage(
+      name,
+      deployments.get(name) ?? [],
+      window.retention
+        ? {
+            since: Math.max(
+              window.since,
+              recordedSince(history, name, window.retention, window.until),
+            ),
+            until: window.until,
+          }
+        : window,
+    ),
+  );
+}
+
+function measureStage(
+  name: string,
+  all: Deployment[],
+  { since, until }: Window,
+): StageDora {
+  const within = (time?: number) =>
+    time !== undefined && time >= since && time <= until;
+  const made = all.filter(({ at }) => within(at));
+  const delivered = all.filter(({ deliveredAt }) => within(deliveredAt));
+  const { deployments, failures } = count(made);
+  const dateOf = ({ at }: Deployment) =>
+    new Date(at).toISOString().slice(0, 10);
+  const days = new Map<string, Deployment[]>();
+  for (const deployment of made) {
+    const date = dateOf(deployment);
+    days.set(date, [...(days.get(date) ?? []), deployment]);
+  }
+  return {
+    name,
+    deployments,
+    failures,
+    deploymentsPerDay: delivered.length / ((until - since) / DAY_MS),
+    leadTimeSeconds: medianSeconds(
+      delivered.flatMap(({ leadTimeMs }) => leadTimeMs ?? []),
+    ),
+    changeFailureRate: deployments > 0 ? failures / deployments : undefined,
+    recoveryTimeSeconds: medianSeconds(
+      outagesOf(all)
+        .filter(outage => within(outage.until))
+        .map(outage => outage.until - outage.since),
+    ),
+    days: [...days].map(([date, some]) => ({ date, ...count(some) })),
+  };
+}
+
+function count(deployments: Deployment[]) {
+  return {
+    deployments: deployments.length,
+    failures: deployments.filter(({ failedAt }) => failedAt !== undefined)
+      .length,
+  };
+}
+
+/** From a failure to the next delivery that held. Failures in a row are one outage. */
+function outagesOf(deployments: Deployment[]): Window[] {
+  const outages: Window[] = [];
+  let since: number | undefined;
+  for (const { failedAt, deliveredAt } of deployments) {
+    since ??= failedAt;
+    const held = deliveredAt !== undefined && deliveredAt !== failedAt;
+    if (since === undefined || !held) continue;
+    outages.push({ since, until: deliveredAt });
+    since = undefined;
+  }
+  return outages;
+}
+
+function medianSeconds(milliseconds: number[]): number | undefined {
+  const middle = median(milliseconds);
+  return middle === undefined ? undefined : middle / 1000;
+}
+
+export function median(values: number[]): number | undefined {
+  if (values.length === 0) return undefined;
+  const sorted = [...values].sort((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
+}

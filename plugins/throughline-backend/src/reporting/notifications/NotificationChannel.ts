@@ -1,0 +1,49 @@
+import type {
+  NotificationSendOptions,
+  NotificationService,
+} from '@backstage/plugin-notifications-node';
+import type { Store } from '../../database/Store';
+import type { Ambient } from '../../model/tracing/ids';
+import { messageOf } from '../../runtime/messageOf';
+import type { Batch, Channel } from '../telemetry/outbox/Channel';
+import { sendEach } from '../telemetry/outbox/sendEach';
+import { approvalNotice, failureNotice, removalNotice } from './notices';
+
+/** Backstage's notifications. Each is stored with its cause, so a crash neither loses nor repeats it. */
+export class NotificationChannel implements Channel<NotificationSendOptions> {
+  readonly name = 'notifications';
+  readonly batchSize = 20;
+
+  constructor(
+    private readonly notifications: NotificationService,
+    store: Store,
+    ambient: Ambient,
+  ) {
+    const post = (
+      transaction: Store,
+      payload: NotificationSendOptions | undefined,
+    ) =>
+      transaction.outbox.add(
+        payload ? [{ channel: this.name, payload }] : [],
+        ambient.now(),
+      );
+    store.onRolloutChange((change, transaction) =>
+      post(transaction, failureNotice(change)),
+    );
+    store.onNeed((need, transaction) =>
+      post(
+        transaction,
+        need.kind === 'approval' ? approvalNotice(need) : removalNotice(need),
+      ),
+    );
+  }
+
+  send(batch: Batch<NotificationSendOptions>): Promise<void> {
+    return sendEach(batch, 'Sending a notification', notice =>
+      this.notifications.send(notice).catch(error => {
+        // The portal has no notifications plugin. The service gives the status only as text.
+        if (!messageOf(error).endsWith('status 404')) throw error;
+      }),
+    );
+  }
+}

@@ -1,0 +1,84 @@
+import type { NotificationSendOptions } from '@backstage/plugin-notifications-node';
+import type { RolloutChange } from '../../engine/loop/recordChange';
+import type { Need } from '../../model/promotion';
+import { tabPath } from '../../model/tabPath';
+import { digest } from '../../runtime/digest';
+import { oneLine } from '../../runtime/oneLine';
+
+const TOPIC = 'throughline';
+
+/** For the owner, when a rollout has just failed. The scope keeps one that is sent twice from showing twice. */
+export function failureNotice({
+  before,
+  after,
+}: RolloutChange): NotificationSendOptions | undefined {
+  const { id, app, stage, release, state, reason, target, decision } = after;
+  if (state !== 'Failed' || before?.state === 'Failed' || !target.entity?.owner)
+    return undefined;
+  const isRollback = decision?.kind === 'rollback';
+  return {
+    recipients: { type: 'entity', entityRef: target.entity.owner },
+    payload: {
+      title: `${app}: ${isRollback ? 'the rollback to ' : ''}release ${release} failed in ${stage}`,
+      description: oneLine(reason),
+      link: tabPath(target.entity.ref, id),
+      severity: isRollback ? 'critical' : 'high',
+      topic: TOPIC,
+      scope: `failed:${id}`,
+    },
+  };
+}
+
+/** For the owner and the approvers, but not for who asked. */
+export function approvalNotice({
+  app,
+  stage,
+  pending,
+  groups,
+  count,
+}: Need & { kind: 'approval' }): NotificationSendOptions | undefined {
+  const { ref, owner } = app.entity;
+  const { release, askers, reason, since } = pending;
+  const recipients = [...new Set([...groups, ...(owner ? [owner] : [])])];
+  if (recipients.length === 0) return undefined;
+  const asked =
+    askers.length > 0
+      ? `${askers[0]} asked for it${reason ? `: ${reason}` : ''}. `
+      : '';
+  return {
+    recipients: {
+      type: 'entity',
+      entityRef: recipients,
+      excludeEntityRef: askers.filter(asker => asker.startsWith('user:')),
+    },
+    payload: {
+      title: `${app.name}: release ${release} needs approval for ${stage}`,
+      description: `${oneLine(asked)}It takes ${count} from ${groups.join(' or ')}.`,
+      link: ref && tabPath(ref),
+      severity: 'normal',
+      topic: TOPIC,
+      scope: `approval:${app.name}:${stage}:${release}:${since}`,
+    },
+  };
+}
+
+/** For the owner. Each later release that lacks the same things renews this notice, and makes no other. */
+export function removalNotice({
+  app: { name, entity },
+  stage,
+  pending,
+  removals,
+}: Need & { kind: 'removal' }): NotificationSendOptions | undefined {
+  if (!entity.owner) return undefined;
+  return {
+    recipients: { type: 'entity', entityRef: entity.owner },
+    payload: {
+      title: `${name}: release ${pending.release} waits to enter ${stage} until a removal is confirmed`,
+      description: `${removals.map(({ message }) => message).join('. ')}.`,
+      link: entity.ref && tabPath(entity.ref),
+      severity: 'high',
+      topic: TOPIC,
+      scope: `removal:${name}:${stage}:${digest(removals)}`,
+    },
+  };
+}

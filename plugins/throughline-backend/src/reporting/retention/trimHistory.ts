@@ -1,0 +1,57 @@
+import type { LoggerService } from '@backstage/backend-plugin-api';
+import type { Settings } from '../../config/settings';
+import type { Store } from '../../database/Store';
+import { isDatabaseOutage } from '../../model/errors/isDatabaseOutage';
+import { logError } from '../../runtime/logError';
+import { expired } from './expired';
+
+// Keeps each transaction short, and each statement within the engines' limits on parameters.
+const BATCH = 500;
+
+/** Removes every app's expired rollouts, releases and events. It touches no cluster. */
+export async function trimHistory(
+  { store, logger }: { store: Store; logger: LoggerService },
+  { count, ageMs }: Settings['retention'],
+  now: number,
+): Promise<void> {
+  const limits = { count, since: now - ageMs };
+  for (const { name } of await store.apps.all()) {
+    try {
+      let more = true;
+      while (more)
+        more = await store.transaction(transaction =>
+          trimApp(transaction, name, limits),
+        );
+    } catch (error) {
+      if (isDatabaseOutage(error)) throw error;
+      logError(logger, `The history of ${name} could not be trimmed`, error);
+    }
+  }
+}
+
+/** True if there is more to remove. */
+async function trimApp(
+  store: Store,
+  app: string,
+  limits: { count: number; since: number },
+): Promise<boolean> {
+  if (!(await store.apps.find(app))) return false;
+  // No promotion can then link to a rollout that is about to go.
+  await store.apps.lock(app);
+  const stages = await store.stages.ofApp(app);
+  const gone = expired(
+    {
+      stages,
+      waiting: (await store.line.of({ app })).map(({ release }) => release),
+      marks: await store.marks.of(app),
+      rollouts: await store.rollouts.history(app),
+      releases: await store.releases.history(app),
+    },
+    limits,
+  );
+  await store.rollouts.remove(app, { ids: gone.rollouts.slice(0, BATCH) });
+  if (gone.rollouts.length > BATCH) return true;
+  await store.releases.remove(app, gone.releases.slice(0, BATCH));
+  for (const stage of stages) await store.events.trim(stage, limits);
+  return gone.releases.length > BATCH;
+}

@@ -1,0 +1,88 @@
+import type { Letter } from '../../database/OutboxTable';
+import type { RolloutChange } from '../../engine/loop/recordChange';
+import { BackstageChannel } from './events/BackstageChannel';
+import { KubernetesChannel } from './events/KubernetesChannel';
+import {
+  deservesEvent,
+  transitionsInNamespace,
+} from './events/kubernetesEvent';
+import { rolloutEvents } from './events/rolloutEvents';
+import type { Channel } from './outbox/Channel';
+import { otlpTarget } from './spans/otlpTarget';
+import { SpanChannel } from './spans/SpanChannel';
+import type { EndedSpan } from './spans/toReadableSpan';
+import type { TelemetryServices } from './Telemetry';
+import { createTraceUrl, type TraceUrl } from './traceUrl';
+import type { Transition } from './transitions';
+
+/** The receivers that are switched on, and what each is told. */
+export class Channels {
+  readonly spans?: SpanChannel;
+  readonly #backstage?: BackstageChannel;
+  readonly #clusters = new Map<string, KubernetesChannel>();
+  readonly #traceUrl: TraceUrl;
+
+  constructor(services: TelemetryServices) {
+    const { settings, pipelines, clusters, events, logger, ambient } = services;
+    const target = otlpTarget(settings.otlp, process.env, message =>
+      logger.warn(message),
+    );
+    if (target) {
+      this.spans = new SpanChannel(target, settings.otlp.resourceAttributes);
+      logger.info(`Spans are exported over OTLP, as ${target.protocol}.`);
+    }
+    if (settings.backstageEvents)
+      this.#backstage = new BackstageChannel(events);
+    if (settings.kubernetesEvents) {
+      for (const { cluster } of pipelines.allStages()) {
+        const client = () => clusters.open(cluster).client;
+        this.#clusters.set(
+          cluster,
+          new KubernetesChannel(cluster, client, logger),
+        );
+      }
+    }
+    this.#traceUrl = createTraceUrl(settings, () => ambient.now());
+  }
+
+  all(): Array<Channel<unknown>> {
+    return [this.spans, this.#backstage, ...this.#clusters.values()].filter(
+      channel => channel !== undefined,
+    );
+  }
+
+  lettersFor(change: RolloutChange, transitions: Transition[]): Letter[] {
+    const { traceId, target, root } = change.after;
+    const ended = new Map(
+      transitions
+        .filter(({ edge }) => edge === 'ended')
+        .map(({ step, at }) => [step.id, at]),
+    );
+    const spans = change.spans.flatMap((span): EndedSpan[] => {
+      const endedAt = ended.get(span.spanId);
+      return endedAt === undefined ? [] : [{ ...span, traceId, endedAt }];
+    });
+    const events = rolloutEvents(change, transitions, this.#traceUrl);
+    return [
+      ...address(this.spans, spans),
+      ...address(this.#backstage, events),
+      ...address(
+        this.#clusters.get(target.cluster),
+        rolloutEvents(
+          change,
+          transitionsInNamespace(change, transitions),
+          this.#traceUrl,
+        ).filter(event => deservesEvent(event, root)),
+      ),
+    ];
+  }
+}
+
+function address<T extends object>(
+  channel: Channel<T> | undefined,
+  payloads: T[],
+): Letter[] {
+  return channel
+    ? payloads.map(payload => ({ channel: channel.name, payload }))
+    : [];
+}

@@ -1,0 +1,35 @@
+import type { BackendPluginRegistrationPoints } from '@backstage/backend-plugin-api';
+import type {
+  AuthenticationStrategy,
+  KubernetesClustersSupplier,
+} from '@backstage/plugin-kubernetes-node';
+import {
+  throughlineClustersExtensionPoint,
+  throughlineMetricsExtensionPoint,
+  throughlineMutatorsExtensionPoint,
+  type ObjectMutator,
+} from '@throughline/backstage-plugin-node';
+import type { ProviderTypes } from '../metrics/MetricProviders';
+
+/** What modules have added through the extension points. */
+export class Extensions {
+  readonly suppliers: KubernetesClustersSupplier[] = [];
+  readonly strategies = new Map<string, AuthenticationStrategy>();
+  readonly mutators: ObjectMutator[] = [];
+  readonly providerTypes: ProviderTypes = new Map();
+
+  constructor(env: BackendPluginRegistrationPoints) {
+    env.registerExtensionPoint(throughlineClustersExtensionPoint, {
+      addClusterSupplier: supplier => void this.suppliers.push(supplier),
+      addAuthStrategy: (name, strategy) =>
+        void this.strategies.set(name, strategy),
+    });
+    env.registerExtensionPoint(throughlineMutatorsExtensionPoint, {
+      addMutator: mutator => void this.mutators.push(mutator),
+    });
+    env.registerExtensionPoint(throughlineMetricsExtensionPoint, {
+      addProviderType: (type, create) =>
+        void this.providerTypes.set(type, create),
+    });
+  }
+}

@@ -1,0 +1,131 @@
+import type {
+  LifecycleService,
+  LoggerService,
+  RootLifecycleService,
+  SchedulerService,
+} from '@backstage/backend-plugin-api';
+import type { EventsService } from '@backstage/plugin-events-node';
+import type { Settings } from '../config/settings';
+import { watchScopes } from '../config/watchScopes';
+import type { Peers } from '../database/Peers';
+import type { Loop } from '../engine/loop/Loop';
+import { admitDue } from '../engine/promotion/admitDue';
+import type { RepoEvents } from '../gitHosts/RepoEvents';
+import type { AppDiscovery } from '../intake/catalog/CatalogApps';
+import type { Discovery } from '../intake/discovery/Discovery';
+import type { StageFinder } from '../intake/discovery/StageFinder';
+import type { ApplicationIntake } from '../intake/fiaas/ApplicationIntake';
+import type { PushWatcher } from '../intake/sources/PushWatcher';
+import type { SourcePoller } from '../intake/sources/SourcePoller';
+import type { Health } from '../reporting/health/Health';
+import { trimHistory } from '../reporting/retention/trimHistory';
+import type { Signals } from '../reporting/Signals';
+import type { Telemetry } from '../reporting/telemetry/Telemetry';
+import { localTasks } from '../runtime/schedule';
+import type { GateKeeper } from '../workloads/gate/GateKeeper';
+import type { Observer } from '../workloads/watching/Observer';
+
+type Services = Parameters<typeof admitDue>[0] & {
+  events: EventsService;
+  lifecycle: LifecycleService;
+  logger: LoggerService;
+  observer: Observer;
+  repoEvents: RepoEvents;
+  rootLifecycle: RootLifecycleService;
+  scheduler: SchedulerService;
+  settings: Settings;
+};
+
+interface Workers {
+  apps: AppDiscovery;
+  discovery: Discovery;
+  finder: StageFinder;
+  gate: GateKeeper;
+  health: Health;
+  intake: ApplicationIntake;
+  loop: Loop;
+  peers: Peers;
+  poller: SourcePoller;
+  pushes: PushWatcher;
+  signals: Signals;
+  telemetry: Telemetry;
+}
+
+/** Starts all that runs without a request, and stops it in order at shutdown. */
+export async function runInBackground(
+  services: Services,
+  {
+    apps,
+    discovery,
+    finder,
+    gate,
+    health,
+    intake,
+    loop,
+    peers,
+    poller,
+    pushes,
+    signals,
+    telemetry,
+  }: Workers,
+): Promise<void> {
+  const { ambient, logger, observer, repoEvents, scheduler, settings, store } =
+    services;
+  const every = localTasks(scheduler, logger);
+  const duty: typeof every = (id, ms, fn) => {
+    // A start takes a round of its own: settings may have changed, and webhooks been missed.
+    let restMs = 0;
+    return every(id, ms, async () => {
+      const isOurs = await store.duties.take(id, ambient.now(), restMs);
+      restMs = ms;
+      if (isOurs) await fn();
+    });
+  };
+  const { pollIntervalMs } = settings.sources;
+  const startLoop = async () => {
+    await every('admit-due', 1000, () => admitDue(services));
+    await every('deliver-telemetry', 1000, async () => telemetry.deliver());
+    await duty('trim-history', settings.retention.intervalMs, () =>
+      trimHistory(services, settings.retention, ambient.now()),
+    );
+    await duty('poll-sources', pollIntervalMs, () =>
+      // A catalog that is down stops no known app's releases.
+      apps.refresh().finally(async () => poller.poll(await apps.watched())),
+    );
+    intake.start();
+    discovery.start();
+    gate.start();
+    loop.start();
+  };
+
+  // The policies may have changed since the lines were last looked at.
+  await store.line.makeDue();
+  peers.start();
+  await every('take-up-work', Math.min(1000, settings.loop.leaseMs / 4), () =>
+    loop.takeUpWork(),
+  );
+  // The catalog answers only once the whole backend is up. A hook's error is only logged, so nothing here may need the database.
+  services.rootLifecycle.addStartupHook(async () => {
+    // Another replica may have stored a change, and its news been lost.
+    await every('index-sources', pollIntervalMs, async () =>
+      pushes.appsChanged(),
+    );
+    if (settings.loop.enabled) await startLoop();
+    // The API reads from it too.
+    observer.start(watchScopes(finder.stages()));
+    await repoEvents.subscribe(services.events);
+  });
+  services.lifecycle.addShutdownHook(async () => {
+    repoEvents.stop();
+    pushes.stop();
+    health.stop();
+    signals.stop();
+    poller.stop();
+    intake.stop();
+    discovery.stop();
+    gate.stop();
+    await loop.stop();
+    await telemetry.stop();
+    await peers.stop();
+  });
+}

@@ -1,0 +1,101 @@
+import type { Clusters } from '../../kubernetes/Clusters';
+import type { Watch } from '../../kubernetes/Watch';
+import {
+  pathOf,
+  type Kind,
+  type LiveObject,
+  type Pod,
+} from '../../model/objects';
+import type { Place, StageKey } from '../../model/rollouts/types';
+
+export interface Follower extends Place {
+  /** Whether a change to this workload or pod is worth a turn. */
+  concerns(object: LiveObject): boolean;
+  wake(): void;
+}
+
+interface Followed {
+  place: Place;
+  byStage: Map<string, Map<string, Follower>>;
+  watches: Map<Kind, Watch>;
+}
+
+const keyOf = ({ cluster, namespace }: Place) => `${cluster}/${namespace}`;
+
+/**
+ * The rollouts that wait for others' workloads. A namespace's pods are watched only while one of them needs
+ * that: all pods of a cluster would cost far more memory than all of its workloads.
+ */
+export class Followers {
+  readonly #places = new Map<string, Followed>();
+
+  constructor(
+    private readonly clusters: Clusters,
+    private readonly labelSelector?: string,
+  ) {}
+
+  follow({ app, stage }: StageKey, workload: string, follower: Follower): void {
+    const followed = this.#places.get(keyOf(follower)) ?? {
+      place: follower,
+      byStage: new Map(),
+      watches: new Map(),
+    };
+    const own = followed.byStage.get(`${app}:${stage}`) ?? new Map();
+    followed.byStage.set(`${app}:${stage}`, own.set(workload, follower));
+    this.#places.set(keyOf(follower), followed);
+  }
+
+  unfollow({ app, stage }: StageKey): void {
+    for (const [key, { place, byStage, watches }] of this.#places) {
+      if (!byStage.delete(`${app}:${stage}`) || byStage.size > 0) continue;
+      this.#places.delete(key);
+      for (const watch of watches.values())
+        this.clusters.open(place.cluster).unwatch(watch);
+    }
+  }
+
+  /** Of a followed namespace. None if they cannot be watched: they only explain a wait. */
+  podsIn(place: Place): Promise<Pod[]> {
+    return this.objectsIn(place, 'Pod').catch(() => []);
+  }
+
+  /** Of a followed namespace. Throws while the kind cannot be watched. */
+  async objectsIn(place: Place, kind: Kind): Promise<LiveObject[]> {
+    const followed = this.#places.get(keyOf(place));
+    if (!followed) return [];
+    const { cluster, namespace } = place;
+    const watch =
+      followed.watches.get(kind) ??
+      this.clusters.open(cluster).watchOthers(
+        pathOf(kind, namespace),
+        {
+          changed: object => this.changed(cluster, object),
+          reset: () => wakeAll(followed),
+        },
+        this.labelSelector,
+      );
+    followed.watches.set(kind, watch);
+    await watch.current();
+    return watch.cache.all();
+  }
+
+  changed(cluster: string, object: LiveObject): void {
+    const followed = this.#places.get(
+      keyOf({ cluster, namespace: object.metadata.namespace }),
+    );
+    if (followed) wakeAll(followed, follower => follower.concerns(object));
+  }
+
+  reset(cluster: string): void {
+    for (const followed of this.#places.values())
+      if (followed.place.cluster === cluster) wakeAll(followed);
+  }
+}
+
+function wakeAll(
+  { byStage }: Followed,
+  only: (follower: Follower) => boolean = () => true,
+): void {
+  for (const followers of byStage.values())
+    [...followers.values()].find(only)?.wake();
+}

@@ -1,0 +1,158 @@
+import { LABEL_STAGE } from '@throughline/backstage-plugin-common';
+import { isDeepStrictEqual } from 'node:util';
+import type { WatchScope } from '../../config/watchScopes';
+import { withoutStatus } from '../../kubernetes/Cluster';
+import type { Clusters } from '../../kubernetes/Clusters';
+import type { Watch } from '../../kubernetes/Watch';
+import { hasCode } from '../../model/errors/KubernetesError';
+import { Outage } from '../../model/errors/Outage';
+import {
+  pathOf,
+  WORKLOAD_KINDS,
+  type LiveObject,
+  type Pod,
+  type WorkloadKind,
+} from '../../model/objects';
+import type { Place, StageKey, Subject } from '../../model/rollouts/types';
+import type { LiveWorkload } from '../kinds/types';
+import { Followers, type Follower } from './Followers';
+import { toLiveWorkloads } from './liveWorkloads';
+
+// What has a stage's label is that stage's own.
+const NOT_OURS = `!${LABEL_STAGE}`;
+const KINDS = [...WORKLOAD_KINDS, 'KeptnApp'] as const;
+
+type Watches = Record<(typeof KINDS)[number], Watch>;
+
+/** Sees the workloads that others deploy, through one watch for each kind and scope. */
+export class Observer {
+  /** For stages that deliver through Git or Argo CD. Their objects may have any labels, and be in any namespace. */
+  readonly delivered: Followers;
+  readonly #scopes: Array<WatchScope & { watches: Watches }> = [];
+  readonly #listeners: Array<(place: Place) => void> = [];
+  readonly #followers: Followers;
+  readonly #started = Promise.withResolvers<void>();
+
+  constructor(private readonly clusters: Clusters) {
+    this.#followers = new Followers(clusters, NOT_OURS);
+    this.delivered = new Followers(clusters);
+  }
+
+  /** Hears of each namespace where more than a status may have changed. */
+  onEdit(listener: (place: Place) => void): void {
+    this.#listeners.push(listener);
+  }
+
+  start(scopes: WatchScope[]): void {
+    for (const scope of scopes) {
+      const watches = Object.fromEntries(
+        KINDS.map(kind => [kind, this.#watch(scope, kind)]),
+      ) as Watches;
+      this.#scopes.push({ ...scope, watches });
+    }
+    this.#started.resolve();
+  }
+
+  /** Throws while a watch is broken, so that an outage never looks like a deletion. `unseen`: kinds that may not be watched. */
+  async workloadsIn(
+    place: Place,
+  ): Promise<{ workloads: LiveWorkload[]; unseen: WorkloadKind[] }> {
+    const lists = await Promise.all(
+      WORKLOAD_KINDS.map(kind => this.#read(place, kind)),
+    );
+    const objects = WORKLOAD_KINDS.flatMap((kind, index) =>
+      (lists[index] ?? []).map(object => ({ kind, object })),
+    );
+    return {
+      workloads: toLiveWorkloads(objects),
+      // Rights are checked before existence, so a refusal does not show that Argo Rollouts is installed.
+      unseen: WORKLOAD_KINDS.filter(
+        (kind, index) => !lists[index] && kind !== 'Rollout',
+      ),
+    };
+  }
+
+  async keptnAppsIn(place: Place): Promise<LiveObject[]> {
+    return (await this.#read(place, 'KeptnApp')) ?? [];
+  }
+
+  async find(
+    place: Place,
+    { kind, name }: Subject,
+  ): Promise<LiveWorkload | undefined> {
+    const { workloads } = await this.workloadsIn(place);
+    return workloads.find(
+      live => live.kind === kind && live.object.metadata.name === name,
+    );
+  }
+
+  /** See `Followers`. */
+  follow(stage: StageKey, workload: string, follower: Follower): void {
+    this.#followers.follow(stage, workload, follower);
+  }
+
+  unfollow(stage: StageKey): void {
+    this.#followers.unfollow(stage);
+    this.delivered.unfollow(stage);
+  }
+
+  podsIn(place: Place): Promise<Pod[]> {
+    return this.#followers.podsIn(place);
+  }
+
+  /** Undefined if the kind may not be watched. */
+  async #read(
+    place: Place,
+    kind: keyof Watches,
+  ): Promise<LiveObject[] | undefined> {
+    await this.#started.promise;
+    const watch = this.#scopes.find(
+      ({ cluster, namespace = place.namespace }) =>
+        cluster === place.cluster && namespace === place.namespace,
+    )?.watches[kind];
+    if (!watch)
+      throw new Outage(
+        `no stage observes namespace ${place.namespace} any longer. Abort the rollout`,
+      );
+    try {
+      await watch.current();
+      return watch.cache.ofGroup(place.namespace);
+    } catch (error) {
+      if (hasCode(error, 404)) return [];
+      if (
+        hasCode(error, 403) &&
+        kind !== 'Deployment' &&
+        watch.cache.groups().length === 0
+      )
+        return undefined;
+      throw Outage.of(error);
+    }
+  }
+
+  #watch({ cluster, namespace }: WatchScope, kind: keyof Watches): Watch {
+    let listed: string[] = [];
+    const tell = (name: string) => {
+      for (const listener of this.#listeners)
+        listener({ cluster, namespace: name });
+    };
+    const watch: Watch = this.clusters.open(cluster).watchOthers(
+      pathOf(kind, namespace),
+      {
+        changed: (object, before, after) => {
+          this.#followers.changed(cluster, object);
+          if (!isDeepStrictEqual(withoutStatus(before), withoutStatus(after)))
+            tell(object.metadata.namespace);
+        },
+        reset: error => {
+          this.#followers.reset(cluster);
+          // Those of before too: a namespace may have been emptied in the gap.
+          const groups = watch.cache.groups();
+          if (!error) new Set([...listed, ...groups]).forEach(tell);
+          listed = groups;
+        },
+      },
+      NOT_OURS,
+    );
+    return watch;
+  }
+}

@@ -1,0 +1,148 @@
+import type { JsonObject } from '@backstage/types';
+import {
+  ANNOTATION_RELEASE,
+  ANNOTATION_ROLLOUT,
+  ANNOTATION_TRACEPARENT,
+} from '@throughline/backstage-plugin-common';
+import type { Manifest } from '@throughline/backstage-plugin-spec';
+import type { Deployment, LiveObject } from '../../model/objects';
+import { walk } from '../../model/rollouts/tree';
+import type { Rollout } from '../../model/rollouts/types';
+import { carrierOf } from '../../model/tracing/ids';
+import { digest } from '../../runtime/digest';
+
+const ANNOTATION_DIGEST = 'throughline.dev/digest';
+const ANNOTATION_TEMPLATE_DIGEST = 'throughline.dev/template-digest';
+const STAMPS = [ANNOTATION_RELEASE, ANNOTATION_ROLLOUT, ANNOTATION_TRACEPARENT];
+
+const LABEL_FIAAS_VERSION = 'fiaas/version';
+const LABEL_FIAAS_DEPLOYMENT_ID = 'fiaas/deployment_id';
+
+type Pairs = Record<string, string>;
+type Metadata = { labels?: Pairs; annotations?: Pairs };
+
+/** What names a release, rollout and trace on an object. */
+export type Stamps = Required<Metadata>;
+
+export function stampsOf(rollout: Rollout, workload: string): Stamps {
+  const span = walk(rollout.root).find(
+    ({ step }) => step.kind === 'workload' && step.name === workload,
+  )?.step.id;
+  return {
+    labels: { [LABEL_FIAAS_DEPLOYMENT_ID]: rollout.id },
+    annotations: {
+      [ANNOTATION_RELEASE]: String(rollout.release),
+      [ANNOTATION_ROLLOUT]: rollout.id,
+      ...carrierOf(rollout.traceId, span ?? rollout.spanId),
+    },
+  };
+}
+
+/** A rendered object, and whether an autoscaler decides its replica count. */
+export interface Intent {
+  object: Manifest;
+  autoscaled: boolean;
+}
+
+export function intentsOf(objects: Manifest[]): Intent[] {
+  const hasAutoscaler = objects.some(
+    ({ kind }) => kind === 'HorizontalPodAutoscaler',
+  );
+  return objects.map(object => ({
+    object,
+    autoscaled: hasAutoscaler && object.kind === 'Deployment',
+  }));
+}
+
+/** Whether the live object was last written with this intent. Stamps play no part. */
+export function hasIntent(
+  live: LiveObject | undefined,
+  intent: Intent,
+): boolean {
+  return live?.metadata.annotations?.[ANNOTATION_DIGEST] === digestOf(intent);
+}
+
+/**
+ * The object to send: the intent, plus what names the release, rollout and trace. What has not
+ * changed keeps its old stamps, so that a stamp alone never causes a write or a restart.
+ */
+export function stamp(
+  intent: Intent,
+  live: LiveObject | undefined,
+  stamps: Stamps,
+): Manifest {
+  const { object } = intent;
+  const metadata = withStamps(
+    object.metadata,
+    hasIntent(live, intent) ? live?.metadata : stamps,
+    STAMPS,
+  );
+  metadata.annotations[ANNOTATION_DIGEST] = digestOf(intent);
+  if (object.kind !== 'Deployment') return { ...object, metadata };
+
+  const liveSpec = (live as Deployment | undefined)?.spec;
+  const template = object.spec?.template as JsonObject & {
+    metadata?: Metadata;
+  };
+  const templateDigest = digest(template);
+  metadata.annotations[ANNOTATION_TEMPLATE_DIGEST] = templateDigest;
+  const templateKept =
+    live?.metadata.annotations?.[ANNOTATION_TEMPLATE_DIGEST] === templateDigest;
+  return {
+    ...object,
+    metadata,
+    spec: {
+      ...object.spec,
+      // Leaving the count out would reset it to 1, and sending the minimum would undo the autoscaler.
+      // At zero an autoscaler is switched off, so that count is not its own.
+      ...(intent.autoscaled && liveSpec?.replicas
+        ? { replicas: liveSpec.replicas }
+        : {}),
+      template: {
+        ...template,
+        metadata: withStamps(
+          template.metadata ?? {},
+          templateKept ? liveSpec?.template.metadata : stamps,
+          [ANNOTATION_TRACEPARENT],
+        ),
+      },
+    },
+  };
+}
+
+function withStamps<M extends Metadata>(
+  metadata: M,
+  from: Metadata | undefined,
+  annotations: string[],
+): M & Stamps {
+  // Only objects in FIAAS's style have its id. One that an Application states is part of the intent, and wins.
+  const id =
+    metadata.labels?.[LABEL_FIAAS_VERSION] === undefined
+      ? {}
+      : pick(from?.labels, [LABEL_FIAAS_DEPLOYMENT_ID]);
+  return {
+    ...metadata,
+    labels: { ...id, ...metadata.labels },
+    annotations: {
+      ...metadata.annotations,
+      ...pick(from?.annotations, annotations),
+    },
+  };
+}
+
+/** A turn asks for each several times, and a plan's objects never change. */
+const digests = new WeakMap<Manifest, string>();
+
+function digestOf({ object, autoscaled }: Intent): string {
+  if (autoscaled)
+    return digest({ ...object, spec: { ...object.spec, replicas: undefined } });
+  const known = digests.get(object) ?? digest(object);
+  digests.set(object, known);
+  return known;
+}
+
+function pick(pairs: Pairs | undefined, keys: string[]): Pairs {
+  return Object.fromEntries(
+    Object.entries(pairs ?? {}).filter(([key]) => keys.includes(key)),
+  );
+}

@@ -1,0 +1,115 @@
+import { preconditionOf } from '../../kubernetes/Namespace';
+import { hasCode } from '../../model/errors/KubernetesError';
+import { toKind, type Kind, type LiveObject } from '../../model/objects';
+import type { ObjectRef, StageKey } from '../../model/rollouts/types';
+import { StepFailure, type RolloutContext } from '../RolloutContext';
+import { applyOver } from './applyOver';
+import { driftOf } from './differences';
+import type { Displaced } from './displaced';
+import { explainNoConsent, isOwnedBy } from './ownership';
+import { recordDisplaced } from './recordDisplaced';
+import { stamp, type Intent, type Stamps } from './stamps';
+import { takeOver } from './takeOver';
+
+const CONFLICTS_BEFORE_BACKOFF = 5;
+
+/** What writing needs to know of a stage. */
+export interface Writer extends Pick<RolloutContext, 'namespace' | 'confirm'> {
+  rollout: StageKey;
+}
+
+type Written = 'changed' | 'unchanged' | 'being deleted';
+
+/** Writes a rollout's object. What that does to others' fields goes into the stage's events. */
+export function ensureObject(
+  context: RolloutContext,
+  intent: Intent,
+  stamps: Stamps,
+): Promise<Written> {
+  return writeObject(context, intent, stamps, fields =>
+    recordDisplaced(context, intent.object, fields),
+  );
+}
+
+/** Makes the cluster hold the intent, with no write if it already does. */
+export function writeObject(
+  context: Writer,
+  intent: Intent,
+  stamps: Stamps,
+  record: (fields: Displaced[]) => Promise<void>,
+): Promise<Written> {
+  const { rollout } = context;
+  const kind = toKind(intent.object.kind);
+  const { name } = intent.object.metadata;
+  const isInPlace = (live: LiveObject | undefined) =>
+    live !== undefined &&
+    isOwnedBy(live, rollout) &&
+    !live.metadata.deletionTimestamp &&
+    driftOf(live, stamp(intent, live, stamps)).length === 0;
+  return onLatest(context, { kind, name, isInPlace }, async live => {
+    const theirs = live && !isOwnedBy(live, rollout) ? live : undefined;
+    const refusal = theirs && explainNoConsent(kind, theirs, rollout);
+    if (refusal) throw new StepFailure(refusal);
+    if (live?.metadata.deletionTimestamp) return 'being deleted';
+    const wanted = stamp(intent, live, stamps);
+    const written = await (theirs
+      ? takeOver(context.namespace, kind, wanted, theirs, record)
+      : applyOver(context.namespace, kind, wanted, live, record));
+    return written.metadata.resourceVersion === live?.metadata.resourceVersion
+      ? 'unchanged'
+      : 'changed';
+  });
+}
+
+/** Deletes an object of the inventory, unless it has become someone else's. */
+export function removeObject(
+  context: Writer,
+  { kind, name }: ObjectRef,
+): Promise<'changed' | 'unchanged'> {
+  const isInPlace = (live: LiveObject | undefined) =>
+    !live ||
+    !isOwnedBy(live, context.rollout) ||
+    live.metadata.deletionTimestamp !== undefined;
+  return onLatest(context, { kind, name, isInPlace }, async live => {
+    await context.namespace.delete(kind, name, {
+      propagationPolicy: 'Background',
+      preconditions: live && preconditionOf(live),
+    });
+    return 'changed' as const;
+  });
+}
+
+interface Aim {
+  kind: Kind;
+  name: string;
+  /** Whether nothing needs to be written. */
+  isInPlace(live: LiveObject | undefined): boolean;
+}
+
+/** Each write is conditional on the version seen, so a process that was frozen cannot undo a newer one's work. */
+async function onLatest<T>(
+  { namespace, confirm }: Writer,
+  { kind, name, isInPlace }: Aim,
+  write: (live: LiveObject | undefined) => Promise<T>,
+): Promise<T | 'unchanged'> {
+  let live: LiveObject | undefined = await namespace.cached(kind, name);
+  // A watch may lag behind another replica. A write would find that out; doing nothing would not.
+  if (isInPlace(live)) live = await namespace.get(kind, name);
+  for (let conflicts = 1; !isInPlace(live); conflicts++) {
+    // After the read: if that saw a successor's write, this notices the successor.
+    await confirm();
+    try {
+      return await write(live);
+    } catch (error) {
+      const vanished =
+        hasCode(error, 404) && error.status.details?.name === name;
+      if (
+        !(vanished || hasCode(error, 409)) ||
+        conflicts === CONFLICTS_BEFORE_BACKOFF
+      )
+        throw error;
+    }
+    live = await namespace.get(kind, name);
+  }
+  return 'unchanged';
+}
