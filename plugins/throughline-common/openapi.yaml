@@ -879,8 +879,24 @@ components:
 
     Driver:
       type: string
-      description: How a stage makes a release real. With observe, something else deploys. The list may gain values.
-      enum: [apply, observe, git, argocd]
+      description: >-
+        How a stage makes a release real. Built in are apply, git, argocd and observe (something else deploys),
+        and backend modules can add more. To know what a stage can do, read its traits.
+
+    DriverTraits:
+      type: object
+      description: What a stage's driver does.
+      required: [promotable, ownsObjects, rendersSpecs]
+      properties:
+        promotable:
+          type: boolean
+          description: Throughline decides what runs in the stage. False where it only observes.
+        ownsObjects:
+          type: boolean
+          description: Throughline writes the objects to the cluster itself, so it prunes, repairs and deletes them.
+        rendersSpecs:
+          type: boolean
+          description: The stage deploys objects rendered from specs. False where it only sets versions, or observes.
 
     AppStatus:
       type: object
@@ -921,7 +937,8 @@ components:
 
     StageStatus:
       type: object
-      required: [name, after, promotion, cluster, rollout, lastSucceeded, next]
+      required:
+        [name, after, promotion, traits, cluster, rollout, lastSucceeded, next]
       properties:
         name: { type: string }
         after: { type: array, items: { type: string } }
@@ -932,6 +949,7 @@ components:
         promotion: { type: string, enum: [automatic, manual] }
         policy: { $ref: '#/components/schemas/Policy' }
         driver: { $ref: '#/components/schemas/Driver' }
+        traits: { $ref: '#/components/schemas/DriverTraits' }
         cluster: { type: string }
         namespace: { type: string }
         rollout:
@@ -1431,16 +1449,20 @@ components:
           items: { $ref: '#/components/schemas/Check' }
         deliveries:
           type: array
-          description: What was done in Git and Argo CD, in order. Absent if nothing was.
+          description: What was done outside the cluster, such as in Git or Argo CD, in order. Absent if nothing was.
           items: { $ref: '#/components/schemas/Delivery' }
 
     Delivery:
       type: object
-      required: [id, kind, name, state, reason]
+      required: [id, kind, title, name, state, reason]
       properties:
         id: { type: string, description: Also the id of its span. }
         kind:
-          { type: string, enum: [release-pull-request, commit, merge, sync] }
+          type: string
+          description: Built in are release-pull-request, commit, merge and sync. A module's driver can add more.
+        title:
+          type: string
+          description: 'The kind in words, such as "Commit", "Pull request" or "Argo CD sync".'
         name: { type: string }
         state: { $ref: '#/components/schemas/StepState' }
         reason: { type: string }
@@ -1479,7 +1501,9 @@ components:
       required: [id, kind, name, phase, state, reason, attempts]
       properties:
         id: { type: string, description: Also the id of the check's span. }
-        kind: { type: string, enum: [task, evaluation] }
+        kind:
+          type: string
+          description: Built in are task, which has logs, and evaluation, which has objectives. Modules can add more.
         name: { type: string }
         workload:
           { type: string, description: Absent for the app's own checks. }
@@ -1581,10 +1605,13 @@ components:
 
     RolloutTrace:
       type: object
-      required: [id, stage, release, state, traceId, spans]
+      required: [id, stage, traits, release, state, traceId, spans]
       properties:
         id: { type: string }
         stage: { type: string }
+        traits:
+          description: Those of the driver that the rollout ran with.
+          allOf: [{ $ref: '#/components/schemas/DriverTraits' }]
         release: { type: integer }
         state: { $ref: '#/components/schemas/RolloutState' }
         traceId: { type: string }

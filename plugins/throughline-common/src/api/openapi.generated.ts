@@ -864,11 +864,17 @@ export interface components {
         StepState: "Pending" | "Running" | "Succeeded" | "Failed" | "Superseded" | "Aborted" | "Skipped";
         /** @enum {string} */
         Phase: "pre-tasks" | "pre-evaluations" | "deploy" | "post-tasks" | "post-evaluations" | "promotion-tasks";
-        /**
-         * @description How a stage makes a release real. With observe, something else deploys. The list may gain values.
-         * @enum {string}
-         */
-        Driver: "apply" | "observe" | "git" | "argocd";
+        /** @description How a stage makes a release real. Built in are apply, git, argocd and observe (something else deploys), and backend modules can add more. To know what a stage can do, read its traits. */
+        Driver: string;
+        /** @description What a stage's driver does. */
+        DriverTraits: {
+            /** @description Throughline decides what runs in the stage. False where it only observes. */
+            promotable: boolean;
+            /** @description Throughline writes the objects to the cluster itself, so it prunes, repairs and deletes them. */
+            ownsObjects: boolean;
+            /** @description The stage deploys objects rendered from specs. False where it only sets versions, or observes. */
+            rendersSpecs: boolean;
+        };
         AppStatus: {
             app: string;
             /** @description Of Throughline's plugin. */
@@ -904,6 +910,7 @@ export interface components {
             promotion: "automatic" | "manual";
             policy?: components["schemas"]["Policy"];
             driver?: components["schemas"]["Driver"];
+            traits: components["schemas"]["DriverTraits"];
             cluster: string;
             namespace?: string;
             /** @description The stage's newest rollout. */
@@ -1231,14 +1238,16 @@ export interface components {
             workloads: components["schemas"]["WorkloadProgress"][];
             /** @description The app's and the workloads' checks, in the order of their phases. */
             checks: components["schemas"]["Check"][];
-            /** @description What was done in Git and Argo CD, in order. Absent if nothing was. */
+            /** @description What was done outside the cluster, such as in Git or Argo CD, in order. Absent if nothing was. */
             deliveries?: components["schemas"]["Delivery"][];
         };
         Delivery: {
             /** @description Also the id of its span. */
             id: string;
-            /** @enum {string} */
-            kind: "release-pull-request" | "commit" | "merge" | "sync";
+            /** @description Built in are release-pull-request, commit, merge and sync. A module's driver can add more. */
+            kind: string;
+            /** @description The kind in words, such as "Commit", "Pull request" or "Argo CD sync". */
+            title: string;
             name: string;
             state: components["schemas"]["StepState"];
             reason: string;
@@ -1270,8 +1279,8 @@ export interface components {
         Check: {
             /** @description Also the id of the check's span. */
             id: string;
-            /** @enum {string} */
-            kind: "task" | "evaluation";
+            /** @description Built in are task, which has logs, and evaluation, which has objectives. Modules can add more. */
+            kind: string;
             name: string;
             /** @description Absent for the app's own checks. */
             workload?: string;
@@ -1346,6 +1355,8 @@ export interface components {
         RolloutTrace: {
             id: string;
             stage: string;
+            /** @description Those of the driver that the rollout ran with. */
+            traits: components["schemas"]["DriverTraits"];
             release: number;
             state: components["schemas"]["RolloutState"];
             traceId: string;

@@ -27,6 +27,7 @@ export type Diagnosis = Schemas['Diagnosis'];
 export type DocumentChange = Schemas['DocumentChange'];
 export type Dora = Schemas['Dora'];
 export type Driver = Schemas['Driver'];
+export type DriverTraits = Schemas['DriverTraits'];
 export type EntityRequest = Schemas['EntityRequest'];
 export type Fleet = Schemas['Fleet'];
 export type FleetState = Schemas['FleetState'];
