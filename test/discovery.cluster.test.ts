@@ -156,15 +156,15 @@ describe('an app that kubectl deploys', () => {
         await prod.get('deployment/tickets')
       ).metadata.managedFields.map(({ manager }: any) => manager);
       expect(managers).not.toContain('throughline');
-      await expect(portal.api.promote('tickets', 'prod')).rejects.toMatchObject(
-        {
-          cause: {
-            message: expect.stringContaining(
-              'Something else deploys tickets in prod',
-            ),
-          },
+      await expect(
+        portal.api.requestPromotion('tickets', 'prod'),
+      ).rejects.toMatchObject({
+        cause: {
+          message: expect.stringContaining(
+            'Something else deploys tickets in prod',
+          ),
         },
-      );
+      });
     },
   );
 

@@ -143,7 +143,7 @@ describe('evaluations against Prometheus', () => {
       const { stages } = await portal.api.getRelease('gated', 1);
       expect(stages[1]).toMatchObject({ rollout: null, outlook: 'stopped' });
       await expect(
-        portal.api.promote('gated', 'hardening', { release: 1 }),
+        portal.api.requestPromotion('gated', 'hardening', { release: 1 }),
       ).rejects.toMatchObject({ statusCode: 409 });
       const [{ spans }] = (await portal.api.getTrace('gated', rollout.id))
         .rollouts;

@@ -160,7 +160,7 @@ describe('a workload that does not come up', () => {
         () => Date.now() > Date.parse(failed.finishedAt!) + 2000,
       );
 
-      await portal.api.promote('retried', 'dev');
+      await portal.api.requestPromotion('retried', 'dev');
       const again = await portal.rollout('retried', 'dev', 1);
       expect(again.id).not.toBe(failed.id);
       expect(
@@ -197,7 +197,7 @@ describe('a workload that does not come up', () => {
         spans.filter(span => !span.endTime || span.status === 'ok'),
       ).toEqual([]);
       await expect(
-        portal.api.promote('overtaken', 'hardening', { release: 1 }),
+        portal.api.requestPromotion('overtaken', 'hardening', { release: 1 }),
       ).rejects.toMatchObject({ statusCode: 409 });
     },
   );

@@ -208,7 +208,7 @@ it('runs the doctor only for those with its permission', async () => {
 
 it('lets a policy limit promotion to some stages', async () => {
   await expect(
-    portal.clientWith(guest).promote('ours', 'prod'),
+    portal.clientWith(guest).requestPromotion('ours', 'prod'),
   ).rejects.toMatchObject({
     statusCode: 403,
     cause: {

@@ -144,7 +144,7 @@ describe('side by side', () => {
       });
       expect(await waitKinds('graph', 1, 'us')).toEqual(['request']);
 
-      await api.promote('graph', 'us');
+      await api.requestPromotion('graph', 'us');
       const both = await portal.rollout('graph', 'both', 1);
       expect((await rootSpan('graph', both.id)).links).toHaveLength(2);
       expect(await history('graph', 'either')).toEqual(['1 automatic']);
@@ -206,10 +206,16 @@ describe('side by side', () => {
     async () => {
       await addApp('signed', 'approved');
       await portal.rollout('signed', 'dev', 1);
-      expect(await refused(api.promote('signed', 'hardening'))).toMatch(
-        /^409 .*Waiting for approval by group:default\/reliability: 0 of 2/,
-      );
-      expect((await stageOf('signed', 'hardening')).waiting).toBeUndefined();
+      const { next, waiting } = await stageOf('signed', 'hardening');
+      expect(next.waitingFor).toMatchObject([
+        {
+          kind: 'approval',
+          message: expect.stringMatching(
+            /approval by group:default\/reliability: 0 of 2/,
+          ),
+        },
+      ]);
+      expect(waiting).toBeUndefined();
 
       // Given before asking, it must stop counting.
       await users.asker.approve('signed', 'hardening', { release: 1 });
@@ -295,10 +301,8 @@ describe('side by side', () => {
       await addApp('race', 'manual');
       await portal.rollout('race', 'dev', 1);
       const replies = await Promise.all(
-        Array.from({ length: 8 }, (_, n) =>
-          n % 2
-            ? api.promote('race', 'hardening')
-            : api.requestPromotion('race', 'hardening'),
+        Array.from({ length: 8 }, () =>
+          api.requestPromotion('race', 'hardening'),
         ),
       );
       expect(replies.filter(({ created }) => created)).toHaveLength(1);
@@ -306,10 +310,10 @@ describe('side by side', () => {
 
       await release('race', '2');
       await release('race', '3');
-      await api.promote('race', 'hardening');
+      await api.requestPromotion('race', 'hardening');
       expect(
         await refused(
-          api.promote('race', 'hardening', {
+          api.requestPromotion('race', 'hardening', {
             release: 2,
             rollout: replies[0].rollout!.id,
           }),
@@ -433,10 +437,12 @@ describe('side by side', () => {
       await api.redeploy('undone', 'dev');
       await portal.nth('undone', 'dev', 3);
 
-      expect((await api.promote('undone', 'hardening')).created).toBe(false);
+      expect((await api.requestPromotion('undone', 'hardening')).created).toBe(
+        false,
+      );
       expect((await stageOf('undone', 'prod')).next.release).toBe(1);
       expect(
-        await refused(api.promote('undone', 'prod', { release: 2 })),
+        await refused(api.requestPromotion('undone', 'prod', { release: 2 })),
       ).toMatch(/^409 Release 2 was rolled back in hardening/);
       await release('undone', '3');
       await portal.rollout('undone', 'hardening', 3);

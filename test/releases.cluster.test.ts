@@ -362,7 +362,9 @@ describe('promotion', () => {
         await portal.rollout('gated', 'hardening', release);
       }
       expect(
-        await refusalOf(portal.api.promote('gated', 'prod', { release: 1 })),
+        await refusalOf(
+          portal.api.requestPromotion('gated', 'prod', { release: 1 }),
+        ),
       ).toMatch(/^409 Release 1 has not passed hardening/);
       expect((await portal.api.getStatus('gated')).stages[2]).toMatchObject({
         rollout: null,
@@ -370,7 +372,7 @@ describe('promotion', () => {
       });
 
       const together = await Promise.all(
-        [1, 2, 3].map(() => portal.api.promote('gated', 'prod')),
+        [1, 2, 3].map(() => portal.api.requestPromotion('gated', 'prod')),
       );
       expect(together.filter(({ created }) => created)).toHaveLength(1);
       expect(await portal.rollout('gated', 'prod', 3)).toMatchObject({

@@ -251,12 +251,12 @@ describe("someone else's objects", () => {
         'api.yaml': spec(),
       });
       const retry = async () => {
-        const { rollout } = await portal.api.promote('guest', 'dev');
+        const { rollout } = await portal.api.requestPromotion('guest', 'dev');
         return portal.rollout(
           'guest',
           'dev',
           1,
-          (seen: any) => seen.id === rollout.id && seen.finishedAt,
+          (seen: any) => seen.id === rollout?.id && seen.finishedAt,
         );
       };
 

@@ -156,7 +156,7 @@ describe('diff', () => {
       expect((await diff('prod')).stdout).toContain(
         'object Deployment/api (added)',
       );
-      await portal.api.promote('compared', 'prod');
+      await portal.api.requestPromotion('compared', 'prod');
       await portal.rollout('compared', 'prod', 1);
       expect((await diff('prod')).stdout).toContain('Nothing differs.');
 

@@ -370,31 +370,6 @@ paths:
               schema: { $ref: '#/components/schemas/ReleaseDiff' }
         default: { $ref: '#/components/responses/Error' }
 
-  /apps/{app}/stages/{stage}/promotions:
-    parameters:
-      - $ref: '#/components/parameters/app'
-      - $ref: '#/components/parameters/stage'
-    post:
-      operationId: promote
-      summary: Put a release in a stage
-      description: >-
-        Takes the permission throughline.app.promote. If the stage already runs
-        the release, or is rolling it out, that rollout is returned. If the
-        release failed there, it is tried again. If the stage's policy would
-        make it wait, it is refused: see requestPromotion.
-      requestBody:
-        required: true
-        content:
-          application/json:
-            schema: { $ref: '#/components/schemas/PromotionRequest' }
-      responses:
-        '200':
-          description: The rollout, new or not.
-          content:
-            application/json:
-              schema: { $ref: '#/components/schemas/PromotionResult' }
-        default: { $ref: '#/components/responses/Error' }
-
   /apps/{app}/stages/{stage}/requests:
     parameters:
       - $ref: '#/components/parameters/app'
@@ -403,8 +378,9 @@ paths:
       operationId: requestPromotion
       summary: Put a release in a stage as soon as the stage's policy allows
       description: >-
-        Takes the permission throughline.app.promote. Like promote, but a release that must wait for its soak,
-        for approvals or for a window is kept waiting, and starts on its own.
+        Takes the permission throughline.app.promote. A release that must wait for its soak, for approvals or for a
+        window is kept waiting, and starts on its own. If the stage already runs the release, or is rolling it out, that
+        rollout is returned. If the release failed there, it is tried again.
       requestBody:
         required: true
         content:

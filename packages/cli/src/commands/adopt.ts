@@ -2,7 +2,8 @@ import type { Command } from 'commander';
 import { parseReleaseId, timeoutOption } from '../arguments';
 import { Backend } from '../Backend';
 import { linesOf, type Screen } from '../Screen';
-import { assertSucceeded, watchRollout } from '../wait';
+import { describePending } from '../promotion/describe';
+import { follow } from '../promotion/follow';
 import { CallersCluster } from '../adoption/CallersCluster';
 import {
   findUnconsented,
@@ -84,24 +85,19 @@ async function adopt(
   await recordConsent(cluster, found.foreign, id);
   await releaseLeftovers(cluster, found.leftovers);
   const until = Date.now() + flags.timeout;
-  const backend = new Backend(terminal, until);
-  let { rollout } = await backend.call((client, options) =>
-    client.promote(app, stage, { release }, options),
+  const requested = await new Backend(terminal, until).call((client, options) =>
+    client.requestPromotion(app, stage, { release }, options),
   );
+  if (requested.pending)
+    terminal.out(describePending(requested.pending, stage));
   // It ran here before these objects did, or without a service account that now consents.
-  if (rollout.state === 'Succeeded')
-    ({ rollout } = await new Backend(terminal).call((client, options) =>
-      client.redeploy(app, stage, options),
-    ));
-  assertSucceeded(
-    await watchRollout(backend, terminal, until, {
-      app,
-      id: rollout.id,
-      label: stage,
-    }),
-    release,
-    stage,
-  );
+  const outcome =
+    requested.rollout?.state === 'Succeeded'
+      ? await new Backend(terminal).call((client, options) =>
+          client.redeploy(app, stage, options),
+        )
+      : requested;
+  await follow(outcome, { app, stage, until }, { wait: true }, terminal);
   terminal.out(
     `Adopted ${[...(closed ? [closed] : []), ...found.foreign].map(({ kind, metadata }) => `${kind} ${metadata?.name}`).join(', ') || 'nothing more'} in ${namespace}`,
   );

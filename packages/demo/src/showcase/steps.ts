@@ -84,7 +84,7 @@ export const settles =
 export const promote =
   (stage: string): Step =>
   ({ guest, app, release: id }) =>
-    guest.promote(app, stage, { release: id });
+    guest.requestPromotion(app, stage, { release: id });
 
 export const bypass =
   (stage: string, reason: string): Step =>

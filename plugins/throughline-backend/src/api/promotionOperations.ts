@@ -24,7 +24,6 @@ import type { Deciding } from '../engine/promotion/candidates';
 import { confirmRemoval } from '../engine/promotion/confirmRemoval';
 import {
   bypass,
-  promoteNow,
   requestPromotion,
   withdraw,
 } from '../engine/promotion/promote';
@@ -100,18 +99,6 @@ export function promotionOperations(
   });
 
   return {
-    promote: steer(async call =>
-      resultOf(
-        await decide(call, deciding =>
-          promoteNow(
-            deciding,
-            call.params.stage,
-            requestOf<PromotionRequest>(call),
-          ),
-        ),
-      ),
-    ),
-
     requestPromotion: steer(async (call): Promise<PromotionOutcome> => {
       const outcome = await decide(call, deciding =>
         requestPromotion(

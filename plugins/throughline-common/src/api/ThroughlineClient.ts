@@ -98,20 +98,6 @@ export class ThroughlineClient {
     return this.#get(path`/apps/${app}/releases/${release}`, options);
   }
 
-  promote(
-    app: string,
-    stage: string,
-    request: api.PromotionRequest = {},
-    options?: RequestOptions,
-  ): Promise<api.PromotionResult> {
-    return this.#request(
-      'POST',
-      path`/apps/${app}/stages/${stage}/promotions`,
-      options,
-      request,
-    );
-  }
-
   requestPromotion(
     app: string,
     stage: string,

@@ -352,29 +352,6 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
-    "/apps/{app}/stages/{stage}/promotions": {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                app: components["parameters"]["app"];
-                stage: components["parameters"]["stage"];
-            };
-            cookie?: never;
-        };
-        get?: never;
-        put?: never;
-        /**
-         * Put a release in a stage
-         * @description Takes the permission throughline.app.promote. If the stage already runs the release, or is rolling it out, that rollout is returned. If the release failed there, it is tried again. If the stage's policy would make it wait, it is refused: see requestPromotion.
-         */
-        post: operations["promote"];
-        delete?: never;
-        options?: never;
-        head?: never;
-        patch?: never;
-        trace?: never;
-    };
     "/apps/{app}/stages/{stage}/requests": {
         parameters: {
             query?: never;
@@ -389,7 +366,7 @@ export interface paths {
         put?: never;
         /**
          * Put a release in a stage as soon as the stage's policy allows
-         * @description Takes the permission throughline.app.promote. Like promote, but a release that must wait for its soak, for approvals or for a window is kept waiting, and starts on its own.
+         * @description Takes the permission throughline.app.promote. A release that must wait for its soak, for approvals or for a window is kept waiting, and starts on its own. If the stage already runs the release, or is rolling it out, that rollout is returned. If the release failed there, it is tried again.
          */
         post: operations["requestPromotion"];
         delete?: never;
@@ -2100,34 +2077,6 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ReleaseDiff"];
-                };
-            };
-            default: components["responses"]["Error"];
-        };
-    };
-    promote: {
-        parameters: {
-            query?: never;
-            header?: never;
-            path: {
-                app: components["parameters"]["app"];
-                stage: components["parameters"]["stage"];
-            };
-            cookie?: never;
-        };
-        requestBody: {
-            content: {
-                "application/json": components["schemas"]["PromotionRequest"];
-            };
-        };
-        responses: {
-            /** @description The rollout, new or not. */
-            200: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["PromotionResult"];
                 };
             };
             default: components["responses"]["Error"];

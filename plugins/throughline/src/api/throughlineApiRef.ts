@@ -5,7 +5,6 @@ import type { ThroughlineClient } from '@throughline/backstage-plugin-common';
 export type ThroughlineApi = Pick<
   ThroughlineClient,
   | 'getStatus'
-  | 'promote'
   | 'retry'
   | 'abort'
   | 'listRollouts'

@@ -19,12 +19,7 @@ import { describeUpstream } from './eligibility';
 import { leaveLine } from './leaveLine';
 import { settleLine, type Settled } from './line';
 import { rollOutAgain } from './retry';
-import {
-  describeWaits,
-  readStanding,
-  waitsFor,
-  type Candidate,
-} from './standing';
+import { readStanding, waitsFor, type Candidate } from './standing';
 import { startRollout, type Promoted } from './startRollout';
 
 /** A request, and who made it. */
@@ -87,19 +82,6 @@ export async function requestPromotion(
       message: `${request.by} asked for release ${id}${because(request.reason)}`,
     });
   return { ...place, started: entered?.started };
-}
-
-/** A promotion that starts at once, or is refused. */
-export async function promoteNow(
-  deciding: Deciding,
-  stageName: string,
-  request: By<PromotionRequest>,
-): Promise<Promoted> {
-  const outcome = await requestPromotion(deciding, stageName, request);
-  if ('rollout' in outcome) return outcome;
-  throw new ConflictError(
-    `Release ${outcome.pending.release} cannot enter ${stageName} yet. ${describeWaits(outcome.standing)}. To have it start when it may, request it: "throughline promote ${deciding.app.name} ${stageName}".`,
-  );
 }
 
 /** Throws unless time, approvals and a confirmation are all that could keep the release out. It changes nothing. */
