@@ -68,11 +68,13 @@ export interface CheckDefinition {
 }
 
 export interface TaskDefinition extends CheckDefinition {
-  /** Its image is empty where the rollout chooses that: with `workload`, and with a `script` that names none. */
+  /** Its image is empty where the rollout chooses that: with `workload`, and with a `script` that names none. With `uses` it is empty too. */
   container: TaskContainer;
   script?: TaskScript;
   /** Runs a workload's released image, with its environment. With no name, that of the workload whose check it is. */
   workload?: { name?: string };
+  /** Runs no Job, but a kind of check that a backend module adds. Only that module can tell whether `with` is valid. */
+  uses?: { kind: string; with: JsonObject };
   /** One that the operator allows. */
   serviceAccount?: { name: string; mountToken: boolean };
   imagePullSecrets?: string[];

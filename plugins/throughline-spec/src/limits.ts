@@ -26,6 +26,8 @@ export const SOURCE_LIMITS = {
   listedQueryLength: 8192 * KIB,
   /** A script's inline code. Linux lets one variable or argument hold 128 KiB. */
   codeBytes: 96 * KIB,
+  /** What a task gives to a module's kind of check, as JSON. */
+  withBytes: 16 * KIB,
   /** Items in any other list, keys in any map, and the ingress paths of one spec. */
   items: 200,
   /** The annotations that a spec puts on one object. */

@@ -1,3 +1,4 @@
+import type { JsonObject } from '@backstage/types';
 import { checkRequests } from '../defaults/capacity';
 import type { TaskContainer, TaskDefinition, TaskScript } from '../definition';
 import { taskDocument } from '../formats/task';
@@ -12,6 +13,14 @@ import { readCheckKeys, type CheckReading } from './reading';
 type TaskSpec = z.output<typeof taskDocument>['spec'];
 
 const SET_FOR_SCRIPTS = ['DATA', 'SECURE_DATA', 'CMD_ARGS', 'SCRIPT'];
+
+const KEYS_OF_A_JOB = [
+  'retries',
+  'serviceAccount',
+  'imagePullSecrets',
+  'scratch',
+  'keepFor',
+] as const;
 
 export function readTask(
   document: SourceDocument,
@@ -33,6 +42,7 @@ export function readTask(
         ),
       );
     });
+  if (spec.uses) refuseKeysOfAJob(spec, document);
 
   const account =
     typeof serviceAccount === 'string'
@@ -60,12 +70,35 @@ export function readTask(
   return { definition, document };
 }
 
+function refuseKeysOfAJob(spec: TaskSpec, document: SourceDocument): void {
+  for (const key of KEYS_OF_A_JOB)
+    if (spec[key] !== undefined)
+      document.report({
+        ...error(
+          ['spec', key],
+          `spec.${key} is a setting of a Kubernetes Job, and a task with "uses" runs none`,
+          `Remove it. What ${spec.uses} takes goes under "with".`,
+        ),
+        atKey: true,
+      });
+}
+
 function readForm({
   container,
   deno,
   python,
   workload,
-}: TaskSpec): Pick<TaskDefinition, 'container' | 'script' | 'workload'> {
+  uses,
+  with: input = {},
+}: TaskSpec): Pick<
+  TaskDefinition,
+  'container' | 'script' | 'workload' | 'uses'
+> {
+  if (uses)
+    return {
+      container: { image: '' },
+      uses: { kind: uses, with: input as JsonObject },
+    };
   if (workload) {
     const { name, ...rest } = workload;
     return { container: { image: '', ...rest }, workload: stated({ name }) };

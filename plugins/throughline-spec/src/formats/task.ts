@@ -108,6 +108,32 @@ const workload = closed(
     ),
 );
 
+const WITH_KIB = SOURCE_LIMITS.withBytes / 1024;
+
+const moduleInput = withKeyRules(
+  z
+    .looseObject({})
+    .check(
+      rule(
+        value =>
+          new TextEncoder().encode(JSON.stringify(value)).length >
+          SOURCE_LIMITS.withBytes
+            ? `it is larger than ${WITH_KIB} KiB as JSON`
+            : undefined,
+        'Give the check a name or a URL to look the data up by.',
+      ),
+    ),
+  {
+    open: true,
+    refused: {
+      ['__proto__']: {
+        cause: 'the name is reserved',
+        fix: 'Choose another key.',
+      },
+    },
+  },
+);
+
 const serviceAccount = z.union([
   withKeyRules(
     z.strictObject({
@@ -135,6 +161,16 @@ const taskSpec = withKeyRules(
       workload: workload
         .optional()
         .describe("Runs a workload's released image, with its environment."),
+      uses: name
+        .optional()
+        .describe(
+          'Runs a kind of check that a backend module adds, and no Job. Beside it, a Task may have only with, timeout, needs, stages and blocking.',
+        ),
+      with: moduleInput
+        .optional()
+        .describe(
+          `The input of the check that "uses" names: any keys and values, up to ${WITH_KIB} KiB as JSON. Its module checks them; lint cannot.`,
+        ),
       retries: taskRetries
         .optional()
         .describe('Attempts after the first. Default: 0.'),
@@ -160,7 +196,17 @@ const taskSpec = withKeyRules(
         ),
     })
     .check(
-      exactlyOne(['container', 'deno', 'python', 'workload'], 'thing to run'),
+      rule(
+        spec =>
+          spec.with && !spec.uses
+            ? 'it has "with" but no "uses", so nothing would read it'
+            : undefined,
+        'Name a kind of check in "uses", or remove "with". A script takes parameters, and a container takes env.',
+      ),
+      exactlyOne(
+        ['container', 'deno', 'python', 'workload', 'uses'],
+        'thing to run',
+      ),
     ),
   {
     refused: {

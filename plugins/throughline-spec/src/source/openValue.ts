@@ -17,7 +17,8 @@ function treeOf(value: unknown, depth: number): Tree {
   // No format nests so deep, so what is cut off would never be read.
   if (value === null || value === undefined || depth > SOURCE_LIMITS.depth)
     return { ...leaf, value: null };
-  if (typeof value !== 'object') return { ...leaf, value: String(value) };
+  if (typeof value !== 'object')
+    return { ...leaf, value: String(value), plain: typeof value !== 'string' };
 
   const entries: [string | number, unknown][] = Array.isArray(value)
     ? [...value.entries()]

@@ -265,6 +265,29 @@ describe('the values of variables', () => {
     );
   });
 
+  it("are hidden in the input of a module's check, at any depth", () => {
+    const using = (token: string) =>
+      side({
+        definition: {
+          tasks: [
+            {
+              name: 'ticket',
+              uses: {
+                kind: 'change-ticket',
+                with: { queue: 's3cret-kept', auth: [{ token }] },
+              },
+            },
+          ],
+        },
+      });
+    const [old, now] = [using('s3cret-old'), using('s3cret-new')];
+    const [{ patch }] = compare(old, now, false).documents;
+    expect(patch).not.toContain('s3cret');
+    expect(patch).toContain('kind: change-ticket');
+    expect(patch.match(/^\+.*/gm)).toEqual(['+    auth: (hidden, changed)']);
+    expect(compare(old, now).documents[0].patch).toContain('s3cret-new');
+  });
+
   it('are shown to those who may read logs', () => {
     expect(compare(before, after).documents[0].patch).toContain('s3cret-new');
   });

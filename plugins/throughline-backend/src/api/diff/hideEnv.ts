@@ -22,6 +22,18 @@ function hideIn(value: unknown, before: unknown): unknown {
       // A script gets its parameters and its arguments as variables.
       if (key === 'arguments' && typeof child === 'string')
         return [key, mask(child, earlier)];
+      // A module's check gets in `with` what a script gets in its parameters.
+      if (key === 'uses' && isTree(child) && isTree(child.with))
+        return [
+          key,
+          {
+            ...child,
+            with: hideValues(
+              child.with,
+              isTree(earlier) ? earlier.with : undefined,
+            ),
+          },
+        ];
       return [
         key,
         ['env', 'parameters'].includes(key) && isTree(child)
