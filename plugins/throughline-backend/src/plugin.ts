@@ -26,7 +26,7 @@ import { Releases } from './engine/releases/Releases';
 import { Renderer } from './engine/rendering/Renderer';
 import { GitHosts } from './gitHosts/GitHosts';
 import { RepoEvents } from './gitHosts/RepoEvents';
-import { AppDiscovery } from './intake/catalog/CatalogApps';
+import { CatalogApps } from './intake/catalog/CatalogApps';
 import { vouchedFor } from './intake/catalog/vouchedFor';
 import { Discovery } from './intake/discovery/Discovery';
 import { StageFinder } from './intake/discovery/StageFinder';
@@ -38,7 +38,7 @@ import { ClusterDirectory } from './kubernetes/ClusterDirectory';
 import { Clusters } from './kubernetes/Clusters';
 import { readConfiguredClusters } from './kubernetes/configuredClusters';
 import { MetricProviders } from './metrics/MetricProviders';
-import { systemAmbient as ambient } from './model/tracing/ids';
+
 import { auditRollouts } from './reporting/auditRollouts';
 import { Health } from './reporting/health/Health';
 import { NotificationChannel } from './reporting/notifications/NotificationChannel';
@@ -49,7 +49,7 @@ import { oneLineLogger } from './runtime/oneLineLogger';
 import { SourceReader } from './sources/SourceReader';
 import { Extensions } from './wiring/Extensions';
 import { runInBackground } from './wiring/runInBackground';
-import { GateKeeper } from './workloads/gate/GateKeeper';
+import { Gate } from './workloads/gate/Gate';
 import { Observer } from './workloads/watching/Observer';
 
 /** Cuts releases of the catalog's apps, and rolls them through their stages. */
@@ -88,6 +88,7 @@ export const throughlinePlugin = createBackendPlugin({
         ...services
       }) {
         const logger = oneLineLogger(hostLogger);
+        const clock = Date;
         const settings = readSettings(config);
         const pipelines = new Pipelines(settings);
         const { store, inMemory } = await connect(
@@ -101,7 +102,7 @@ export const throughlinePlugin = createBackendPlugin({
         // The rest of the portal still starts: Backstage's own default is such a database.
         if (halt) settings.loop.enabled = false;
         const peers = new Peers(await services.database.getClient(), logger);
-        const promoter = new Promoter(pipelines, ambient);
+        const promoter = new Promoter(pipelines, clock);
 
         const directory = new ClusterDirectory({
           configured: readConfiguredClusters(config),
@@ -125,17 +126,17 @@ export const throughlinePlugin = createBackendPlugin({
         }
 
         const observer = new Observer(clusters);
-        const apps = new AppDiscovery({
+        const apps = new CatalogApps({
           catalog,
           auth,
           store,
           logger,
           pipelines,
-          ambient,
+          clock,
           vouchedFor: app => vouchedFor({ store, clusters, observer }, app),
         });
         const finder = new StageFinder({ store, pipelines, apps });
-        const gate = new GateKeeper({
+        const gate = new Gate({
           store,
           clusters,
           observer,
@@ -144,7 +145,7 @@ export const throughlinePlugin = createBackendPlugin({
         });
         const integrations = ScmIntegrations.fromConfig(config);
         store.onRolloutChange(freeDroppedHosts);
-        const repoEvents = new RepoEvents(ambient);
+        const repoEvents = new RepoEvents(clock);
         const base = {
           store,
           settings,
@@ -163,7 +164,7 @@ export const throughlinePlugin = createBackendPlugin({
           observer,
           gate,
           repoEvents,
-          ambient,
+          clock,
           logger,
         };
         const loop: Loop = new Loop(
@@ -220,7 +221,7 @@ export const throughlinePlugin = createBackendPlugin({
           settings: settings.telemetry,
           retention: settings.retention,
           channels: settings.notifications
-            ? [new NotificationChannel(services.notifications, store, ambient)]
+            ? [new NotificationChannel(services.notifications, store, clock)]
             : [],
           queue: () => loop.backlog(),
           pulse: () => loop.pulse(),

@@ -8,13 +8,12 @@ import { readSettings } from '../config/settings';
 import { connect } from '../database/connect';
 import type { Store } from '../database/Store';
 import { recordChange } from '../engine/loop/recordChange';
-import type { Deciding } from '../engine/promotion/candidates';
+import type { PromotionContext } from '../engine/promotion/candidates';
 import { settleLine } from '../engine/promotion/line';
 import { Promoter } from '../engine/promotion/Promoter';
 import { Releases } from '../engine/releases/Releases';
 import type { SourceState } from '../model/apps';
 import { withRoot } from '../model/rollouts/withRoot';
-import { systemAmbient } from '../model/tracing/ids';
 import { digest } from '../runtime/digest';
 
 const databases = TestDatabases.create({ ids: ['SQLITE_3'] });
@@ -46,7 +45,7 @@ export class TestApp {
   static readonly HEAD = 'a'.repeat(40);
   files: Record<string, object | undefined> = {};
   #time = Date.UTC(2026, 0, 1);
-  readonly #ambient = { ...systemAmbient, now: () => ++this.#time };
+  readonly #clock = { now: () => ++this.#time };
   readonly #pipelines: Pipelines;
   readonly #promoter: Promoter;
   readonly #releases: Releases;
@@ -81,13 +80,13 @@ export class TestApp {
       new ConfigReader({ throughline: { pipelines } } as any),
     );
     this.#pipelines = new Pipelines(settings);
-    this.#promoter = new Promoter(this.#pipelines, this.#ambient);
+    this.#promoter = new Promoter(this.#pipelines, this.#clock);
     this.#releases = new Releases({
       settings,
       store,
       pipelines: this.#pipelines,
       promoter: this.#promoter,
-      ambient: this.#ambient,
+      clock: this.#clock,
       wake() {},
       reader: {
         read: async (_: unknown, commit?: string) => this.#read(commit),
@@ -120,16 +119,16 @@ export class TestApp {
     return this.#releases.request(await this.app(), request, 'ci');
   }
 
-  decide<T>(decision: (deciding: Deciding) => Promise<T>) {
+  decide<T>(decision: (promotion: PromotionContext) => Promise<T>) {
     return this.store.transaction(async store =>
-      decision(this.#promoter.deciding(store, await store.apps.lock('shop'))),
+      decision(this.#promoter.contextOf(store, await store.apps.lock('shop'))),
     );
   }
 
   /** What the timer does each second. */
   async admitDue() {
     for (const due of await this.store.line.due(Infinity))
-      await this.decide(deciding => settleLine(deciding, due.stage));
+      await this.decide(promotion => settleLine(promotion, due.stage));
   }
 
   /** Ends the stage's rollout. */
@@ -142,7 +141,7 @@ export class TestApp {
       const before = await store.rollouts.get('shop', newest!.id);
       if (before.finishedAt !== undefined)
         throw new Error(`The rollout in ${name} has ended already`);
-      const finishedAt = this.#ambient.now();
+      const finishedAt = this.#clock.now();
       const after = withRoot(before, { ...before.root, state, finishedAt });
       const release = await store.releases.get('shop', after.release);
       await recordChange(store, before, after, release.snapshot);
@@ -159,7 +158,7 @@ export class TestApp {
       {
         store: this.store,
         pipelines: this.#pipelines,
-        ambient: this.#ambient,
+        clock: this.#clock,
         traceUrl: () => undefined,
       },
       await this.app(),

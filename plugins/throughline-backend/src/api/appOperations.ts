@@ -7,14 +7,14 @@ import {
 } from '@throughline/backstage-plugin-common';
 import { changePipeline } from '../engine/promotion/changePipeline';
 import type { Promoter } from '../engine/promotion/Promoter';
-import type { AppDiscovery } from '../intake/catalog/CatalogApps';
+import type { CatalogApps } from '../intake/catalog/CatalogApps';
 import type { SourcePoller } from '../intake/sources/SourcePoller';
 import { requestOf } from './calls';
 import { readStatus, type ReadServices } from './readStatus';
 import type { Operation } from './routes';
 
 export interface AppServices extends ReadServices {
-  apps: AppDiscovery;
+  apps: CatalogApps;
   poller: SourcePoller;
   promoter: Promoter;
 }
@@ -44,7 +44,7 @@ export function appOperations(
           });
         await store.transaction(async transaction =>
           changePipeline(
-            promoter.deciding(transaction, await transaction.apps.lock(name)),
+            promoter.contextOf(transaction, await transaction.apps.lock(name)),
             requestOf<PipelineRequest>(call),
           ),
         );

@@ -10,7 +10,7 @@ import {
   throughlinePermissions,
 } from '@throughline/backstage-plugin-common';
 import { z } from 'zod';
-import type { AppDiscovery } from '../intake/catalog/CatalogApps';
+import type { CatalogApps } from '../intake/catalog/CatalogApps';
 
 /** What a permission rule sees. */
 export interface AppResource {
@@ -78,7 +78,7 @@ export const createAppConditionalDecision = exported.createConditionalDecision;
 
 export function registerPermissions(
   registry: PermissionsRegistryService,
-  apps: AppDiscovery,
+  apps: CatalogApps,
 ): void {
   registry.addPermissions([doctorReadPermission]);
   registry.addResourceType({

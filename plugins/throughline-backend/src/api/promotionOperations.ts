@@ -18,9 +18,9 @@ import {
   type Rollout,
   type WithdrawalRequest,
 } from '@throughline/backstage-plugin-common';
-import type { LoopServices } from '../engine/loop/HeldStage';
+import type { EngineServices } from '../engine/loop/HeldStage';
 import { abort, newestRollout } from '../engine/promotion/abort';
-import type { Deciding } from '../engine/promotion/candidates';
+import type { PromotionContext } from '../engine/promotion/candidates';
 import { confirmRemoval } from '../engine/promotion/confirmRemoval';
 import {
   bypass,
@@ -42,7 +42,7 @@ import type { Call, Operation } from './routes';
 import { rolloutView } from './views';
 
 export interface PromotionServices
-  extends ReadServices, Pick<LoopServices, 'promoter' | 'wake'> {
+  extends ReadServices, Pick<EngineServices, 'promoter' | 'wake'> {
   discovery: Discovery;
   memberships: Memberships;
 }
@@ -59,11 +59,11 @@ export function promotionOperations(
   });
   const decide = <T>(
     { app }: Call,
-    decision: (deciding: Deciding) => Promise<T>,
+    decision: (context: PromotionContext) => Promise<T>,
   ) =>
     store.transaction(async transaction =>
       decision(
-        promoter.deciding(transaction, await transaction.apps.lock(app.name)),
+        promoter.contextOf(transaction, await transaction.apps.lock(app.name)),
       ),
     );
   const view = async (rollout: RolloutSummary): Promise<Rollout> =>
@@ -86,8 +86,8 @@ export function promotionOperations(
     async handle(call) {
       const id = Number(call.params.release);
       wake(
-        await decide(call, deciding =>
-          verdict(deciding, id, requestOf<RejectionRequest>(call)),
+        await decide(call, context =>
+          verdict(context, id, requestOf<RejectionRequest>(call)),
         ),
       );
       return readProgress(
@@ -100,9 +100,9 @@ export function promotionOperations(
 
   return {
     requestPromotion: steer(async (call): Promise<PromotionOutcome> => {
-      const outcome = await decide(call, deciding =>
+      const outcome = await decide(call, context =>
         requestPromotion(
-          deciding,
+          context,
           call.params.stage,
           requestOf<PromotionRequest>(call),
         ),
@@ -121,9 +121,9 @@ export function promotionOperations(
     }),
 
     withdrawPromotion: steer(async call => {
-      await decide(call, deciding =>
+      await decide(call, context =>
         withdraw(
-          deciding,
+          context,
           stageOf(pipelines, call).stage,
           requestOf<WithdrawalRequest>(call),
         ),
@@ -139,8 +139,8 @@ export function promotionOperations(
           ...requestOf<ApprovalRequest>(call),
           memberOf: await memberships.of(call.caller),
         };
-        const { release, entered, waiting } = await decide(call, deciding =>
-          approve(deciding, stage, request),
+        const { release, entered, waiting } = await decide(call, context =>
+          approve(context, stage, request),
         );
         const result = entered && (await resultOf(entered));
         if (result?.rollout.release === release) return { release, ...result };
@@ -162,9 +162,9 @@ export function promotionOperations(
       permission: appReleasePermission,
       async handle(call): Promise<Confirmation> {
         const release = Number(call.params.release);
-        const { removals, started } = await decide(call, deciding =>
+        const { removals, started } = await decide(call, context =>
           confirmRemoval(
-            deciding,
+            context,
             release,
             requestOf<ConfirmationRequest>(call),
           ),
@@ -183,8 +183,8 @@ export function promotionOperations(
             'A bypass needs a reason. Say why the release cannot wait.',
           );
         return resultOf(
-          await decide(call, deciding =>
-            bypass(deciding, call.params.stage, request),
+          await decide(call, context =>
+            bypass(context, call.params.stage, request),
           ),
         );
       },
@@ -192,9 +192,9 @@ export function promotionOperations(
 
     rollBack: steer(async call =>
       resultOf(
-        await decide(call, deciding =>
+        await decide(call, context =>
           rollBack(
-            deciding,
+            context,
             stageOf(pipelines, call).stage,
             requestOf<RollbackRequest>(call),
           ),
@@ -204,8 +204,8 @@ export function promotionOperations(
 
     redeploy: steer(async call =>
       resultOf(
-        await decide(call, deciding =>
-          redeploy(deciding, stageOf(pipelines, call).stage, call.caller),
+        await decide(call, context =>
+          redeploy(context, stageOf(pipelines, call).stage, call.caller),
         ),
       ),
     ),
@@ -220,7 +220,7 @@ export function promotionOperations(
         ?.find(({ name }) => name === key.stage);
       if (stage?.driver !== 'observe')
         return resultOf(
-          await decide(call, deciding => retry(deciding, key.stage, request)),
+          await decide(call, context => retry(context, key.stage, request)),
         );
       const { rollout, created } = await discovery.retry(
         call.app,

@@ -10,7 +10,7 @@ import { releaseView, rolloutView } from './views';
 
 /** How far a release has come in each stage, and what it waits for. */
 export async function readProgress(
-  { store, pipelines, traceUrl, ambient }: ReadServices,
+  { store, pipelines, traceUrl, clock }: ReadServices,
   app: App,
   release: Release,
 ): Promise<ReleaseProgress> {
@@ -37,7 +37,7 @@ export async function readProgress(
         standing: await readStanding(
           snapshot,
           { app, stage, release },
-          ambient.now(),
+          clock.now(),
           pending,
         ),
         inLine: pending !== undefined,

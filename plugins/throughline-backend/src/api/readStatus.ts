@@ -15,8 +15,8 @@ import { isAbortedRollback, lastGood } from '../engine/promotion/rollBack';
 import { namespaceOf } from '../engine/promotion/targetOf';
 import type { App } from '../model/apps';
 import type { RolloutSummary } from '../model/rollouts/types';
-import type { Ambient } from '../model/tracing/ids';
 import type { TraceUrl } from '../reporting/telemetry/traceUrl';
+import type { Clock } from '../runtime/Clock';
 import { messageOf } from '../runtime/messageOf';
 import { SCOPE } from '../runtime/version';
 import { problemsOf } from './problemsOf';
@@ -34,7 +34,7 @@ export interface ReadServices {
   store: Store;
   pipelines: Pipelines;
   traceUrl: TraceUrl;
-  ambient: Ambient;
+  clock: Clock;
   /** Why this backend changes nothing. */
   halt?: Problem;
 }
@@ -50,7 +50,7 @@ export function readStatus(
 }
 
 async function statusOf(
-  { store, pipelines, traceUrl, ambient, halt }: ReadServices,
+  { store, pipelines, traceUrl, clock, halt }: ReadServices,
   app: App,
 ): Promise<AppStatus> {
   const newest = await store.releases.newest(app.name);
@@ -83,7 +83,7 @@ async function statusOf(
     return rolloutView(rollout, release, traceUrl);
   };
 
-  const now = ambient.now();
+  const now = clock.now();
   const line = await store.line.of({ app: app.name });
   const statuses: StageStatus[] = [];
   for (const stage of stages ?? []) {

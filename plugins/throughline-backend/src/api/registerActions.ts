@@ -2,7 +2,7 @@ import type { BackstageCredentials } from '@backstage/backend-plugin-api';
 import type { ActionsRegistryService } from '@backstage/backend-plugin-api/alpha';
 import { NotFoundError } from '@backstage/errors';
 import { appReadPermission } from '@throughline/backstage-plugin-common';
-import type { AppDiscovery } from '../intake/catalog/CatalogApps';
+import type { CatalogApps } from '../intake/catalog/CatalogApps';
 import type { Authorizer } from './Authorizer';
 import { readStatus, type ReadServices } from './readStatus';
 import { readTraces } from './readTraces';
@@ -12,7 +12,7 @@ const READ_ONLY = { readOnly: true, idempotent: true, destructive: false };
 /** Offers the status and the trace to Backstage's actions registry, and so to its MCP server, under the routes' permission. */
 export function registerActions(
   registry: ActionsRegistryService,
-  services: ReadServices & { authorizer: Authorizer; apps: AppDiscovery },
+  services: ReadServices & { authorizer: Authorizer; apps: CatalogApps },
 ): void {
   const { authorizer, apps, store } = services;
   const readable = async (credentials: BackstageCredentials, app: string) => {

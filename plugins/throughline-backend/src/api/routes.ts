@@ -12,7 +12,7 @@ import {
 import { json, Router, type RequestHandler } from 'express';
 import type { Settings } from '../config/settings';
 import type { Store } from '../database/Store';
-import type { AppDiscovery } from '../intake/catalog/CatalogApps';
+import type { CatalogApps } from '../intake/catalog/CatalogApps';
 import type { App } from '../model/apps';
 import { audited } from './audited';
 import type { AppPermission, Authorizer, Caller } from './Authorizer';
@@ -56,7 +56,7 @@ export interface RouterServices {
   httpAuth: HttpAuthService;
   auditor: AuditorService;
   authorizer: Authorizer;
-  apps: AppDiscovery;
+  apps: CatalogApps;
   store: Store;
   settings: Settings;
   loopHealth(): LoopHealth;

@@ -7,7 +7,7 @@ import {
   type ReleaseRequest,
   type ReleaseResult,
 } from '@throughline/backstage-plugin-common';
-import type { LoopServices } from '../engine/loop/HeldStage';
+import type { EngineServices } from '../engine/loop/HeldStage';
 import type { Releases } from '../engine/releases/Releases';
 import { previewAdoption } from '../engine/stages/adoption';
 import { decommission } from '../engine/stages/decommission';
@@ -21,7 +21,7 @@ export interface WriteServices
   extends
     ReadServices,
     Pick<
-      LoopServices,
+      EngineServices,
       'clusters' | 'promoter' | 'renderer' | 'logger' | 'wake'
     > {
   releases: Releases;

@@ -1,6 +1,6 @@
 import type { Knex } from 'knex';
 import type { RolloutChange } from '../engine/loop/recordChange';
-import type { Need } from '../model/promotion';
+import type { WaitForPerson } from '../model/promotion';
 import { AppTable } from './AppTable';
 import { DutyTable } from './DutyTable';
 import { isPostgres } from './engine';
@@ -22,7 +22,7 @@ import { StageTable } from './StageTable';
 import { TraceTables } from './TraceTables';
 
 /** Runs in the transaction in which a release starts to wait for a person. */
-export type NeedListener = (need: Need, store: Store) => Promise<void>;
+export type WaitListener = (wait: WaitForPerson, store: Store) => Promise<void>;
 
 /** Runs in the transaction that stores the change, with that transaction's store. */
 export type RolloutListener = (
@@ -32,7 +32,7 @@ export type RolloutListener = (
 
 interface Listeners {
   rollout: RolloutListener[];
-  need: NeedListener[];
+  wait: WaitListener[];
   change: Array<() => void>;
 }
 
@@ -62,7 +62,7 @@ export class Store {
     private readonly leaseMs: number,
     private readonly listeners: Listeners = {
       rollout: [],
-      need: [],
+      wait: [],
       change: [],
     },
     private readonly onCommit?: Array<() => void>,
@@ -132,12 +132,12 @@ export class Store {
     this.changed();
   }
 
-  onNeed(listener: NeedListener): void {
-    this.listeners.need.push(listener);
+  onWaitForPerson(listener: WaitListener): void {
+    this.listeners.wait.push(listener);
   }
 
-  async announceNeed(need: Need): Promise<void> {
-    for (const listener of this.listeners.need) await listener(need, this);
+  async announceWaitForPerson(wait: WaitForPerson): Promise<void> {
+    for (const listener of this.listeners.wait) await listener(wait, this);
   }
 
   /** Hears, after the commit, of each change that the API could show. */

@@ -1,6 +1,7 @@
 import type { EventsService } from '@backstage/plugin-events-node';
 import { Throttle } from '../runtime/Throttle';
-import { hintOf, REPO_TOPICS, repoKey, type RepoHint } from './repoHints';
+import { hintOf, REPO_TOPICS, type RepoHint } from './repoHints';
+import { repoKey } from './repoKey';
 
 /** So that a flood of webhooks cannot turn into a flood of calls to the Git host. */
 export const WEBHOOK_PAUSE_MS = 2000;
@@ -44,7 +45,6 @@ export class RepoEvents {
       this.#forget(old);
     }
     const repo = repoKey(repoUrl);
-    if (!repo) return;
     this.#followers.set(key, { repo, since: now, wake });
     this.#keysByRepo.set(
       repo,
@@ -54,7 +54,7 @@ export class RepoEvents {
 
   /** When this process last heard of the repo. */
   lastEventAt(repoUrl: string): number | undefined {
-    return this.#lastEvents.get(repoKey(repoUrl) ?? '');
+    return this.#lastEvents.get(repoKey(repoUrl));
   }
 
   onHint(listener: (hint: RepoHint) => void): void {

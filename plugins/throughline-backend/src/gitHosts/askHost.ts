@@ -36,7 +36,7 @@ export function askHost<S extends PacedStep, T>(
     return { answered: false, step, wakeAt: dueAt };
   try {
     const result = context.inBackground(`${step.id}/${what}`, async () => {
-      const askedAt = services.ambient.now();
+      const askedAt = services.clock.now();
       return { askedAt, value: await work() };
     });
     return result

@@ -19,7 +19,7 @@ function waiting() {
         const context = {
           now: world.now,
           services: {
-            ambient: { now: () => world.now },
+            clock: { now: () => world.now },
             settings: { git: { pollIntervalMs: 30_000 } },
             gitHosts: { repo: () => ({ getPullRequest: world.host }) },
             repoEvents: { follow() {}, lastEventAt: () => world.eventAt },

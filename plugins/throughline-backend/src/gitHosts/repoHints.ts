@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { repoKey } from './repoKey';
 
 /** What a webhook claims. Anyone may have sent it, so it only says where to look. */
 export interface RepoHint {
@@ -60,8 +61,8 @@ const payloads = z.union([gitlab, github]);
 /** It goes by the payload's shape, since the headers do not reach a subscriber in another process. */
 export function hintOf(payload: unknown): RepoHint | undefined {
   const { data } = payloads.safeParse(payload);
-  const repo = data && repoKey(data.url);
-  if (!repo) return undefined;
+  if (!data || !URL.canParse(data.url)) return undefined;
+  const repo = repoKey(data.url);
   if (data.isPullRequest) return { repo };
   const [, ref] = /^refs\/(?:heads|tags)\/(.+)$/.exec(data.ref ?? '') ?? [];
   if (!ref) return undefined;
@@ -69,11 +70,4 @@ export function hintOf(payload: unknown): RepoHint | undefined {
     repo,
     push: { ref, mayBeDefault: (data.defaultBranch ?? ref) === ref },
   };
-}
-
-/** The same text for each way to write a repo's URL. */
-export function repoKey(url: string): string | undefined {
-  if (!URL.canParse(url)) return undefined;
-  const { host, pathname } = new URL(url);
-  return `${host}${pathname}`.toLowerCase().replace(/(\.git)?\/?$/, '');
 }

@@ -21,7 +21,7 @@ export interface PastRollout extends Pick<
 }
 
 /** One change in one stage, with all attempts in a row to make it. */
-export interface Deployment {
+export interface DoraDeployment {
   release: number;
   /** When its first attempt ended. */
   at: number;
@@ -33,7 +33,7 @@ export interface Deployment {
   failedAt?: number;
 }
 
-export interface Window {
+export interface Period {
   since: number;
   until: number;
 }

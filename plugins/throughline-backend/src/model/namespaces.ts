@@ -50,4 +50,4 @@ export type Refusal =
   | { cause: 'taken'; by: string }
   | { cause: 'left behind'; claim: string };
 
-export type Verdict = 'use' | 'create' | Refusal;
+export type ClaimVerdict = 'use' | 'create' | Refusal;

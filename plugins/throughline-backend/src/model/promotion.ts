@@ -60,7 +60,11 @@ export interface Wait {
 }
 
 /** A release that has begun to wait for a person. */
-export type Need = { app: App; stage: string; pending: PendingPromotion } & (
+export type WaitForPerson = {
+  app: App;
+  stage: string;
+  pending: PendingPromotion;
+} & (
   | { kind: 'approval'; groups: string[]; count: number }
   | { kind: 'removal'; removals: api.ReleaseRemoval[] }
 );

@@ -25,7 +25,7 @@ const plan = (snapshot: object, more = {}) =>
     snapshot,
     services: {
       ...rules,
-      ambient: { newSpanId: () => 'id' },
+
       store: {
         rollouts: { newest: async () => undefined },
         apps: { find: async () => ({ entity }) },

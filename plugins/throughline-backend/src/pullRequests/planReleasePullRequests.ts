@@ -1,4 +1,5 @@
 import type { Snapshot } from '../model/releases/types';
+import { newSpanId } from '../model/tracing/ids';
 import { StepFailure, type RolloutContext } from '../workloads/RolloutContext';
 import { originOf, type OriginInput, type OriginRules } from './originOf';
 import type { ReleasePullRequestStep } from './types';
@@ -14,7 +15,7 @@ export async function planReleasePullRequests({
   // What an observed stage finds has been deployed already.
   if (!target || driver === 'observe' || decision?.kind === 'rollback')
     return [];
-  const { store, ambient } = services;
+  const { store } = services;
   const last = await store.rollouts.newest({ app, stage, state: 'Succeeded' });
   const running =
     last && (await store.releases.get(app, last.release)).snapshot;
@@ -29,7 +30,6 @@ export async function planReleasePullRequests({
       accepted: snapshot.application
         ? lastTarget?.releasePullRequest && running
         : snapshot,
-      newSpanId: ambient.newSpanId,
     },
     services,
   );
@@ -37,10 +37,10 @@ export async function planReleasePullRequests({
 
 /** One step for each origin of the workloads that differ from `running`. */
 export function releasePullRequestSteps(
-  input: OriginInput & { running?: Snapshot; newSpanId(): string },
+  input: OriginInput & { running?: Snapshot },
   rules: OriginRules,
 ): ReleasePullRequestStep[] {
-  const { snapshot, running, target, newSpanId } = input;
+  const { snapshot, running, target } = input;
   // Unchanged workloads too: a FIAAS Application's next rollout takes this one's origins as accepted.
   for (const { name, origin } of snapshot.definition.workloads)
     if (origin) originOf(name, input, rules);

@@ -176,7 +176,7 @@ describe('a release pull request, at a stand-in for GitHub', () => {
     let result: { value: unknown } | undefined;
     const context = {
       rollout: { ...key, release: 1, target: { releasePullRequest: target } },
-      services: { gitHosts, ambient: Date, traceUrl: () => undefined },
+      services: { gitHosts, clock: Date, traceUrl: () => undefined },
       paused,
       confirm: async () => {},
       inBackground(_: string, work: () => Promise<unknown>) {

@@ -29,7 +29,7 @@ it("takes an app's change while more apps than there are workers wait for anothe
   });
   const discovery = new Discovery({
     logger: mockServices.logger.mock(),
-    ambient: { now: Date.now },
+    clock: { now: Date.now },
     settings: { discovery: { quietPeriodMs: 0, maxWaitMs: 0 } },
     store: { rollouts: { newest: async () => undefined } },
     observer: {

@@ -11,7 +11,7 @@ import type { Peers } from '../database/Peers';
 import type { Loop } from '../engine/loop/Loop';
 import { admitDue } from '../engine/promotion/admitDue';
 import type { RepoEvents } from '../gitHosts/RepoEvents';
-import type { AppDiscovery } from '../intake/catalog/CatalogApps';
+import type { CatalogApps } from '../intake/catalog/CatalogApps';
 import type { Discovery } from '../intake/discovery/Discovery';
 import type { StageFinder } from '../intake/discovery/StageFinder';
 import type { ApplicationIntake } from '../intake/fiaas/ApplicationIntake';
@@ -22,7 +22,7 @@ import { trimHistory } from '../reporting/retention/trimHistory';
 import type { Signals } from '../reporting/Signals';
 import type { Telemetry } from '../reporting/telemetry/Telemetry';
 import { localTasks } from '../runtime/schedule';
-import type { GateKeeper } from '../workloads/gate/GateKeeper';
+import type { Gate } from '../workloads/gate/Gate';
 import type { Observer } from '../workloads/watching/Observer';
 
 type Services = Parameters<typeof admitDue>[0] & {
@@ -37,10 +37,10 @@ type Services = Parameters<typeof admitDue>[0] & {
 };
 
 interface Workers {
-  apps: AppDiscovery;
+  apps: CatalogApps;
   discovery: Discovery;
   finder: StageFinder;
-  gate: GateKeeper;
+  gate: Gate;
   health: Health;
   intake: ApplicationIntake;
   loop: Loop;
@@ -69,14 +69,14 @@ export async function runInBackground(
     telemetry,
   }: Workers,
 ): Promise<void> {
-  const { ambient, logger, observer, repoEvents, scheduler, settings, store } =
+  const { clock, logger, observer, repoEvents, scheduler, settings, store } =
     services;
   const every = localTasks(scheduler, logger);
   const duty: typeof every = (id, ms, fn) => {
     // A start takes a round of its own: settings may have changed, and webhooks been missed.
     let restMs = 0;
     return every(id, ms, async () => {
-      const isOurs = await store.duties.take(id, ambient.now(), restMs);
+      const isOurs = await store.duties.take(id, clock.now(), restMs);
       restMs = ms;
       if (isOurs) await fn();
     });
@@ -86,7 +86,7 @@ export async function runInBackground(
     await every('admit-due', 1000, () => admitDue(services));
     await every('deliver-telemetry', 1000, async () => telemetry.deliver());
     await duty('trim-history', settings.retention.intervalMs, () =>
-      trimHistory(services, settings.retention, ambient.now()),
+      trimHistory(services, settings.retention, clock.now()),
     );
     await duty('poll-sources', pollIntervalMs, () =>
       // A catalog that is down stops no known app's releases.

@@ -1,4 +1,4 @@
-import type { LoopServices } from '../engine/loop/HeldStage';
+import type { EngineServices } from '../engine/loop/HeldStage';
 import type { Namespace } from '../kubernetes/Namespace';
 import type { Snapshot } from '../model/releases/types';
 import type { LeafStep, Rollout } from '../model/rollouts/types';
@@ -8,7 +8,7 @@ export interface RolloutContext {
   rollout: Rollout;
   snapshot: Snapshot;
   namespace: Namespace;
-  services: LoopServices;
+  services: EngineServices;
   now: number;
   /** Set while the stage is paused: why nothing may be written. */
   paused?: string;

@@ -12,7 +12,7 @@ import { messageOf } from '../../runtime/messageOf';
 import type { ReadServices } from '../readStatus';
 import { compare } from './compare';
 
-type Services = Pick<ReadServices, 'store' | 'pipelines' | 'ambient'>;
+type Services = Pick<ReadServices, 'store' | 'pipelines' | 'clock'>;
 
 /** Chooses the two sides that a query means, and compares them. */
 export async function readDiff(
@@ -81,7 +81,7 @@ async function newestOf(store: Store, app: App): Promise<Release> {
 
 /** What a promotion would take, or the newest release if the stage has it already. */
 async function promotable(
-  { store, pipelines, ambient }: Services,
+  { store, pipelines, clock }: Services,
   app: App,
   stage: string,
 ): Promise<Release> {
@@ -94,7 +94,7 @@ async function promotable(
     stage: stageOf(pipelines, newest, stage),
     newest,
     current,
-    now: ambient.now(),
+    now: clock.now(),
   });
   if (next.release !== undefined)
     return store.releases.get(app.name, next.release);

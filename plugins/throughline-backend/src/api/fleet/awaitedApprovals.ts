@@ -16,7 +16,7 @@ export interface Viewer {
 
 /** Oldest first, each with what keeps the viewer from approving it. */
 export async function awaitedApprovals(
-  { store, pipelines, ambient }: ReadServices,
+  { store, pipelines, clock }: ReadServices,
   apps: App[],
   viewer: Viewer,
 ): Promise<AwaitedApproval[]> {
@@ -40,7 +40,7 @@ export async function awaitedApprovals(
         { store, app, pipelines },
         pending.stage,
         pending,
-        ambient.now(),
+        clock.now(),
       ));
     if (
       !app ||

@@ -1,4 +1,4 @@
-import type { HeldStage, LoopServices } from '../../engine/loop/HeldStage';
+import type { HeldStage, EngineServices } from '../../engine/loop/HeldStage';
 import type { Clusters } from '../../kubernetes/Clusters';
 import { mayPass } from '../../model/errors/classify';
 import { isRefusal, unlessMissing } from '../../model/errors/KubernetesError';
@@ -39,7 +39,7 @@ export async function cleanUpJobs(
 
 async function cleanUpJob(
   job: JobCleanup,
-  { clusters, settings, logger }: LoopServices,
+  { clusters, settings, logger }: EngineServices,
 ): Promise<Outcome> {
   if (!clusters.has(job.cluster)) return {};
   const obstacle = `Waiting for Job ${job.name} of an earlier rollout to stop`;

@@ -45,7 +45,7 @@ async function follow(
   stage: HeldStage,
   job: JobCleanup,
 ): Promise<Followed & { failure?: string }> {
-  const { clusters, ambient, logger } = stage.services;
+  const { clusters, clock, logger } = stage.services;
   const { task, ...cleanup } = job;
   if (!task) return { next: job };
   if (!clusters.has(job.cluster)) return {};
@@ -54,7 +54,7 @@ async function follow(
       clusters.namespace(job),
       stage.record,
       { ...job, task },
-      ambient.now(),
+      clock.now(),
       () => stage.confirm(),
     );
     return await (job.action === 'stop'

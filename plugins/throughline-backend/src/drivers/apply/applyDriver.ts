@@ -3,7 +3,7 @@ import {
   type Manifest,
 } from '@throughline/backstage-plugin-spec';
 import { assertNotServed, takeHosts } from '../../engine/hosts/rolloutHosts';
-import { keeping } from '../../engine/rendering/renderRelease';
+import { withKeptChoices } from '../../engine/rendering/renderRelease';
 import { usesOf } from '../../model/hosts/usesOf';
 import { toKind } from '../../model/objects';
 import type { Survey } from '../../model/rollouts/planRollout';
@@ -32,7 +32,7 @@ export async function surveyRendered(context: RolloutContext): Promise<Survey> {
   const { rollout, snapshot, namespace, services } = context;
   const keptIn = await services.store.keptChoices.of(rollout.app);
   const rendered = await services.renderer.render(
-    keeping({ ...rollout, snapshot }, keptIn(rollout.stage)),
+    withKeptChoices({ ...rollout, snapshot }, keptIn(rollout.stage)),
     namespace,
     {
       aside(work) {

@@ -51,7 +51,7 @@ export class Applications {
   }
 
   /** An owner or parent. Undefined if there is none of that name. */
-  readKeeper<K extends keyof Kinds>(
+  readOwner<K extends keyof Kinds>(
     kind: K,
     { cluster, namespace }: Place,
     name: string,

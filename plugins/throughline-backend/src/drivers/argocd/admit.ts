@@ -44,7 +44,7 @@ export async function surveyApplication(
   const admitted = await admit(context);
   const { application, fields } = admitted;
   if (!context.rollout.decision?.takeOver) assertNoConflict(context, admitted);
-  await checkKeepers(context, admitted);
+  await checkOwners(context, admitted);
   return {
     workloads: context.snapshot.workloads.map(({ name, image }) => {
       // An artifact, such as the chart, may change any workload.
@@ -128,7 +128,7 @@ export function assertStillSet(
 }
 
 /** Throws if what keeps the Application would undo the edit at once. Gives a warning if it may do so later. */
-export async function checkKeepers(
+export async function checkOwners(
   { services: { applications } }: RolloutContext,
   { target, application, fields }: Admitted,
 ): Promise<string | undefined> {
@@ -139,14 +139,14 @@ export async function checkKeepers(
   const owner = applicationSetOf(application);
   const set =
     owner &&
-    (await applications.readKeeper('ArgoApplicationSet', target, owner));
+    (await applications.readOwner('ArgoApplicationSet', target, owner));
   const refusal = set && explainSetUndoes(set, application, edits);
   if (refusal) throw new StepFailure(`${title} ${refusal}`);
 
   const ref = parentOf(application);
   const parent =
     ref &&
-    (await applications.readKeeper(
+    (await applications.readOwner(
       'ArgoApplication',
       { ...target, ...ref },
       ref.name,

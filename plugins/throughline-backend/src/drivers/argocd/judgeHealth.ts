@@ -1,7 +1,7 @@
 import type { Snapshot } from '../../model/releases/types';
 import { imageOf } from '../../workloads/arrival/findRunners';
 import { isImage } from '../../workloads/arrival/images';
-import type { Verdict } from '../../workloads/kinds/deployment/judgeDeployment';
+import type { ReadinessVerdict } from '../../workloads/kinds/deployment/judgeDeployment';
 import { isReconciledSince, quote, type Application } from './application';
 import { runsWorkload } from './whose';
 
@@ -11,7 +11,7 @@ export function judgeHealth(
   released: Pick<Snapshot, 'definition' | 'workloads' | 'artifacts'>,
   workload: string,
   syncedAt: string | undefined,
-): Verdict {
+): ReadinessVerdict {
   if (!isReconciledSince(application, syncedAt))
     return { outcome: 'waiting', reason: 'its status is older than the sync' };
   const { resources = [], health, summary } = application.status ?? {};

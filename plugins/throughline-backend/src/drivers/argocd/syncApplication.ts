@@ -7,7 +7,7 @@ import {
   type RolloutContext,
   type StepReport,
 } from '../../workloads/RolloutContext';
-import { admit, assertNoConflict, checkKeepers, type Admitted } from './admit';
+import { admit, assertNoConflict, checkOwners, type Admitted } from './admit';
 import { ANNOTATION_REFRESH } from './application';
 import {
   ANNOTATION_CLAIMS,
@@ -148,7 +148,7 @@ export async function syncApplication(
     };
   }
 
-  const warning = (await checkKeepers(context, admitted)) ?? step.warning;
+  const warning = (await checkOwners(context, admitted)) ?? step.warning;
   const next: SyncRequest = {
     rollout: rollout.id,
     count: (request?.count ?? 0) + 1,

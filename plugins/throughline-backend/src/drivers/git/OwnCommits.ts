@@ -1,6 +1,6 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
 import type { Pipelines } from '../../config/Pipelines';
-import type { LoopServices } from '../../engine/loop/HeldStage';
+import type { EngineServices } from '../../engine/loop/HeldStage';
 import { templateValuesOf } from '../../engine/promotion/targetOf';
 import type { App } from '../../model/apps';
 import type { Release } from '../../model/releases/types';
@@ -13,7 +13,7 @@ import type { GitTarget } from './types';
 const FULL_COMMIT = /^[\da-f]{40}$/;
 
 type Services = Pick<
-  LoopServices,
+  EngineServices,
   'store' | 'gitHosts' | 'checkouts' | 'logger'
 > & { pipelines: Pipelines };
 

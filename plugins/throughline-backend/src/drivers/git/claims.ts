@@ -1,11 +1,11 @@
 import type { Assignment } from '@throughline/backstage-plugin-spec';
 import type { Store } from '../../database/Store';
+import { repoKey } from '../../gitHosts/repoKey';
 import { stageId } from '../../model/consent';
 import type { Rollout } from '../../model/rollouts/types';
 import { digest } from '../../runtime/digest';
 import { StepFailure } from '../../workloads/RolloutContext';
 import { fileFor, keyInFile } from './files/setVersions';
-import { repoKey } from './names';
 import type { FileClaim, GitTarget } from './types';
 
 type Claimant = Pick<Rollout, 'id' | 'app' | 'stage' | 'target' | 'decision'>;

@@ -1,7 +1,7 @@
 import { defaultScmResolveUrl } from '@backstage/integration';
+import { repoKey } from '../../gitHosts/repoKey';
 import type { AppEntity } from '../../model/apps';
 import { resolveSource, type SourcePlace } from '../../sources/resolveSource';
-import { repoKey } from './names';
 import type { GitTarget } from './types';
 
 type Located = Pick<AppEntity, 'source' | 'location'>;

@@ -32,12 +32,6 @@ export function explainInvalidRepo(repo: string): string | undefined {
     : undefined;
 }
 
-/** The same for each way to write one repo's URL. */
-export function repoKey(repo: string): string {
-  const { host, pathname } = new URL(repo);
-  return `${host}${pathname.replace(/(?<!\/)\/+$/, '').replace(/\.git$/, '')}`.toLowerCase();
-}
-
 /** The rollout's own branch. A restart finds it by this name. */
 export function branchOf({
   app,

@@ -24,7 +24,7 @@ function setUp(removal?: string) {
       },
     },
     services: {
-      ambient: { now: () => clock.now },
+      clock: { now: () => clock.now },
       background: new Background(),
       checkouts: new Checkouts(),
       gitHosts: { repo: () => host },

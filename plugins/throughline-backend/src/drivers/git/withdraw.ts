@@ -1,11 +1,11 @@
-import type { HeldStage, LoopServices } from '../../engine/loop/HeldStage';
+import type { EngineServices, HeldStage } from '../../engine/loop/HeldStage';
 import { literal } from '../../gitHosts/markdown';
+import { repoKey } from '../../gitHosts/repoKey';
 import type { Rollout } from '../../model/rollouts/types';
 import { backoff } from '../../runtime/backoff';
 import { logError } from '../../runtime/logError';
 import { messageOf } from '../../runtime/messageOf';
 import { StepDelay, StepFailure } from '../../workloads/RolloutContext';
-import { repoKey } from './names';
 import type { Withdrawal } from './types';
 
 const LONGEST_PAUSE_MS = 60_000;
@@ -23,7 +23,7 @@ export async function withdraw(
 ): Promise<Outcome> {
   const { memory } = stage.record;
   const due = memory.withdrawals ?? [];
-  const now = stage.services.ambient.now();
+  const now = stage.services.clock.now();
   const left = due.flatMap(one => attempt(stage, current, one, now) ?? []);
   if (due.some(one => !left.includes(one)))
     await stage.save({ memory: { ...memory, withdrawals: left } });
@@ -88,7 +88,7 @@ function attempt(
 }
 
 async function close(
-  { gitHosts, logger }: LoopServices,
+  { gitHosts, logger }: EngineServices,
   { repo: url, head, base, comment }: Withdrawal,
 ): Promise<void> {
   const repo = gitHosts.repo(url);

@@ -1,7 +1,7 @@
 import { logRetry } from '../../model/errors/logRetry';
 import type { StageKey } from '../../model/rollouts/types';
 import { WorkQueue, type WorkResult } from '../../runtime/WorkQueue';
-import type { LoopServices } from '../loop/HeldStage';
+import type { EngineServices } from '../loop/HeldStage';
 import { findDrift } from './findDrift';
 import { strayJobs, strayObjects } from './strays';
 
@@ -11,7 +11,7 @@ type Check = StageKey & { cluster?: string };
 export class DriftWatcher {
   readonly #queue: WorkQueue<Check>;
 
-  constructor(private readonly services: LoopServices) {
+  constructor(private readonly services: EngineServices) {
     this.#queue = new WorkQueue<Check>({
       keyOf: ({ app, stage }) => `${app}:${stage}`,
       // A check that follows an event waits for no cluster: that watch is up.

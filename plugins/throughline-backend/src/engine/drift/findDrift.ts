@@ -7,7 +7,7 @@ import {
   stampsOf,
   type Intent,
 } from '../../workloads/writing/stamps';
-import type { LoopServices } from '../loop/HeldStage';
+import type { EngineServices } from '../loop/HeldStage';
 import { readPause } from '../stages/pause';
 
 export interface Drift {
@@ -24,7 +24,7 @@ export interface Drift {
  * Only workloads that passed count: after a failed rollout, whoever undoes it by hand must not be undone.
  */
 export async function findDrift(
-  services: LoopServices,
+  services: EngineServices,
   record: StageRecord,
   current: Rollout,
 ): Promise<Drift[]> {

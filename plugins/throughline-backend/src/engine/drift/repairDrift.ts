@@ -26,7 +26,7 @@ export async function repairDrift(
   stage: HeldStage,
   current: Rollout,
 ): Promise<TurnResult> {
-  const { ambient, logger } = stage.services;
+  const { clock, logger } = stage.services;
   let drifts: Drift[];
   try {
     drifts = await findDrift(stage.services, stage.record, current);
@@ -46,7 +46,7 @@ export async function repairDrift(
     return { idle: true };
   }
   if (drifts.length === 0) return { idle: true };
-  const now = ambient.now();
+  const now = clock.now();
   const { memory } = stage.record;
   const count =
     memory.repairs && now - memory.repairs.at < CALM_AFTER_MS
@@ -106,13 +106,13 @@ async function addEvent(
   note: Note,
   among: number,
 ): Promise<void> {
-  const { store, ambient } = stage.services;
+  const { store, clock } = stage.services;
   const last = await store.events.list(stage.record, among);
   if (
     note.kind === 'repaired' ||
     !last.some(({ message }) => message === note.message)
   )
-    await store.events.add(stage.record, { ...note, time: ambient.now() });
+    await store.events.add(stage.record, { ...note, time: clock.now() });
 }
 
 /** Something that keeps undoing the repair must not be fought at full speed. */

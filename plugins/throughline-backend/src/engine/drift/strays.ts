@@ -17,14 +17,14 @@ import type {
 } from '../../model/rollouts/types';
 import { isOwnedBy } from '../../workloads/writing/ownership';
 import { removeObject } from '../../workloads/writing/writeObjects';
-import type { HeldStage, LoopServices } from '../loop/HeldStage';
+import type { HeldStage, EngineServices } from '../loop/HeldStage';
 import { readPause } from '../stages/pause';
 
 // A create has no version to conflict on, so one from a replica that was frozen can land after its rollout has ended.
 
 /** The stage's Jobs that run although no rollout waits for them. */
 export function strayJobs(
-  { clusters }: LoopServices,
+  { clusters }: EngineServices,
   { app, stage, memory }: StageRecord,
   current: Rollout,
 ): JobCleanup[] {
@@ -61,7 +61,7 @@ export function strayJobs(
 
 /** The objects that were pruned, and are back with the stage's labels. It reads only the watches. */
 export async function strayObjects(
-  { clusters }: LoopServices,
+  { clusters }: EngineServices,
   record: StageRecord,
   current: Rollout,
 ): Promise<ObjectRef[]> {
@@ -120,7 +120,7 @@ export async function pruneStrays(
         await services.store.events.add(stage.record, {
           kind: 'repaired',
           message: `${ref.kind} ${ref.name} came back after it was pruned, and was removed again`,
-          time: services.ambient.now(),
+          time: services.clock.now(),
         });
     } catch (error) {
       const { reason, retry } = classify(error, current, services.logger);
@@ -135,7 +135,7 @@ export async function pruneStrays(
       await services.store.events.add(stage.record, {
         kind: 'not-repaired',
         message: `${back}, and cannot be removed: ${reason}`,
-        time: services.ambient.now(),
+        time: services.clock.now(),
       });
       left.push(ref);
     }

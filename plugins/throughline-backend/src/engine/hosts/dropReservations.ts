@@ -2,7 +2,7 @@ import type { Pipelines } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
 import type { StageKey } from '../../model/rollouts/types';
-import { usesIn } from './wishOf';
+import { usesIn } from './wantedHostsOf';
 
 /** For a stage whose rollout was refused a host or its namespace. It keeps what it serves, and a retry claims the rest. */
 export function dropReservation(

@@ -2,16 +2,16 @@ import type { Problem } from '@throughline/backstage-plugin-common';
 import type { Pipelines, Stage } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
-import type { HostUse, Wish } from '../../model/hosts/types';
+import type { HostUse, WantedHosts } from '../../model/hosts/types';
 import type { Snapshot } from '../../model/releases/types';
 import { asSentence } from '../../runtime/asSentence';
 import { messageOf } from '../../runtime/messageOf';
 import { grantOf } from '../namespaces/grantOf';
 import { targetOf } from '../promotion/targetOf';
 import { keptPatterns } from './keptPatterns';
-import { reserveHosts, type PlacedWish } from './reserveHosts';
+import { reserveHosts, type PlacedHosts } from './reserveHosts';
 import { tenantsOf } from './tenants';
-import { renderingStagesOf, usesIn, wishOf } from './wishOf';
+import { renderingStagesOf, usesIn, wantedHostsOf } from './wantedHostsOf';
 
 export interface HostRehearsal {
   problems: Problem[];
@@ -29,33 +29,38 @@ export async function rehearseHosts(
   snapshot: Snapshot,
   { previous, pipelines }: { previous?: Snapshot; pipelines: Pipelines },
 ): Promise<HostRehearsal> {
-  const place = async (wish: Wish, stage: Stage): Promise<PlacedWish> => {
+  const place = async (
+    ofStage: WantedHosts,
+    stage: Stage,
+  ): Promise<PlacedHosts> => {
     const tenants =
-      wish.uses.length > 0 ? await tenantsOf(store, wish.claimant) : [];
+      ofStage.uses.length > 0 ? await tenantsOf(store, ofStage.claimant) : [];
     const shutOut =
       tenants.length > 0 &&
       !tenants.includes(app.name) &&
-      grantOf(pipelines, { ...wish.claimant, target: targetOf(app, stage) }) !==
-        'shared';
-    return { ...wish, tenants, shutOut };
+      grantOf(pipelines, {
+        ...ofStage.claimant,
+        target: targetOf(app, stage),
+      }) !== 'shared';
+    return { ...ofStage, tenants, shutOut };
   };
   const keptIn = await store.keptChoices.of(app.name);
-  const wishes: PlacedWish[] = [];
+  const byStage: PlacedHosts[] = [];
   for (const stage of renderingStagesOf(pipelines, app, snapshot)) {
-    let wish: Wish;
+    let ofStage: WantedHosts;
     try {
-      wish = wishOf(app, stage, snapshot, keptIn(stage.name));
+      ofStage = wantedHostsOf(app, stage, snapshot, keptIn(stage.name));
     } catch (error) {
       const message = `The release cannot be rendered for stage ${stage.name}.`;
       return {
         problems: [{ severity: 'error', message, fix: messageOf(error) }],
       };
     }
-    wishes.push(await place(wish, stage));
+    byStage.push(await place(ofStage, stage));
   }
 
   let before: Map<string, HostUse> | undefined;
-  const refusals = await reserveHosts(store, app.name, wishes, {
+  const refusals = await reserveHosts(store, app.name, byStage, {
     keptPatterns: keptPatterns(pipelines),
     wantedBefore(stage, host) {
       before ??= previous && usesIn(pipelines, app, previous);

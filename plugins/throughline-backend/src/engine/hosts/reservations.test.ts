@@ -157,7 +157,7 @@ it.each<[string, (context: RolloutContext) => Promise<unknown>]>([
 
 it('a rejection frees what only that release reserved', async () => {
   const rejectRelease = (id: number) =>
-    shop.decide(deciding => reject(deciding, id, { by: 'user:default/ada' }));
+    shop.decide(promotion => reject(promotion, id, { by: 'user:default/ada' }));
   await shop.push(withHosts({ prod: ['a.io'] }));
   await shop.push(withHosts({ prod: ['a.io', 'b.io'] }));
   await rejectRelease(2);

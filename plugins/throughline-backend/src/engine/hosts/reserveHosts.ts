@@ -1,11 +1,16 @@
 import type { Store } from '../../database/Store';
 import { indexByHost } from '../../model/hosts/overlap';
 import { sharePath } from '../../model/hosts/paths';
-import type { Holder, HostClaim, HostUse, Wish } from '../../model/hosts/types';
+import type {
+  Holder,
+  HostClaim,
+  HostUse,
+  WantedHosts,
+} from '../../model/hosts/types';
 import { explainTaken, holdersOf } from './explainTaken';
 import { withoutOutsiders } from './tenants';
 
-export interface PlacedWish extends Wish {
+export interface PlacedHosts extends WantedHosts {
   /** The apps that hold the stage's namespace. */
   tenants: string[];
   /** The namespace is another app's, so the stage may never deploy, and reserves nothing. */
@@ -25,7 +30,7 @@ export interface Refusal {
 export async function reserveHosts(
   store: Store,
   app: string,
-  wishes: PlacedWish[],
+  byStage: PlacedHosts[],
   {
     keptPatterns,
     wantedBefore,
@@ -35,11 +40,13 @@ export async function reserveHosts(
   },
 ): Promise<Refusal[]> {
   const whose = { app, state: 'reserved' } as const;
-  const wanted = wishes.flatMap(({ claimant: { stage, cluster }, uses }) =>
+  const wanted = byStage.flatMap(({ claimant: { stage, cluster }, uses }) =>
     uses.map((use): HostClaim => ({ ...use, ...whose, stage, cluster })),
   );
   const shutOut = new Set(
-    wishes.filter(wish => wish.shutOut).map(({ claimant }) => claimant.stage),
+    byStage
+      .filter(ofStage => ofStage.shutOut)
+      .map(({ claimant }) => claimant.stage),
   );
   if (
     shutOut.size === 0 &&
@@ -47,14 +54,14 @@ export async function reserveHosts(
   )
     return [];
 
-  const stages = new Set(wishes.map(({ claimant }) => claimant.stage));
+  const stages = new Set(byStage.map(({ claimant }) => claimant.stage));
   const claims = await store.hostClaims.lockOverlapping(
     wanted.map(({ host }) => host),
   );
   const refusals = new Map<string, Refusal>();
   const refused = new Set<string>();
-  for (const wish of wishes) {
-    const { claimant, uses, tenants } = wish;
+  for (const ofStage of byStage) {
+    const { claimant, uses, tenants } = ofStage;
     const { stage } = claimant;
     // The app's other stages count as this release will leave them, so that it can move a host among them.
     const standing = withoutOutsiders(claims, claimant, tenants).filter(
@@ -70,7 +77,7 @@ export async function reserveHosts(
       const reason =
         (isServed(use, overlapping)
           ? undefined
-          : explainTopLevel(use, wish, siblings(use.host))) ??
+          : explainTopLevel(use, ofStage, siblings(use.host))) ??
         explainTaken(use, claimant, overlapping, keptPatterns, {
           ingressesUnseen: true,
         });
@@ -100,7 +107,7 @@ function isServed(use: HostUse, holders: Holder[]): boolean {
 /** This holds across clusters and on shared hosts too, where stages may serve one host only if the spec says so for each. */
 function explainTopLevel(
   use: HostUse,
-  { claimant, topLevel }: Wish,
+  { claimant, topLevel }: WantedHosts,
   siblings: HostClaim[],
 ): string | undefined {
   const others = topLevel.has(use.host)

@@ -10,17 +10,17 @@ import type { RepoEvents } from '../../gitHosts/RepoEvents';
 import type { Clusters } from '../../kubernetes/Clusters';
 import type { MetricProviders } from '../../metrics/MetricProviders';
 import type { StageRecord } from '../../model/rollouts/types';
-import type { Ambient } from '../../model/tracing/ids';
 import type { TraceUrl } from '../../reporting/telemetry/traceUrl';
+import type { Clock } from '../../runtime/Clock';
 import type { WorkResult } from '../../runtime/WorkQueue';
-import type { GateKeeper } from '../../workloads/gate/GateKeeper';
+import type { Gate } from '../../workloads/gate/Gate';
 import { Overtaken } from '../../workloads/RolloutContext';
 import type { Observer } from '../../workloads/watching/Observer';
 import type { Promoter } from '../promotion/Promoter';
 import type { Renderer } from '../rendering/Renderer';
 import type { Background } from './Background';
 
-export interface LoopServices {
+export interface EngineServices {
   store: Store;
   clusters: Clusters;
   pipelines: Pipelines;
@@ -29,7 +29,7 @@ export interface LoopServices {
   metrics: MetricProviders;
   observer: Observer;
   applications: Applications;
-  gate: GateKeeper;
+  gate: Gate;
   repoEvents: RepoEvents;
   background: Background;
   gitHosts: GitHosts;
@@ -48,7 +48,7 @@ export interface LoopServices {
     | 'limits'
     | 'loop'
   >;
-  ambient: Ambient;
+  clock: Clock;
   logger: LoggerService;
   wake(stages: BusyStage[]): void;
 }
@@ -61,7 +61,7 @@ export interface TurnResult extends WorkResult {
 /** A stage for the length of one turn. Once anything else has changed it, each method throws `Overtaken`. */
 export class HeldStage {
   constructor(
-    readonly services: LoopServices,
+    readonly services: EngineServices,
     public record: StageRecord,
   ) {}
 

@@ -81,7 +81,7 @@ async function setUp(argo: RequestListener = () => {}) {
           provider: { fill: () => 'q', query },
         }),
       },
-      ambient: { now: () => Date.now() },
+      clock: { now: () => Date.now() },
       settings: { loop: loopSettings.parse({}), limits: { jobsPerStage: 4 } },
       ...more,
     };

@@ -10,7 +10,7 @@ import { WorkQueue, type WorkResult } from '../../runtime/WorkQueue';
 import { DriftWatcher } from '../drift/DriftWatcher';
 import { Background } from './Background';
 import { Bursts } from './Bursts';
-import { HeldStage, type LoopServices, type TurnResult } from './HeldStage';
+import { HeldStage, type EngineServices, type TurnResult } from './HeldStage';
 import { laneOf } from './laneOf';
 import { LoadedRollouts } from './LoadedRollouts';
 import { Progress, type Pulse } from './Progress';
@@ -40,14 +40,14 @@ export class Loop implements ClusterListener {
   readonly #progress: Progress;
   readonly #loaded = new LoadedRollouts();
   readonly #bursts = new Bursts(Date.now);
-  readonly #services: LoopServices;
+  readonly #services: EngineServices;
   readonly #drift: DriftWatcher;
   readonly #afterTurn: Array<(stage: StageKey) => void> = [];
   #renewedAt = 0;
   #mustCheckAll = false;
 
   constructor(
-    services: Omit<LoopServices, 'wake' | 'background'>,
+    services: Omit<EngineServices, 'wake' | 'background'>,
     private readonly peers: Peers,
   ) {
     const { logger, settings } = services;

@@ -49,13 +49,13 @@ export class RolloutTurn {
 
   /** Ends the stage's rollout for an internal error, if it is unfinished, without running any step. */
   static async fail(stage: HeldStage, reason: string): Promise<void> {
-    const { store, ambient } = stage.services;
+    const { store, clock } = stage.services;
     const { app, rolloutId } = stage.record;
     const rollout = await store.rollouts.get(app, rolloutId);
     const release = await store.releases.get(app, rollout.release);
     if (isFinished(rollout.state)) return;
     await new RolloutTurn(stage, rollout, release).#store({
-      ...close(rollout.root, 'Failed', capitalized(reason), ambient.now()),
+      ...close(rollout.root, 'Failed', capitalized(reason), clock.now()),
       internal: true,
     });
   }
@@ -102,7 +102,7 @@ export class RolloutTurn {
 
   async #plan(): Promise<void> {
     const { rollout } = this;
-    const { ambient, logger } = this.stage.services;
+    const { clock, logger } = this.stage.services;
     const context = await this.#context();
     if (context.paused)
       return this.#stayPending(`The stage is ${context.paused}`);
@@ -115,9 +115,9 @@ export class RolloutTurn {
       this.#result = { retry };
       return retry
         ? this.#stayPending(sentence)
-        : this.#store(close(rollout.root, 'Failed', sentence, ambient.now()));
+        : this.#store(close(rollout.root, 'Failed', sentence, clock.now()));
     }
-    return this.#store(advance(planned.root, ambient.now()), {
+    return this.#store(advance(planned.root, clock.now()), {
       plan: planned.plan,
     });
   }
@@ -128,7 +128,7 @@ export class RolloutTurn {
 
   /** True if that started a step or an attempt, or made room for a queued task, which must be acted on at once. */
   async #runSteps(): Promise<boolean> {
-    const { ambient } = this.stage.services;
+    const { clock } = this.stage.services;
     const running = leavesOf(
       this.rollout.root,
       step => step.state === 'Running',
@@ -158,7 +158,7 @@ export class RolloutTurn {
       return outcome.value;
     });
 
-    const now = ambient.now();
+    const now = clock.now();
     const reported = new Map(
       reports.map(({ step }) => [
         step.id,
@@ -237,7 +237,7 @@ export class RolloutTurn {
   /** `willWrite`: only then does a pause matter. */
   async #context(willWrite = true): Promise<RolloutContext> {
     const { stage, rollout } = this;
-    const { ambient, background, wake } = stage.services;
+    const { clock, background, wake } = stage.services;
     const { app, id: rolloutId, target } = rollout;
     const wakeStage = () =>
       wake([{ app, stage: rollout.stage, rolloutId, cluster: target.cluster }]);
@@ -246,7 +246,7 @@ export class RolloutTurn {
       : undefined;
     const closure =
       willWrite && !pause
-        ? await findClosure(stage.services, rollout, ambient.now())
+        ? await findClosure(stage.services, rollout, clock.now())
         : undefined;
     this.#opensAt = closure?.until ?? Infinity;
     return {
@@ -257,7 +257,7 @@ export class RolloutTurn {
         return claimedNamespace(stage.services, rollout);
       },
       services: stage.services,
-      now: ambient.now(),
+      now: clock.now(),
       paused: pause ? describePause(pause) : closure?.reason,
       confirm: () => stage.confirm(),
       wake: wakeStage,

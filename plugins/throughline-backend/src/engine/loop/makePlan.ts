@@ -2,6 +2,7 @@ import { explainNoHold } from '../../drivers/observe/explainNoHold';
 import { survey } from '../../drivers/survey';
 import { planRollout } from '../../model/rollouts/planRollout';
 import type { GroupStep, Plan, StageMemory } from '../../model/rollouts/types';
+import { newSpanId } from '../../model/tracing/ids';
 import { planReleasePullRequests } from '../../pullRequests/planReleasePullRequests';
 import {
   StepFailure,
@@ -31,7 +32,7 @@ export async function makePlan(
     memory,
     survey: found,
     isKeptns: keptn.isKeptns,
-    newSpanId: services.ambient.newSpanId,
+    newSpanId,
   });
   const warnings = [
     ...(root.warnings ?? []),

@@ -59,7 +59,7 @@ function setUp(store: Store) {
     settings,
     pipelines: new Pipelines(settings),
     clusters: { namespaceObjects: () => objects } as any,
-    ambient: { now: Date.now },
+    clock: { now: Date.now },
   };
   const claim = (app: string, cluster = 'main') =>
     claimNamespace(services, {

@@ -6,18 +6,18 @@ import type {
 import { hasCode } from '../../model/errors/KubernetesError';
 import type {
   ClaimFacts,
+  ClaimVerdict,
   NamespaceClaim,
   Refusal,
-  Verdict,
 } from '../../model/namespaces';
 import type { Rollout } from '../../model/rollouts/types';
-import type { Ambient } from '../../model/tracing/ids';
+import type { Clock } from '../../runtime/Clock';
 import { StepDelay, StepFailure } from '../../workloads/RolloutContext';
 import { examineClaim, type ClaimServices } from './examineClaim';
 import { explainRefusal } from './explainRefusal';
 import { judgeClaim, marksFor, needsClaim } from './judgeClaim';
 
-type Services = ClaimServices & { ambient: Pick<Ambient, 'now'> };
+type Services = ClaimServices & { clock: Clock };
 type Claimant = Pick<Rollout, 'app' | 'stage' | 'release' | 'target'>;
 
 /** The rollout's namespace. Nothing is created in it unless it is still the one that the app has claimed. */
@@ -63,7 +63,7 @@ export async function claimNamespace(
 async function provide(
   objects: NamespaceObjects,
   facts: ClaimFacts,
-  verdict: Verdict,
+  verdict: ClaimVerdict,
 ): Promise<FoundNamespace> {
   if (verdict === 'use') return facts.found;
   if (verdict === 'create') return create(objects, facts);
@@ -99,10 +99,7 @@ async function create(
 }
 
 /** Judges again under the lock, since another app may have been quicker. */
-function record(
-  { store, ambient }: Services,
-  facts: ClaimFacts,
-): Promise<void> {
+function record({ store, clock }: Services, facts: ClaimFacts): Promise<void> {
   const { app, target } = facts.applicant;
   const { cluster, namespace } = target;
   const uid = typeof facts.found === 'object' ? facts.found.uid : undefined;
@@ -128,7 +125,7 @@ function record(
         namespace,
         app,
         uid,
-        since: ambient.now(),
+        since: clock.now(),
       });
   });
 }

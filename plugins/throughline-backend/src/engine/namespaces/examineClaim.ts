@@ -5,7 +5,11 @@ import type { Clusters } from '../../kubernetes/Clusters';
 import type { FoundNamespace } from '../../kubernetes/NamespaceObjects';
 import { consentOf, stageId } from '../../model/consent';
 import { isRefusal } from '../../model/errors/KubernetesError';
-import type { Applicant, ClaimFacts, Verdict } from '../../model/namespaces';
+import type {
+  Applicant,
+  ClaimFacts,
+  ClaimVerdict,
+} from '../../model/namespaces';
 import { pathOf, type LiveObject } from '../../model/objects';
 import { grantOf } from './grantOf';
 import { judgeClaim } from './judgeClaim';
@@ -36,7 +40,7 @@ export async function examineClaim(
   services: ClaimServices,
   applicant: Applicant,
   found: FoundNamespace,
-): Promise<{ facts: ClaimFacts; verdict: Verdict }> {
+): Promise<{ facts: ClaimFacts; verdict: ClaimVerdict }> {
   const facts = await factsOf(services, applicant, found);
   if (typeof judgeClaim(facts) === 'object')
     facts.vouchedFor = await isVouchedFor(services, applicant);

@@ -6,7 +6,7 @@ import type {
   ClaimFacts,
   NamespaceClaim,
   Refusal,
-  Verdict,
+  ClaimVerdict,
 } from '../../model/namespaces';
 import { explainRefusal } from './explainRefusal';
 import { grantOf } from './grantOf';
@@ -57,12 +57,12 @@ const factsWith = (more: Partial<ClaimFacts> = {}): ClaimFacts => ({
 const created = (more: Partial<ClaimFacts> = {}) =>
   live(marksFor(factsWith(more)));
 const noCreating = applicant({ createNamespace: false });
-const NO_CONSENT: Verdict = { cause: 'no consent' };
-const TAKEN: Verdict = { cause: 'taken', by: 'other' };
-const LEFT: Verdict = { cause: 'left behind', claim: 'c1' };
+const NO_CONSENT: ClaimVerdict = { cause: 'no consent' };
+const TAKEN: ClaimVerdict = { cause: 'taken', by: 'other' };
+const LEFT: ClaimVerdict = { cause: 'left behind', claim: 'c1' };
 
 // prettier-ignore
-const CASES: Array<[string, Partial<ClaimFacts>, Verdict]> = [
+const CASES: Array<[string, Partial<ClaimFacts>, ClaimVerdict]> = [
   ['a missing one is created', { found: 'missing' }, 'create'],
   ['a missing one is not claimed ahead of whoever makes it', { found: 'missing', applicant: noCreating }, { cause: 'missing' }],
   ['one that exists needs consent', {}, NO_CONSENT],

@@ -9,7 +9,7 @@ import type {
   Applicant,
   ClaimFacts,
   NamespaceClaim,
-  Verdict,
+  ClaimVerdict,
 } from '../../model/namespaces';
 import type { Target } from '../../model/rollouts/types';
 
@@ -22,7 +22,7 @@ export function needsClaim({ driver }: Pick<Target, 'driver'>): boolean {
 }
 
 /** Whether the app may use the namespace. */
-export function judgeClaim(facts: ClaimFacts): Verdict {
+export function judgeClaim(facts: ClaimFacts): ClaimVerdict {
   const { applicant, grant, found, claims, vouchedFor } = facts;
   const { cluster, createNamespace } = applicant.target;
   const live = typeof found === 'object' ? found : undefined;

@@ -6,8 +6,8 @@ import type { Release } from '../../model/releases/types';
 import { failedInternally } from '../../model/rollouts/advance';
 import type { Rollout } from '../../model/rollouts/types';
 import { verdictOf } from '../../model/rollouts/verdictOf';
-import type { Ambient } from '../../model/tracing/ids';
-import { stagesOf, type Deciding } from './candidates';
+import type { Clock } from '../../runtime/Clock';
+import { stagesOf, type PromotionContext } from './candidates';
 import { settleLine } from './line';
 import { lastGood, rollBack } from './rollBack';
 
@@ -15,12 +15,12 @@ import { lastGood, rollBack } from './rollBack';
 export class Promoter {
   constructor(
     private readonly pipelines: Pipelines,
-    private readonly ambient: Ambient,
+    private readonly clock: Clock,
   ) {}
 
   /** For the decisions that people ask for. */
-  deciding(store: Store, app: App): Deciding {
-    return { store, app, pipelines: this.pipelines, ambient: this.ambient };
+  contextOf(store: Store, app: App): PromotionContext {
+    return { store, app, pipelines: this.pipelines, clock: this.clock };
   }
 
   /** Sends a release on: from the stage that it has just passed or, if none is given, into the pipeline. */
@@ -58,12 +58,12 @@ export class Promoter {
       );
       const joining = {
         release: release.id,
-        since: this.ambient.now(),
+        since: this.clock.now(),
         askers: [],
         waits: [],
       };
       const { entered } = await settleLine(
-        this.deciding(store, app),
+        this.contextOf(store, app),
         stage.name,
         inLine ? undefined : joining,
       );
@@ -90,7 +90,7 @@ export class Promoter {
     }
     if (!(await this.#mustGoBack(store, release, rollout))) return [];
     const reason = `Release ${release.id} failed. ${rollout.reason}`;
-    const { started } = await rollBack(this.deciding(store, app), stage, {
+    const { started } = await rollBack(this.contextOf(store, app), stage, {
       reason,
     });
     return started ? [started] : [];

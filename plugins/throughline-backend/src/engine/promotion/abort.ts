@@ -3,7 +3,7 @@ import { isFinished } from '@throughline/backstage-plugin-common';
 import { awaitsTasks, stopTasks } from '../../checks/task/leftTasks';
 import type { Store } from '../../database/Store';
 import type { RolloutSummary, StageKey } from '../../model/rollouts/types';
-import type { LoopServices } from '../loop/HeldStage';
+import type { EngineServices } from '../loop/HeldStage';
 import { endRollout } from './startRollout';
 
 /** The stage's newest rollout. `expected` guards against acting on a newer one than the caller saw. */
@@ -25,7 +25,7 @@ export async function newestRollout(
 
 /** Ends the stage's unfinished rollout. The loop then stops its Jobs, and those that earlier ones have left. */
 export async function abort(
-  { store, ambient, wake }: Pick<LoopServices, 'store' | 'ambient' | 'wake'>,
+  { store, clock, wake }: Pick<EngineServices, 'store' | 'clock' | 'wake'>,
   key: StageKey,
   request: { by: string; rollout?: string; reason?: string },
 ): Promise<RolloutSummary> {
@@ -47,7 +47,7 @@ export async function abort(
     const memory = await endRollout(transaction, interrupted, {
       state: 'Aborted',
       reason: `Aborted by ${request.by}${why ? `: ${why}` : ''}`,
-      now: ambient.now(),
+      now: clock.now(),
     });
     await transaction.stages.save(interrupted, { memory: stopTasks(memory) });
     return {

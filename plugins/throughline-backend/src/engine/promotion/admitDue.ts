@@ -1,23 +1,23 @@
 import { logError } from '../../runtime/logError';
-import type { LoopServices } from '../loop/HeldStage';
+import type { EngineServices } from '../loop/HeldStage';
 import { settleLine } from './line';
 
 /** Lets in the releases whose soak, window or freeze has ended. It asks only the database. */
 export async function admitDue({
   store,
   promoter,
-  ambient,
+  clock,
   logger,
   wake,
 }: Pick<
-  LoopServices,
-  'store' | 'promoter' | 'ambient' | 'logger' | 'wake'
+  EngineServices,
+  'store' | 'promoter' | 'clock' | 'logger' | 'wake'
 >): Promise<void> {
-  for (const { app, stage } of await store.line.due(ambient.now())) {
+  for (const { app, stage } of await store.line.due(clock.now())) {
     try {
       const { entered } = await store.transaction(async transaction =>
         settleLine(
-          promoter.deciding(transaction, await transaction.apps.lock(app)),
+          promoter.contextOf(transaction, await transaction.apps.lock(app)),
           stage,
         ),
       );

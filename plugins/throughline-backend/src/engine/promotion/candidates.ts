@@ -3,16 +3,16 @@ import type { Pipelines, Stage } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
 import type { Release } from '../../model/releases/types';
-import type { Ambient } from '../../model/tracing/ids';
+import type { Clock } from '../../runtime/Clock';
 import { nextPromotion } from './eligibility';
 import type { Candidate } from './standing';
 
 /** One decision about one app. Unless it only reads, its store is a transaction that has locked the app. */
-export interface Deciding {
+export interface PromotionContext {
   store: Store;
   app: App;
   pipelines: Pipelines;
-  ambient: Ambient;
+  clock: Clock;
 }
 
 export function stagesOf(
@@ -24,7 +24,7 @@ export function stagesOf(
 
 /** Throws unless the release's pipeline has such a stage, and deploys there. */
 export async function candidateOf(
-  { store, app, pipelines }: Deciding,
+  { store, app, pipelines }: PromotionContext,
   stageName: string,
   id: number,
 ): Promise<Candidate> {
@@ -35,7 +35,7 @@ export async function candidateOf(
 export async function newestRelease({
   store,
   app,
-}: Deciding): Promise<Release> {
+}: PromotionContext): Promise<Release> {
   const newest =
     (await store.releases.newestDeployable(app.name)) ??
     (await store.releases.newest(app.name));
@@ -48,26 +48,26 @@ export async function newestRelease({
 
 /** With no release named, it takes the newest that may go, and never moves backwards. */
 export async function chooseRelease(
-  deciding: Deciding,
+  context: PromotionContext,
   stageName: string,
   id: number | undefined,
 ): Promise<Candidate> {
-  if (id !== undefined) return candidateOf(deciding, stageName, id);
-  const { store, app, pipelines, ambient } = deciding;
-  const newest = await newestRelease(deciding);
+  if (id !== undefined) return candidateOf(context, stageName, id);
+  const { store, app, pipelines, clock } = context;
+  const newest = await newestRelease(context);
   const next = await nextPromotion(store, {
     app,
     stage: deployingStage(pipelines, newest, stageName),
     newest,
     current: await store.rollouts.newest({ app: app.name, stage: stageName }),
-    now: ambient.now(),
+    now: clock.now(),
   });
   const chosen = next.release ?? next.alreadyThere;
   if (chosen === undefined)
     throw new ConflictError(
       `Nothing can be promoted to ${stageName}. ${next.reason}.`,
     );
-  return candidateOf(deciding, stageName, chosen);
+  return candidateOf(context, stageName, chosen);
 }
 
 function deployingStage(

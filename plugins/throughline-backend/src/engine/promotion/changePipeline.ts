@@ -1,12 +1,12 @@
 import { ConflictError, InputError, NotFoundError } from '@backstage/errors';
 import type { PipelineRequest } from '@throughline/backstage-plugin-common';
 import { explainForeignOwner } from '../../model/policy/assess';
-import type { Deciding } from './candidates';
+import type { PromotionContext } from './candidates';
 import { because, type By } from './promote';
 
 /** Moves an app out of its pipeline's policy, and records that in each of its stages. It deploys nothing. */
 export async function changePipeline(
-  { store, app, pipelines, ambient }: Deciding,
+  { store, app, pipelines, clock }: PromotionContext,
   { pipeline, by, reason }: By<PipelineRequest>,
 ): Promise<void> {
   if (!reason)
@@ -36,7 +36,7 @@ export async function changePipeline(
   await store.line.makeDue(app.name);
   for (const stage of await store.stages.ofApp(app.name))
     await store.events.add(stage, {
-      time: ambient.now(),
+      time: clock.now(),
       kind: 'pipeline-changed',
       message: `${by} moved the app from pipeline ${app.pipeline} to ${pipeline}${because(reason)}`,
     });

@@ -6,18 +6,18 @@ import type {
 import type { BusyStage } from '../../database/StageTable';
 import { explainRejection } from '../../model/policy/assess';
 import { distinctRemovals } from '../../model/releases/removals';
-import { stagesOf, type Deciding } from './candidates';
+import { stagesOf, type PromotionContext } from './candidates';
 import { settleLine } from './line';
 import { because, type By } from './promote';
 import { readRemovals } from './readRemovals';
 
 /** Lets a release remove what it lacks, in every stage. Wake `started` once the transaction has committed. */
 export async function confirmRemoval(
-  deciding: Deciding,
+  context: PromotionContext,
   id: number,
   { by, reason }: By<ConfirmationRequest>,
 ): Promise<{ removals: ReleaseRemoval[]; started: BusyStage[] }> {
-  const { store, app, pipelines, ambient } = deciding;
+  const { store, app, pipelines, clock } = context;
   const release = await store.releases.get(app.name, id);
   const marks = await store.marks.of(app.name);
   const own = marks.filter(mark => mark.release === id);
@@ -25,7 +25,7 @@ export async function confirmRemoval(
   if (rejection)
     throw new ConflictError(`${rejection}, so it will remove nothing.`);
 
-  const time = ambient.now();
+  const time = clock.now();
   const stages = stagesOf(pipelines, release).filter(
     ({ driver }) => driver !== 'observe',
   );
@@ -78,7 +78,7 @@ export async function confirmRemoval(
   });
   const started: BusyStage[] = [];
   for (const { name } of stages) {
-    const { entered } = await settleLine(deciding, name);
+    const { entered } = await settleLine(context, name);
     if (entered) started.push(entered.started);
   }
   return { removals, started };

@@ -83,12 +83,12 @@ it.each([
 
 it('does not roll back when the loop itself fails the rollout', async () => {
   const shop = await secondRelease(written);
-  const { pipelines, ambient } = await shop.decide(async deciding => deciding);
+  const { pipelines, clock } = await shop.decide(async promotion => promotion);
   const [record] = await shop.store.stages.ofApp('shop');
   const services = {
     store: shop.store,
-    ambient,
-    promoter: new Promoter(pipelines, ambient),
+    clock,
+    promoter: new Promoter(pipelines, clock),
     logger: mockServices.logger.mock(),
     wake() {},
   };

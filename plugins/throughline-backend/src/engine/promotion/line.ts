@@ -7,7 +7,7 @@ import type {
   WaitPeriod,
 } from '../../model/promotion';
 import type { Rollout } from '../../model/rollouts/types';
-import { stagesOf, type Deciding } from './candidates';
+import { stagesOf, type PromotionContext } from './candidates';
 import { leaveLine } from './leaveLine';
 import { readStanding, waitsFor, type Candidate } from './standing';
 import { startRollout } from './startRollout';
@@ -27,13 +27,13 @@ export interface Settled {
  * `joining` enters the line first, or replaces its release's entry.
  */
 export async function settleLine(
-  deciding: Deciding,
+  context: PromotionContext,
   stage: string,
   joining?: PendingPromotion,
 ): Promise<Settled> {
-  const { store, app, ambient } = deciding;
+  const { store, app, clock } = context;
   const key = { app: app.name, stage };
-  const now = ambient.now();
+  const now = clock.now();
   const stored: PendingPromotion[] = await store.line.of(key);
   const line = [
     ...stored.filter(({ release }) => release !== joining?.release),
@@ -42,7 +42,7 @@ export async function settleLine(
 
   const waiting: Settled['waiting'] = [];
   for (const entry of line) {
-    const place = await judgePlace(deciding, stage, entry, now);
+    const place = await judgePlace(context, stage, entry, now);
     const crowded = waiting.length >= LINE_LENGTH && entry.askers.length === 0;
     if (
       typeof place === 'string' ||
@@ -60,7 +60,7 @@ export async function settleLine(
       waits: periodsAfter(entry.waits, standing.waits, now),
     };
     if (standing.waits.length === 0) {
-      const entered = await startRollout(store, ambient, {
+      const entered = await startRollout(store, clock, {
         ...candidate,
         promotedFrom: standing.promotedFrom,
         promotedBy: pending.askers.at(0),
@@ -79,7 +79,7 @@ export async function settleLine(
       waitsFor(standing, what) &&
       !entry.waits.some(({ kind }) => kind === what);
     if (beginsToWaitFor('removal'))
-      await store.announceNeed({
+      await store.announceWaitForPerson({
         kind: 'removal',
         app,
         stage,
@@ -87,7 +87,7 @@ export async function settleLine(
         removals: standing.removals.filter(({ consent }) => !consent),
       });
     if (policy.approvals && beginsToWaitFor('approval'))
-      await store.announceNeed({
+      await store.announceWaitForPerson({
         kind: 'approval',
         app,
         stage,
@@ -102,7 +102,7 @@ export async function settleLine(
 
 /** Where a release in line stands, or why it has no place there any more. */
 export async function judgePlace(
-  { store, app, pipelines }: Omit<Deciding, 'ambient'>,
+  { store, app, pipelines }: Omit<PromotionContext, 'clock'>,
   stageName: string,
   pending: PendingPromotion,
   now: number,

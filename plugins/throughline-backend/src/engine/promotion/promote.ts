@@ -13,7 +13,7 @@ import {
   candidateOf,
   chooseRelease,
   newestRelease,
-  type Deciding,
+  type PromotionContext,
 } from './candidates';
 import { describeUpstream } from './eligibility';
 import { leaveLine } from './leaveLine';
@@ -31,19 +31,19 @@ export type Outcome =
 
 /** A person's promotion. A release that the policy holds back joins the stage's line. */
 export async function requestPromotion(
-  deciding: Deciding,
+  context: PromotionContext,
   stageName: string,
   request: By<PromotionRequest>,
 ): Promise<Outcome> {
-  const { store, app, ambient } = deciding;
+  const { store, app, clock } = context;
   const key = { app: app.name, stage: stageName };
-  const candidate = await chooseRelease(deciding, stageName, request.release);
+  const candidate = await chooseRelease(context, stageName, request.release);
   const { id } = candidate.release;
   const current = await store.rollouts.newest(key);
   if (current?.release === id)
     return isThere(current)
       ? { rollout: current }
-      : rollOutAgain(deciding, current, { ...request, kind: 'retry' });
+      : rollOutAgain(context, current, { ...request, kind: 'retry' });
   if (
     current &&
     request.rollout !== undefined &&
@@ -54,12 +54,12 @@ export async function requestPromotion(
       `${stageName} has had release ${current.release} since you looked. Look again, and promote release ${id} only if it should replace that.`,
     );
 
-  await assertMayWait(deciding, candidate);
-  const now = ambient.now();
+  await assertMayWait(context, candidate);
+  const now = clock.now();
   const earlier = (await store.line.of(key)).find(
     ({ release }) => release === id,
   );
-  const { entered, waiting } = await settleLine(deciding, stageName, {
+  const { entered, waiting } = await settleLine(context, stageName, {
     release: id,
     since: earlier?.since ?? now,
     waits: earlier?.waits ?? [],
@@ -86,11 +86,11 @@ export async function requestPromotion(
 
 /** Throws unless time, approvals and a confirmation are all that could keep the release out. It changes nothing. */
 export async function assertMayWait(
-  { store, ambient }: Deciding,
+  { store, clock }: PromotionContext,
   candidate: Candidate,
 ): Promise<void> {
   const { stage, release } = candidate;
-  const now = ambient.now();
+  const now = clock.now();
   const standing = await readStanding(store, candidate, now, {
     askers: [],
     requestedAt: now,
@@ -110,15 +110,15 @@ export async function assertMayWait(
 
 /** A hotfix: it waits for nothing, and the rollout records what it would have waited for. */
 export async function bypass(
-  deciding: Deciding,
+  context: PromotionContext,
   stageName: string,
   request: By<BypassRequest>,
 ): Promise<Promoted> {
-  const { store, app, ambient } = deciding;
+  const { store, app, clock } = context;
   const candidate = await candidateOf(
-    deciding,
+    context,
     stageName,
-    request.release ?? (await newestRelease(deciding)).id,
+    request.release ?? (await newestRelease(context)).id,
   );
   const current = await store.rollouts.newest({
     app: app.name,
@@ -127,12 +127,12 @@ export async function bypass(
   if (
     current?.release === candidate.release.id &&
     isThere(current) &&
-    !(await isHeldByCalendar(deciding, current, ambient.now()))
+    !(await isHeldByCalendar(context, current, clock.now()))
   )
     return { rollout: current };
-  const standing = await readStanding(store, candidate, ambient.now(), {
+  const standing = await readStanding(store, candidate, clock.now(), {
     askers: [request.by],
-    requestedAt: request.release === undefined ? undefined : ambient.now(),
+    requestedAt: request.release === undefined ? undefined : clock.now(),
   });
   if (standing.barred)
     throw new ConflictError(
@@ -145,7 +145,7 @@ export async function bypass(
     );
   if (standing.suspicion) throw new ConflictError(`${standing.suspicion}.`);
   const { reason, takeOver, by } = request;
-  return startRollout(store, ambient, {
+  return startRollout(store, clock, {
     ...candidate,
     promotedFrom: standing.promotedFrom,
     promotedBy: by,
@@ -159,7 +159,7 @@ export async function bypass(
 }
 
 export async function withdraw(
-  { store, app, ambient }: Deciding,
+  { store, app, clock }: PromotionContext,
   stage: string,
   request: By<WithdrawalRequest>,
 ): Promise<void> {
@@ -173,7 +173,7 @@ export async function withdraw(
     key,
     id,
     `Withdrawn by ${request.by}${because(request.reason)}`,
-    ambient.now(),
+    clock.now(),
   );
 }
 

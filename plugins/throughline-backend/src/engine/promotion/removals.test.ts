@@ -52,7 +52,7 @@ describe('a release that drops a workload', () => {
   it('tells the owner once', async () => {
     const app = await running();
     const notices: unknown[] = [];
-    app.store.onNeed(async need => {
+    app.store.onWaitForPerson(async need => {
       if (need.kind === 'removal') notices.push(removalNotice(need));
     });
     await app.push({ 'worker.yaml': undefined });

@@ -5,7 +5,7 @@ import {
 } from '@throughline/backstage-plugin-common';
 import type { RolloutSummary } from '../../model/rollouts/types';
 import { newestRollout } from './abort';
-import { candidateOf, type Deciding } from './candidates';
+import { candidateOf, type PromotionContext } from './candidates';
 import { isCalendar } from './eligibility';
 import { describeWaits, readStanding } from './standing';
 import { startRollout, type Promoted } from './startRollout';
@@ -14,11 +14,11 @@ type Again = Pick<RetryRequest, 'reason' | 'takeOver'> & { by: string };
 
 /** A new rollout of what the stage runs, so that it is rendered with today's settings. */
 export async function redeploy(
-  deciding: Deciding,
+  context: PromotionContext,
   stage: string,
   by: string,
 ): Promise<Promoted> {
-  const { store, app } = deciding;
+  const { store, app } = context;
   const current = await store.rollouts.newest({ app: app.name, stage });
   if (current?.state !== 'Succeeded') {
     const cause = current
@@ -28,16 +28,16 @@ export async function redeploy(
       `${app.name} cannot be redeployed in ${stage}: ${cause}. Only what has succeeded is; promote a release instead.`,
     );
   }
-  return rollOutAgain(deciding, current, { kind: 'redeploy', by });
+  return rollOutAgain(context, current, { kind: 'redeploy', by });
 }
 
 /** A new rollout of what failed or was aborted. */
 export async function retry(
-  deciding: Deciding,
+  context: PromotionContext,
   stage: string,
   request: RetryRequest & Again,
 ): Promise<Promoted> {
-  const { store, app } = deciding;
+  const { store, app } = context;
   const current = await newestRollout(
     store,
     { app: app.name, stage },
@@ -49,17 +49,17 @@ export async function retry(
       `There is nothing to retry in ${stage}: release ${current.release} succeeded. To roll it out again, use "throughline redeploy ${app.name} ${stage}".`,
     );
   }
-  return rollOutAgain(deciding, current, { ...request, kind: 'retry' });
+  return rollOutAgain(context, current, { ...request, kind: 'retry' });
 }
 
 /** The release was let into the stage, so it need not qualify again. But it changes the stage, so the calendar holds. */
 export async function rollOutAgain(
-  deciding: Deciding,
+  context: PromotionContext,
   current: RolloutSummary,
   { kind, by, reason, takeOver }: Again & { kind: 'retry' | 'redeploy' },
 ): Promise<Promoted> {
-  const { store, ambient } = deciding;
-  const candidate = await candidateOf(deciding, current.stage, current.release);
+  const { store, clock } = context;
+  const candidate = await candidateOf(context, current.stage, current.release);
   const before = current.decision;
   const isRollback = kind === 'retry' && before?.kind === 'rollback';
   // What runs, or is the way back, must stay within reach after the app has moved to another pipeline.
@@ -68,7 +68,7 @@ export async function rollOutAgain(
   const { barred, waits, promotedFrom } = await readStanding(
     store,
     { ...candidate, app: { ...candidate.app, pipeline } },
-    ambient.now(),
+    clock.now(),
   );
   if (barred)
     throw new ConflictError(
@@ -79,7 +79,7 @@ export async function rollOutAgain(
     throw new ConflictError(
       `${current.stage} takes no ${kind} now. ${describeWaits({ waits: closed })}. Only a rollback or a bypass goes through before that.`,
     );
-  return startRollout(store, ambient, {
+  return startRollout(store, clock, {
     ...candidate,
     promotedFrom,
     promotedBy: by,

@@ -8,7 +8,7 @@ import { explainRejection, isFitToGoBackTo } from '../../model/policy/assess';
 import type { RolloutSummary } from '../../model/rollouts/types';
 import { isSetback, readSuspicion } from '../releases/setbacks';
 import { newestRollout } from './abort';
-import { candidateOf, type Deciding } from './candidates';
+import { candidateOf, type PromotionContext } from './candidates';
 import { readStanding } from './standing';
 import { startRollout, type Promoted } from './startRollout';
 
@@ -50,11 +50,11 @@ export function isAbortedRollback({
 
 /** Goes back at once, whatever the policy. `by` is absent if a failure asked for it. */
 export async function rollBack(
-  deciding: Deciding,
+  context: PromotionContext,
   stage: string,
   request: RollbackRequest & { by?: string },
 ): Promise<Promoted> {
-  const { store, app, ambient } = deciding;
+  const { store, app, clock } = context;
   const key = { app: app.name, stage };
   const current = await newestRollout(store, key);
   // Two people who see the same trouble must not go back two steps.
@@ -84,7 +84,7 @@ export async function rollBack(
         : `Release ${request.release} has never succeeded in ${stage}, so a rollback cannot go to it. Promote it instead.`,
     );
   }
-  const candidate = await candidateOf(deciding, stage, pass.release);
+  const candidate = await candidateOf(context, stage, pass.release);
   const rejection = explainRejection(
     await store.marks.of(app.name, [pass.release]),
   );
@@ -94,7 +94,7 @@ export async function rollBack(
     );
 
   const { by, reason, takeOver } = request;
-  const time = ambient.now();
+  const time = clock.now();
   const rolledBack =
     current.release === pass.release
       ? current.decision?.rolledBack
@@ -109,7 +109,7 @@ export async function rollBack(
       reason,
     });
   const { promotedFrom, removals } = await readStanding(store, candidate, time);
-  return startRollout(store, ambient, {
+  return startRollout(store, clock, {
     ...candidate,
     promotedFrom,
     // The way back must not wait for a confirmation, but nobody should be surprised.

@@ -18,8 +18,9 @@ import type {
   Subject,
 } from '../../model/rollouts/types';
 import { withRoot } from '../../model/rollouts/withRoot';
-import type { Ambient } from '../../model/tracing/ids';
+import { newRolloutId, newSpanId, newTraceId } from '../../model/tracing/ids';
 import { rootLinks } from '../../model/tracing/links';
+import type { Clock } from '../../runtime/Clock';
 import { messageOf } from '../../runtime/messageOf';
 import { recordChange } from '../loop/recordChange';
 import { clearLineFor } from './leaveLine';
@@ -51,7 +52,7 @@ export interface Promotion {
 /** Stores a rollout with all of its ids, and supersedes the stage's unfinished one. The app must be locked. */
 export async function startRollout(
   store: Store,
-  ambient: Ambient,
+  clock: Clock,
   promotion: Promotion,
 ): Promise<{ rollout: Rollout; started: BusyStage }> {
   const key = { app: promotion.app.name, stage: promotion.stage.name };
@@ -69,12 +70,12 @@ export async function startRollout(
     ? await endRollout(store, record, {
         state: 'Superseded',
         reason,
-        now: ambient.now(),
+        now: clock.now(),
       })
     : EMPTY_MEMORY;
 
   const last = await store.rollouts.newest({ app: key.app });
-  const rollout = newRollout(promotion, (last?.sequence ?? 0) + 1, ambient);
+  const rollout = newRollout(promotion, (last?.sequence ?? 0) + 1, clock);
   await recordChange(store, undefined, rollout, promotion.release.snapshot);
   await store.stages.assign(rollout, memory);
   await clearLineFor(store, rollout);
@@ -119,9 +120,9 @@ function newRollout(
     observed,
   }: Promotion,
   sequence: number,
-  ambient: Ambient,
+  clock: Clock,
 ): Rollout {
-  const now = ambient.now();
+  const now = clock.now();
   let target = unplacedTargetOf(app, stage);
   let fault = observed?.fault;
   try {
@@ -138,7 +139,7 @@ function newRollout(
       target,
       subjects: observed?.subjects,
       rollback: decision?.kind === 'rollback',
-      newSpanId: ambient.newSpanId,
+      newSpanId,
     }),
     warnings,
     startedAt: now,
@@ -146,12 +147,12 @@ function newRollout(
   const root = fault === undefined ? steps : close(steps, 'Failed', fault, now);
   return withRoot(
     {
-      id: ambient.newRolloutId(),
+      id: newRolloutId(),
       app: app.name,
       sequence,
       stage: stage.name,
       release: release.id,
-      traceId: ambient.newTraceId(),
+      traceId: newTraceId(),
       spanId: root.id,
       createdAt: now,
       promotedBy,

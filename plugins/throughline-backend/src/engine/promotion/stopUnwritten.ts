@@ -2,12 +2,12 @@ import { isFinished } from '@throughline/backstage-plugin-common';
 import type { BusyStage } from '../../database/StageTable';
 import { hasWritten } from '../../model/rollouts/tree';
 import { readSuspicion } from '../releases/setbacks';
-import type { Deciding } from './candidates';
+import type { PromotionContext } from './candidates';
 import { endRollout } from './startRollout';
 
 /** Ends the rollouts of a release that has just been rejected, and of others with its bad images, that have not changed their stages yet. One that has goes on: half a release is no better. */
 export async function stopUnwritten(
-  { store, app, ambient }: Deciding,
+  { store, app, clock }: PromotionContext,
   release: number,
   reason: string,
 ): Promise<BusyStage[]> {
@@ -31,7 +31,7 @@ export async function stopUnwritten(
     const memory = await endRollout(store, record, {
       state: 'Aborted',
       reason: suspicion || reason,
-      now: ambient.now(),
+      now: clock.now(),
     });
     await store.stages.save(record, { memory });
     stopped.push(record);

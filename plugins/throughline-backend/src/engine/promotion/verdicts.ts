@@ -7,7 +7,7 @@ import type { BusyStage } from '../../database/StageTable';
 import { approvingGroups, isAmong } from '../../model/policy/assess';
 import type { PendingPromotion } from '../../model/promotion';
 import { dropRejectedReservations } from '../hosts/dropReservations';
-import { candidateOf, type Deciding } from './candidates';
+import { candidateOf, type PromotionContext } from './candidates';
 import { leaveLine } from './leaveLine';
 import { judgePlace, settleLine, type Settled } from './line';
 import { because, theOnlyOne, type By } from './promote';
@@ -16,21 +16,21 @@ import { stopUnwritten } from './stopUnwritten';
 
 /** `memberOf`: every group that the catalog has the approver in. */
 export async function approve(
-  deciding: Deciding,
+  context: PromotionContext,
   stageName: string,
   request: By<ApprovalRequest> & { memberOf: string[] },
 ): Promise<Settled & { release: number }> {
-  const { store, app, ambient } = deciding;
+  const { store, app, clock } = context;
   const { by, reason } = request;
   const key = { app: app.name, stage: stageName };
-  const now = ambient.now();
+  const now = clock.now();
   const release =
     request.release ??
     theOnlyOne(
-      await unapproved(deciding, stageName, now),
+      await unapproved(context, stageName, now),
       `for approval in ${stageName}`,
     );
-  const candidate = await candidateOf(deciding, stageName, release);
+  const candidate = await candidateOf(context, stageName, release);
   const { policy } = candidate.stage;
   if (!policy.approvals)
     throw new ConflictError(
@@ -87,7 +87,7 @@ export async function approve(
       message: `${by} approved release ${release}${because(reason)}`,
     });
   }
-  return { release, ...(await settleLine(deciding, stageName)) };
+  return { release, ...(await settleLine(context, stageName)) };
 }
 
 export function explainNotApprover(
@@ -108,16 +108,16 @@ export function explainNotApprover(
 }
 
 async function unapproved(
-  deciding: Deciding,
+  context: PromotionContext,
   stage: string,
   now: number,
 ): Promise<number[]> {
   const releases: number[] = [];
-  for (const pending of await deciding.store.line.of({
-    app: deciding.app.name,
+  for (const pending of await context.store.line.of({
+    app: context.app.name,
     stage,
   })) {
-    const place = await judgePlace(deciding, stage, pending, now);
+    const place = await judgePlace(context, stage, pending, now);
     if (typeof place !== 'string' && waitsFor(place.standing, 'approval'))
       releases.push(pending.release);
   }
@@ -126,11 +126,11 @@ async function unapproved(
 
 /** The first rejection stands. Wake what it returns once the transaction has committed. */
 export async function reject(
-  deciding: Deciding,
+  context: PromotionContext,
   release: number,
   { by, reason }: By<RejectionRequest>,
 ): Promise<BusyStage[]> {
-  const { store, app, ambient } = deciding;
+  const { store, app, clock } = context;
   if ((await store.releases.get(app.name, release)).cause === 'discovery')
     throw new ConflictError(
       `Release ${release} was discovered: something else deploys it, so a rejection would stop nothing.`,
@@ -141,7 +141,7 @@ export async function reject(
     )
   )
     return [];
-  const time = ambient.now();
+  const time = clock.now();
   await store.marks.put(app.name, {
     kind: 'rejected',
     release,
@@ -160,18 +160,14 @@ export async function reject(
       `Rejected by ${by}${because(reason)}`,
       time,
     );
-  await dropRejectedReservations(store, app, deciding.pipelines);
+  await dropRejectedReservations(store, app, context.pipelines);
   // Other releases in line may hold the same images.
   await store.line.makeDue(app.name);
-  return stopUnwritten(
-    deciding,
-    release,
-    `Rejected by ${by}${because(reason)}`,
-  );
+  return stopUnwritten(context, release, `Rejected by ${by}${because(reason)}`);
 }
 
 export async function reinstate(
-  { store, app }: Deciding,
+  { store, app }: PromotionContext,
   release: number,
 ): Promise<BusyStage[]> {
   await store.marks.remove(app.name, { kind: 'rejected', release, stage: '' });

@@ -19,8 +19,8 @@ import type { Store } from '../../database/Store';
 import { echoWarning, type OwnCommits } from '../../drivers/git/OwnCommits';
 import type { App } from '../../model/apps';
 import type { Release } from '../../model/releases/types';
-import type { Ambient } from '../../model/tracing/ids';
 import type { OriginRules } from '../../pullRequests/originOf';
+import type { Clock } from '../../runtime/Clock';
 import { digest } from '../../runtime/digest';
 import { afterPoll, afterRequest, hasChanged } from '../../sources/changes';
 import { isOnBranch } from '../../sources/isOnBranch';
@@ -46,7 +46,7 @@ export interface ReleasesServices
   ownCommits: OwnCommits;
   promoter: Promoter;
   pipelines: Pipelines;
-  ambient: Ambient;
+  clock: Clock;
   wake(stages: BusyStage[]): void;
 }
 
@@ -203,7 +203,7 @@ export class Releases {
           definition: settled
             ? this.#forDiscovery(app, definition)
             : app.source.definition,
-          readAt: this.services.ambient.now(),
+          readAt: this.services.clock.now(),
         },
       });
       return cut.started ?? [];
@@ -276,7 +276,7 @@ export class Releases {
     },
     origin: Pick<Release, 'cause' | 'createdBy'>,
   ): Promise<Cut> {
-    const { pipelines, promoter, ambient } = this.services;
+    const { pipelines, promoter, clock } = this.services;
     const newest = await store.releases.newestDeployable(app.name);
     const { definition } = ingredients;
     const heritage = await readHeritage(
@@ -309,7 +309,7 @@ export class Releases {
     const release = {
       app: app.name,
       id: await store.releases.nextId(app.name),
-      createdAt: ambient.now(),
+      createdAt: clock.now(),
       ...origin,
       snapshot,
     };

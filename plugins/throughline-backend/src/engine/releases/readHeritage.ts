@@ -6,7 +6,7 @@ import type { Stage } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import type { Release, WorkloadVersion } from '../../model/releases/types';
 import type { Heritage, Inherited } from './composeSnapshot';
-import { Past } from './Past';
+import { EarlierReleases } from './EarlierReleases';
 import {
   artifactKey,
   describeSetback,
@@ -27,14 +27,14 @@ export async function readHeritage(
   definition: AppDefinition,
   stages: Order[],
 ): Promise<Heritage> {
-  const past = new Past(store, app);
-  const previous = await past.find(() => true);
+  const earlier = new EarlierReleases(store, app);
+  const previous = await earlier.find(() => true);
   const heritage: Heritage = { workloads: new Map(), artifacts: new Map() };
   if (!previous) return heritage;
 
   const workloads = [];
   for (const workload of definition.workloads) {
-    const release = await past.find(each => !!ancestorIn(each, workload));
+    const release = await earlier.find(each => !!ancestorIn(each, workload));
     const ancestor = release && ancestorIn(release, workload);
     if (release && ancestor) workloads.push({ workload, release, ancestor });
   }
@@ -46,7 +46,7 @@ export async function readHeritage(
   for (const name of Object.keys(previous.snapshot.artifacts))
     if (!wasDeclared.has(name)) artifacts.set(name, previous);
   for (const { name } of definition.artifacts ?? []) {
-    const release = await past.find(({ snapshot }) =>
+    const release = await earlier.find(({ snapshot }) =>
       Object.hasOwn(snapshot.artifacts, name),
     );
     if (release) artifacts.set(name, release);
@@ -86,7 +86,7 @@ export async function readHeritage(
     if (runsIn) return { inFile, withheld: { ...withheld, runsIn } };
 
     const ceiling = Math.min(...charges.map(({ baseline = 0 }) => baseline));
-    const good = await past.find(
+    const good = await earlier.find(
       async release =>
         release.id <= ceiling &&
         !bad.has(release.id) &&

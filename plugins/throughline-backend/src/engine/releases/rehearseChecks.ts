@@ -8,13 +8,13 @@ import { isCheck, leavesOf } from '../../model/rollouts/tree';
 import type { CheckStep } from '../../model/rollouts/types';
 import { asSentence } from '../../runtime/asSentence';
 import { messageOf } from '../../runtime/messageOf';
-import type { LoopServices } from '../loop/HeldStage';
+import type { EngineServices } from '../loop/HeldStage';
 import type { Placement } from '../rendering/renderRelease';
 import { explainForbiddenAccount } from '../rendering/serviceAccounts';
 import { onlySetsValues } from './rehearseDelivery';
 
-export type CheckRules = Pick<LoopServices, 'metrics'> & {
-  settings: Pick<LoopServices['settings'], 'tasks'>;
+export type CheckRules = Pick<EngineServices, 'metrics'> & {
+  settings: Pick<EngineServices['settings'], 'tasks'>;
 };
 
 /** The checks that the operator's settings would not let run in a stage. */

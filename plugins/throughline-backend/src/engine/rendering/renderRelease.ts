@@ -49,7 +49,7 @@ export function renderInputsOf({
 }
 
 /** The placement, with what its stage may keep of all that is closed to repos. */
-export function keeping(
+export function withKeptChoices(
   placement: Placement,
   kept: Platform['kept'],
 ): Placement {
@@ -62,5 +62,7 @@ export function keeping(
 
 /** Not for writing: it has nothing from the cluster and no mutators, and refuses nothing for being closed to repos. */
 export function renderRelease(placement: Placement): Manifest[] {
-  return renderInputsOf(keeping(placement, 'all')).flatMap(renderWorkload);
+  return renderInputsOf(withKeptChoices(placement, 'all')).flatMap(
+    renderWorkload,
+  );
 }

@@ -6,17 +6,17 @@ import type { Applicant } from '../../model/namespaces';
 import { toKind } from '../../model/objects';
 import { StepFailure } from '../../workloads/RolloutContext';
 import { isOwnedBy } from '../../workloads/writing/ownership';
-import type { LoopServices } from '../loop/HeldStage';
+import type { EngineServices } from '../loop/HeldStage';
 import { factsOf } from '../namespaces/examineClaim';
 import { explainRefusal } from '../namespaces/explainRefusal';
 import { judgeClaim } from '../namespaces/judgeClaim';
 import { chooseRelease } from '../promotion/candidates';
 import { assertMayWait } from '../promotion/promote';
 import { targetOf } from '../promotion/targetOf';
-import { keeping } from '../rendering/renderRelease';
+import { withKeptChoices } from '../rendering/renderRelease';
 
 type Services = Pick<
-  LoopServices,
+  EngineServices,
   'store' | 'pipelines' | 'promoter' | 'renderer' | 'clusters' | 'logger'
 >;
 
@@ -31,9 +31,9 @@ export async function previewAdoption(
   releaseId: number | undefined,
 ): Promise<Adoption> {
   const { store, promoter, renderer, clusters, logger } = services;
-  const deciding = promoter.deciding(store, app);
-  const candidate = await chooseRelease(deciding, stageName, releaseId);
-  await assertMayWait(deciding, candidate);
+  const context = promoter.contextOf(store, app);
+  const candidate = await chooseRelease(context, stageName, releaseId);
+  await assertMayWait(context, candidate);
   const { stage, release } = candidate;
   const target = targetOf(app, stage);
   const key = { app: app.name, stage: stage.name };
@@ -47,7 +47,7 @@ export async function previewAdoption(
     const unread = unconsentedNamespace !== undefined;
     const namespace = clusters.namespace(target);
     const workloads = await renderer.render(
-      keeping(
+      withKeptChoices(
         { ...key, target, snapshot: release.snapshot },
         keptIn(stage.name),
       ),

@@ -10,17 +10,17 @@ import type { Place, StageRecord, Target } from '../../model/rollouts/types';
 import { messageOf } from '../../runtime/messageOf';
 import { Overtaken } from '../../workloads/RolloutContext';
 import { removeObject } from '../../workloads/writing/writeObjects';
-import type { HeldStage, LoopServices, TurnResult } from '../loop/HeldStage';
+import type { HeldStage, EngineServices, TurnResult } from '../loop/HeldStage';
 import { endRollout } from '../promotion/startRollout';
 
 /** Stores the decision to remove one stage, or all. The loop then does it, and a crash only delays that. */
 export async function decommission(
   {
     store,
-    ambient,
+    clock,
     wake,
     logger,
-  }: Pick<LoopServices, 'store' | 'ambient' | 'wake' | 'logger'>,
+  }: Pick<EngineServices, 'store' | 'clock' | 'wake' | 'logger'>,
   request: { app: string; stage?: string; by: string },
 ): Promise<string[]> {
   const stages = await store.transaction(async transaction => {
@@ -45,7 +45,7 @@ export async function decommission(
       const memory = await endRollout(transaction, record, {
         state: 'Aborted',
         reason: `Decommissioned by ${request.by}`,
-        now: ambient.now(),
+        now: clock.now(),
       });
       await transaction.stages.save(record, {
         memory: { ...stopTasks(memory), verified: [] },

@@ -8,9 +8,9 @@ import type { Store } from '../../database/Store';
 import { Outage } from '../../model/errors/Outage';
 import type { LiveObject } from '../../model/objects';
 import type { StageKey, StageRecord } from '../../model/rollouts/types';
-import type { LoopServices } from '../loop/HeldStage';
+import type { EngineServices } from '../loop/HeldStage';
 
-type Services = Pick<LoopServices, 'store' | 'clusters' | 'ambient' | 'wake'>;
+type Services = Pick<EngineServices, 'store' | 'clusters' | 'clock' | 'wake'>;
 
 export function describePause({ source, by, reason }: Pause): string {
   const why = reason ? ` (${reason})` : '';
@@ -20,14 +20,14 @@ export function describePause({ source, by, reason }: Pause): string {
 }
 
 export async function pauseStage(
-  { store, ambient, wake }: Services,
+  { store, clock, wake }: Services,
   key: StageKey,
   request: { by: string; reason?: string },
 ): Promise<void> {
   await begin(store, key, {
     source: 'request',
     ...request,
-    since: ambient.now(),
+    since: clock.now(),
   });
   // A turn that is under way must look again before it writes more.
   const stage = await store.stages.interrupt(key);
@@ -35,12 +35,12 @@ export async function pauseStage(
 }
 
 export async function resumeStage(
-  { store, ambient, wake }: Services,
+  { store, clock, wake }: Services,
   key: StageKey,
   by: string,
 ): Promise<void> {
   const stage = await store.transaction(async transaction => {
-    await end(transaction, key, 'request', `Resumed by ${by}`, ambient.now());
+    await end(transaction, key, 'request', `Resumed by ${by}`, clock.now());
     return transaction.stages.interrupt(key);
   });
   if (stage) wake([stage]);
@@ -56,7 +56,7 @@ export async function resumeStage(
  * stored for the API to show. While they are broken, what was stored holds.
  */
 export async function readPause(
-  { store, clusters, ambient }: Services,
+  { store, clusters, clock }: Services,
   record: StageRecord,
   place: { cluster: string; namespace: string },
 ): Promise<Pause | undefined> {
@@ -76,7 +76,7 @@ export async function readPause(
     if (lookup.reason instanceof Outage) return [];
     throw lookup.reason;
   });
-  const now = ambient.now();
+  const now = clock.now();
   const annotated = objects
     .flatMap(({ by, metadata }) => pauseOn(by, metadata, now))
     .at(0);

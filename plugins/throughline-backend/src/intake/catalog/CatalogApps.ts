@@ -15,7 +15,7 @@ import type { Pipelines } from '../../config/Pipelines';
 import { isEmpty } from '../../config/policySettings';
 import type { Store } from '../../database/Store';
 import type { App, AppEntity } from '../../model/apps';
-import type { Ambient } from '../../model/tracing/ids';
+import type { Clock } from '../../runtime/Clock';
 import { digest } from '../../runtime/digest';
 import { logError } from '../../runtime/logError';
 import { withDeadline } from '../../runtime/withDeadline';
@@ -35,7 +35,7 @@ const FIELDS = [
 ];
 
 /** Keeps the apps in step with the catalog's annotated entities. It never deletes one that has not been decommissioned. */
-export class AppDiscovery {
+export class CatalogApps {
   readonly #listeners: Array<(app: string) => void> = [];
   readonly #warned = new Set<string | undefined>();
 
@@ -46,7 +46,7 @@ export class AppDiscovery {
       store: Store;
       logger: LoggerService;
       pipelines: Pipelines;
-      ambient: Ambient;
+      clock: Clock;
       /** The entities that each of the app's stages names, in its cluster. */
       vouchedFor(app: string): Promise<string[]>;
     },
@@ -123,7 +123,7 @@ export class AppDiscovery {
       });
       for (const stage of await store.stages.ofApp(name))
         await store.events.add(stage, {
-          time: this.services.ambient.now(),
+          time: this.services.clock.now(),
           kind: 'given',
           message: `${by} gave the app to ${ref}, owned by ${entity.owner ?? 'nobody'}${reason ? `: ${reason}` : ''}`,
         });

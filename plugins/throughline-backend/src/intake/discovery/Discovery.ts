@@ -21,7 +21,7 @@ import type { Observer } from '../../workloads/watching/Observer';
 import { entityNamedBy } from '../catalog/entityConsent';
 import { changedWorkloads, isBehind, toSubjects } from './changes';
 import { unmetEntries } from './composeDiscovered';
-import { Arrivals, type Arrival } from './PendingChanges';
+import { PendingChanges, type PendingChange } from './PendingChanges';
 import type { StageFinder } from './StageFinder';
 import { takeChange, type Change, type ChangeServices } from './takeChange';
 
@@ -33,15 +33,15 @@ export interface DiscoveryServices extends ChangeServices {
 
 /** Turns what others deploy in observed stages into releases and rollouts. */
 export class Discovery {
-  readonly #arrivals: Arrivals;
+  readonly #changes: PendingChanges;
   readonly #scans: WorkQueue<Place>;
-  readonly #takes: WorkQueue<Arrival>;
+  readonly #takes: WorkQueue<PendingChange>;
   /** Taking a change reads the app's source, so apps share workers only if they share its host too. */
-  readonly #lanes = new WeakMap<Arrival, string>();
+  readonly #lanes = new WeakMap<PendingChange, string>();
 
   constructor(private readonly services: DiscoveryServices) {
     const { logger, settings } = services;
-    this.#arrivals = new Arrivals(settings.discovery);
+    this.#changes = new PendingChanges(settings.discovery);
     this.#scans = new WorkQueue<Place>({
       keyOf: ({ cluster, namespace }) => `${cluster}/${namespace}`,
       laneOf: ({ cluster }) => cluster,
@@ -56,11 +56,11 @@ export class Discovery {
           error,
         ),
     });
-    this.#takes = new WorkQueue<Arrival>({
+    this.#takes = new WorkQueue<PendingChange>({
       keyOf: ({ key }) => key,
-      laneOf: arrival => this.#lanes.get(arrival) ?? arrival.place.cluster,
+      laneOf: pending => this.#lanes.get(pending) ?? pending.place.cluster,
       workersPerLane: 8,
-      run: (arrival, lane) => this.#take(arrival, lane),
+      run: (pending, lane) => this.#take(pending, lane),
       onError: ({ app, place }, error) =>
         logRetry(
           logger,
@@ -87,11 +87,8 @@ export class Discovery {
 
   /** The app's source or entity has changed, and may put its workloads in a stage, or raise its matrix's revision. */
   reconsider(app: string): void {
-    for (const arrival of this.#arrivals.again(
-      app,
-      this.services.ambient.now(),
-    ))
-      this.#takes.add(arrival);
+    for (const pending of this.#changes.renew(app, this.services.clock.now()))
+      this.#takes.add(pending);
   }
 
   /** A new rollout of what runs in the stage, with today's context. An unfinished one is returned as it is. */
@@ -134,7 +131,7 @@ export class Discovery {
   }
 
   async #scan(place: Place): Promise<WorkResult> {
-    const { observer, finder, ambient } = this.services;
+    const { observer, finder, clock } = this.services;
     const { workloads } = await observer.workloadsIn(place);
     const keptnApps = await observer.keptnAppsIn(place);
     const forms = [
@@ -151,49 +148,49 @@ export class Discovery {
         own.map(({ live }) => entityNamedBy(live.object)),
       ]),
     ]);
-    for (const arrival of this.#arrivals.note(
+    for (const pending of this.#changes.note(
       place,
       new Map(forms),
-      ambient.now(),
+      clock.now(),
     ))
-      this.#takes.add(arrival);
+      this.#takes.add(pending);
     return {};
   }
 
-  async #take(arrival: Arrival, runsIn: string): Promise<WorkResult> {
-    const { apps, finder, ambient, logger } = this.services;
-    const noted = arrival.lastAt;
-    const { quietAt, deadline } = this.#arrivals.timesOf(arrival);
-    const found = await finder.find(arrival.place, arrival.app);
-    arrival.stage = found?.stage.name;
+  async #take(pending: PendingChange, runsIn: string): Promise<WorkResult> {
+    const { apps, finder, clock, logger } = this.services;
+    const noted = pending.lastAt;
+    const { quietAt, deadline } = this.#changes.timesOf(pending);
+    const found = await finder.find(pending.place, pending.app);
+    pending.stage = found?.stage.name;
     const lane =
-      `${arrival.place.cluster} ${found ? hostOf(found.app.entity) : ''}`.trim();
-    this.#lanes.set(arrival, lane);
-    if (ambient.now() < quietAt || lane !== runsIn) return { wakeAt: quietAt };
+      `${pending.place.cluster} ${found ? hostOf(found.app.entity) : ''}`.trim();
+    this.#lanes.set(pending, lane);
+    if (clock.now() < quietAt || lane !== runsIn) return { wakeAt: quietAt };
     // The change may be the consent that an entity waits for.
     if (found?.app.entity.claimant)
       await apps
-        .refreshOne(arrival.app)
+        .refreshOne(pending.app)
         .catch(error =>
           logger.warn(
-            `The entity of ${arrival.app} will be looked up again: ${messageOf(error)}`,
+            `The entity of ${pending.app} will be looked up again: ${messageOf(error)}`,
           ),
         );
 
     const decided =
-      found && (await this.#decide(found.app, found.stage, arrival.place));
+      found && (await this.#decide(found.app, found.stage, pending.place));
     // A stage that changes together with the one before it waits for that, and so can link to it.
     const early =
       decided?.incomplete ||
       (decided &&
-        this.#arrivals
-          .waiting(arrival.app)
+        this.#changes
+          .waiting(pending.app)
           .some(({ stage = '' }) => found.stage.after.includes(stage)));
-    if (early && ambient.now() < deadline) return { wakeAt: deadline };
+    if (early && clock.now() < deadline) return { wakeAt: deadline };
     if (decided && !(await takeChange(this.services, decided)))
       return { wakeAt: 0 };
-    this.#arrivals.settle(arrival, noted);
-    for (const other of this.#arrivals.waiting(arrival.app))
+    this.#changes.settle(pending, noted);
+    for (const other of this.#changes.waiting(pending.app))
       this.#takes.add(other);
     return {};
   }
@@ -235,11 +232,11 @@ export class Discovery {
       )
         return undefined;
     }
-    const arrived = workloads.filter(({ name }) => changed.includes(name));
+    const changedOnes = workloads.filter(({ name }) => changed.includes(name));
     const incomplete =
       matrix !== undefined &&
       unmetEntries(matrix, workloads).length > 0 &&
-      unmetEntries(matrix, arrived).length < matrix.workloads.length;
+      unmetEntries(matrix, changedOnes).length < matrix.workloads.length;
     return {
       app,
       stage,

@@ -2,7 +2,7 @@ import type { Settings } from '../../config/settings';
 import type { Place } from '../../model/rollouts/types';
 
 /** A change of an app in a namespace that has not been taken yet. */
-export interface Arrival {
+export interface PendingChange {
   key: string;
   place: Place;
   app: string;
@@ -12,13 +12,13 @@ export interface Arrival {
   stage?: string;
 }
 
-/** Gathers changes that come together. It only times them: after a restart every app arrives once, and the database says what is new. */
-export class Arrivals {
+/** Gathers changes that come together. It only times them: after a restart every app counts as changed once, and the database says what is new. */
+export class PendingChanges {
   readonly #forms = new Map<
     string,
     { place: Place; byApp: Map<string, string> }
   >();
-  readonly #waiting = new Map<string, Map<string, Arrival>>();
+  readonly #waiting = new Map<string, Map<string, PendingChange>>();
 
   constructor(
     private readonly settings: Pick<
@@ -28,25 +28,28 @@ export class Arrivals {
   ) {}
 
   /** Takes a digest of each app that the namespace holds now, and gives those whose digest is new. */
-  note(place: Place, byApp: Map<string, string>, now: number): Arrival[] {
+  note(place: Place, byApp: Map<string, string>, now: number): PendingChange[] {
     const key = `${place.cluster}/${place.namespace}`;
     const before = this.#forms.get(key)?.byApp;
     if (byApp.size > 0) this.#forms.set(key, { place, byApp });
     else this.#forms.delete(key);
     return [...byApp]
       .filter(([app, form]) => before?.get(app) !== form)
-      .map(([app]) => this.#arrive(place, app, now));
+      .map(([app]) => this.#add(place, app, now));
   }
 
-  /** The app arrives anew wherever it is. */
-  again(app: string, now: number): Arrival[] {
+  /** The app counts as changed wherever it is. */
+  renew(app: string, now: number): PendingChange[] {
     return [...this.#forms.values()]
       .filter(({ byApp }) => byApp.has(app))
-      .map(({ place }) => this.#arrive(place, app, now));
+      .map(({ place }) => this.#add(place, app, now));
   }
 
-  /** Each arrival starts the quiet period again, until the deadline. */
-  timesOf({ firstAt, lastAt }: Arrival): { quietAt: number; deadline: number } {
+  /** Each further change starts the quiet period again, until the deadline. */
+  timesOf({ firstAt, lastAt }: PendingChange): {
+    quietAt: number;
+    deadline: number;
+  } {
     const deadline = firstAt + this.settings.maxWaitMs;
     return {
       quietAt: Math.min(lastAt + this.settings.quietPeriodMs, deadline),
@@ -54,31 +57,31 @@ export class Arrivals {
     };
   }
 
-  waiting(app: string): Arrival[] {
+  waiting(app: string): PendingChange[] {
     return [...(this.#waiting.get(app)?.values() ?? [])];
   }
 
-  /** `noted`: the `lastAt` that was acted on. What has arrived since starts a wait of its own. */
-  settle(arrival: Arrival, noted: number): void {
-    arrival.firstAt = arrival.lastAt;
-    if (arrival.lastAt !== noted) return;
-    const own = this.#waiting.get(arrival.app);
-    if (own?.get(arrival.key) === arrival) own.delete(arrival.key);
-    if (own?.size === 0) this.#waiting.delete(arrival.app);
+  /** `noted`: the `lastAt` that was acted on. What has changed since starts a wait of its own. */
+  settle(pending: PendingChange, noted: number): void {
+    pending.firstAt = pending.lastAt;
+    if (pending.lastAt !== noted) return;
+    const own = this.#waiting.get(pending.app);
+    if (own?.get(pending.key) === pending) own.delete(pending.key);
+    if (own?.size === 0) this.#waiting.delete(pending.app);
   }
 
-  #arrive(place: Place, app: string, now: number): Arrival {
+  #add(place: Place, app: string, now: number): PendingChange {
     const key = `${place.cluster}/${place.namespace}/${app}`;
-    const own = this.#waiting.get(app) ?? new Map<string, Arrival>();
-    const arrival = own.get(key) ?? {
+    const own = this.#waiting.get(app) ?? new Map<string, PendingChange>();
+    const pending = own.get(key) ?? {
       key,
       place,
       app,
       firstAt: now,
       lastAt: now,
     };
-    arrival.lastAt = now;
-    this.#waiting.set(app, own.set(key, arrival));
-    return arrival;
+    pending.lastAt = now;
+    this.#waiting.set(app, own.set(key, pending));
+    return pending;
   }
 }

@@ -5,7 +5,7 @@ import { namespaceOf } from '../../engine/promotion/targetOf';
 import type { App } from '../../model/apps';
 import type { Place } from '../../model/rollouts/types';
 import type { LiveWorkload } from '../../workloads/kinds/types';
-import { unclaimedApp, type AppDiscovery } from '../catalog/CatalogApps';
+import { unclaimedApp, type CatalogApps } from '../catalog/CatalogApps';
 import { findDelivered } from './findDelivered';
 
 /** Says which observed stage, if any, a workload's app and namespace make. */
@@ -14,7 +14,7 @@ export class StageFinder {
     private readonly services: {
       store: Store;
       pipelines: Pipelines;
-      apps: AppDiscovery;
+      apps: CatalogApps;
     },
   ) {}
 

@@ -11,7 +11,7 @@ import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
 import { messageOf } from '../../runtime/messageOf';
 import { withDeadline } from '../../runtime/withDeadline';
-import type { AppDiscovery } from '../catalog/CatalogApps';
+import type { CatalogApps } from '../catalog/CatalogApps';
 import type { Annotated } from '../catalog/entityConsent';
 import { judgeEntity } from '../catalog/judgeEntity';
 import type { SourcePoller } from '../sources/SourcePoller';
@@ -36,7 +36,7 @@ export async function readContext(
     store,
     apps,
     poller,
-  }: { store: Store; apps: AppDiscovery; poller: SourcePoller },
+  }: { store: Store; apps: CatalogApps; poller: SourcePoller },
   known: App,
   stage: Stage,
   objects: Annotated[],

@@ -1,7 +1,7 @@
 import type { Pipelines, Stage } from '../../config/Pipelines';
 import type { Settings } from '../../config/settings';
 import type { Store } from '../../database/Store';
-import type { LoopServices } from '../../engine/loop/HeldStage';
+import type { EngineServices } from '../../engine/loop/HeldStage';
 import { startRollout } from '../../engine/promotion/startRollout';
 import { readKeptn } from '../../kubernetes/readKeptn';
 import type { App } from '../../model/apps';
@@ -14,7 +14,7 @@ import type {
 } from '../../model/rollouts/types';
 import { digest } from '../../runtime/digest';
 import type { Identified } from '../../workloads/identity/identify';
-import { withoutEntity, type AppDiscovery } from '../catalog/CatalogApps';
+import { withoutEntity, type CatalogApps } from '../catalog/CatalogApps';
 import { sameVersionsUpstream } from '../sameVersionsUpstream';
 import type { SourcePoller } from '../sources/SourcePoller';
 import { toSubjects } from './changes';
@@ -22,11 +22,11 @@ import { composeDiscovered } from './composeDiscovered';
 import { readContext } from './readContext';
 
 export interface ChangeServices extends Pick<
-  LoopServices,
-  'store' | 'clusters' | 'ambient' | 'wake'
+  EngineServices,
+  'store' | 'clusters' | 'clock' | 'wake'
 > {
   pipelines: Pipelines;
-  apps: AppDiscovery;
+  apps: CatalogApps;
   poller: SourcePoller;
   settings: Pick<Settings, 'discovery' | 'sharedChecks'>;
 }
@@ -50,7 +50,7 @@ export async function takeChange(
   services: ChangeServices,
   change: Change,
 ): Promise<Rollout | undefined> {
-  const { store, clusters, pipelines, settings, ambient, wake } = services;
+  const { store, clusters, pipelines, settings, clock, wake } = services;
   const { app, stage, place, workloads, changed } = change;
   const [source, keptn] = await Promise.all([
     readContext(
@@ -106,7 +106,7 @@ export async function takeChange(
       change,
       snapshot,
     );
-    return startRollout(transaction, ambient, {
+    return startRollout(transaction, clock, {
       app: { ...locked, ...update },
       stage,
       release: await releaseOf(
@@ -114,7 +114,7 @@ export async function takeChange(
         change,
         snapshot,
         promotedFrom,
-        ambient.now(),
+        clock.now(),
       ),
       promotedFrom,
       promotedBy: change.by,

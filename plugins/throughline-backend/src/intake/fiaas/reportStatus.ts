@@ -32,7 +32,7 @@ export async function reportStatus(
   cluster: string,
   application: Application,
 ): Promise<void> {
-  const { store, clusters, ambient } = services;
+  const { store, clusters, clock } = services;
   const { client } = clusters.open(cluster);
   const { uid, namespace } = application.metadata;
   const records = await store.fiaas.of(uid);
@@ -65,7 +65,7 @@ export async function reportStatus(
         path,
         query: { fieldManager: FIELD_MANAGER, force: true },
         contentType: 'application/apply-patch+yaml',
-        body: statusObject(application, record, outcome, ambient.now()),
+        body: statusObject(application, record, outcome, clock.now()),
       });
       if (index === 0) await reportInline(client, application, record, outcome);
       reported = summarise(outcome);

@@ -14,7 +14,7 @@ import {
   type FiaasOrigin,
 } from '@throughline/backstage-plugin-spec';
 import type { Pipelines, Stage } from '../../config/Pipelines';
-import type { LoopServices } from '../../engine/loop/HeldStage';
+import type { EngineServices } from '../../engine/loop/HeldStage';
 import { startRollout } from '../../engine/promotion/startRollout';
 import { namespaceOf } from '../../engine/promotion/targetOf';
 import type { App } from '../../model/apps';
@@ -26,17 +26,17 @@ import { messageOf } from '../../runtime/messageOf';
 import {
   unclaimedApp,
   withoutEntity,
-  type AppDiscovery,
+  type CatalogApps,
 } from '../catalog/CatalogApps';
 import { judgeEntity } from '../catalog/judgeEntity';
 import { sameVersionsUpstream } from '../sameVersionsUpstream';
 
 export interface IntakeServices extends Pick<
-  LoopServices,
-  'store' | 'clusters' | 'ambient' | 'logger' | 'wake'
+  EngineServices,
+  'store' | 'clusters' | 'clock' | 'logger' | 'wake'
 > {
   pipelines: Pipelines;
-  apps: AppDiscovery;
+  apps: CatalogApps;
 }
 
 function formOf({ spec, metadata }: Application): string {
@@ -52,7 +52,7 @@ export async function takeApplication(
   cluster: string,
   application: Application,
 ): Promise<void> {
-  const { store, ambient, logger, wake } = services;
+  const { store, clock, logger, wake } = services;
   const { uid, name, namespace, generation } = application.metadata;
   const form = formOf(application);
   const [last] = await store.fiaas.of(uid);
@@ -150,7 +150,7 @@ export async function takeApplication(
     const release: Release = {
       app: app.name,
       id: await transaction.releases.nextId(app.name),
-      createdAt: ambient.now(),
+      createdAt: clock.now(),
       cause: 'application',
       snapshot: snapshotOf(application, definition, stage, origin),
     };
@@ -159,7 +159,7 @@ export async function takeApplication(
       release: release.id,
     });
     await transaction.releases.insert(release);
-    return startRollout(transaction, ambient, {
+    return startRollout(transaction, clock, {
       app: { ...locked, ...update },
       stage,
       release,

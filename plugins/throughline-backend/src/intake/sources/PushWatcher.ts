@@ -4,7 +4,7 @@ import { WEBHOOK_PAUSE_MS } from '../../gitHosts/RepoEvents';
 import type { RepoHint } from '../../gitHosts/repoHints';
 import { messageOf } from '../../runtime/messageOf';
 import { Throttle } from '../../runtime/Throttle';
-import type { AppDiscovery } from '../catalog/CatalogApps';
+import type { CatalogApps } from '../catalog/CatalogApps';
 import { SourceIndex } from './SourceIndex';
 import type { SourcePoller } from './SourcePoller';
 
@@ -23,7 +23,7 @@ export class PushWatcher {
 
   constructor(
     private readonly services: {
-      apps: Pick<AppDiscovery, 'watched'>;
+      apps: Pick<CatalogApps, 'watched'>;
       poller: Pick<SourcePoller, 'poll'>;
       integrations: ScmIntegrationRegistry;
       logger: LoggerService;

@@ -1,5 +1,6 @@
 import type { ScmIntegrationRegistry } from '@backstage/integration';
-import { repoKey, type RepoHint } from '../../gitHosts/repoHints';
+import type { RepoHint } from '../../gitHosts/repoHints';
+import { repoKey } from '../../gitHosts/repoKey';
 import type { App } from '../../model/apps';
 import { locateInRepo } from '../../sources/repoUrls';
 import { resolveSource } from '../../sources/resolveSource';

@@ -29,7 +29,7 @@ export interface Claimant {
 }
 
 /** What a release wants in one stage. */
-export interface Wish {
+export interface WantedHosts {
   claimant: Claimant;
   uses: HostUse[];
   /** The hosts that a spec states for all of its stages at once. */

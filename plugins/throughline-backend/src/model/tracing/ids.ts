@@ -6,20 +6,9 @@ import {
 } from '@throughline/backstage-plugin-common';
 import { randomBytes, randomUUID } from 'node:crypto';
 
-/** Where time and ids come from. */
-export interface Ambient {
-  now(): number;
-  newRolloutId(): string;
-  newTraceId(): string;
-  newSpanId(): string;
-}
-
-export const systemAmbient: Ambient = {
-  now: () => Date.now(),
-  newRolloutId: () => randomUUID(),
-  newTraceId: () => randomBytes(16).toString('hex'),
-  newSpanId: () => randomBytes(8).toString('hex'),
-};
+export const newRolloutId = (): string => randomUUID();
+export const newTraceId = (): string => randomBytes(16).toString('hex');
+export const newSpanId = (): string => randomBytes(8).toString('hex');
 
 /** The annotations that carry a span. */
 export function carrierOf(

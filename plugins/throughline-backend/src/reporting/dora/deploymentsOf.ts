@@ -1,15 +1,15 @@
-import type { Deployment, PastRollout } from '../../model/history';
+import type { DoraDeployment, PastRollout } from '../../model/history';
 import { verdictOf } from '../../model/rollouts/verdictOf';
 
 /** Each stage's deployments, from one app's rollouts. Both are oldest first. */
 export function deploymentsOf(
   history: PastRollout[],
-): Map<string, Deployment[]> {
+): Map<string, DoraDeployment[]> {
   const starts = leadStarts(history);
-  const stages = new Map<string, Deployment[]>();
+  const stages = new Map<string, DoraDeployment[]>();
   const highest = new Map<string, { release: number; rank: number }>();
   const rankOf = ranksOf(history);
-  const ranks = new Map<Deployment, number>();
+  const ranks = new Map<DoraDeployment, number>();
   for (const rollout of history) {
     const { stage, release, finishedAt: at } = rollout;
     const deployments = stages.get(stage) ?? [];
@@ -18,7 +18,7 @@ export function deploymentsOf(
     if (!verdict || at === undefined) continue;
 
     const previous = deployments.at(-1);
-    const current: Deployment =
+    const current: DoraDeployment =
       previous?.release === release ? previous : { release, at };
     if (current !== previous) deployments.push(current);
     const rank = rankOf(rollout);

@@ -1,5 +1,5 @@
 import type { StageDora } from '@throughline/backstage-plugin-common';
-import type { Deployment, PastRollout, Window } from '../../model/history';
+import type { DoraDeployment, PastRollout, Period } from '../../model/history';
 import { deploymentsOf } from './deploymentsOf';
 import { recordedSince, type Retention } from './recordedSince';
 
@@ -11,7 +11,7 @@ export const DAY_MS = 86_400_000;
  */
 export function measure(
   history: PastRollout[],
-  window: Window & { retention?: Retention },
+  window: Period & { retention?: Retention },
   stages: string[] = [],
 ): StageDora[] {
   const deployments = deploymentsOf(history);
@@ -34,17 +34,17 @@ export function measure(
 
 function measureStage(
   name: string,
-  all: Deployment[],
-  { since, until }: Window,
+  all: DoraDeployment[],
+  { since, until }: Period,
 ): StageDora {
   const within = (time?: number) =>
     time !== undefined && time >= since && time <= until;
   const made = all.filter(({ at }) => within(at));
   const delivered = all.filter(({ deliveredAt }) => within(deliveredAt));
   const { deployments, failures } = count(made);
-  const dateOf = ({ at }: Deployment) =>
+  const dateOf = ({ at }: DoraDeployment) =>
     new Date(at).toISOString().slice(0, 10);
-  const days = new Map<string, Deployment[]>();
+  const days = new Map<string, DoraDeployment[]>();
   for (const deployment of made) {
     const date = dateOf(deployment);
     days.set(date, [...(days.get(date) ?? []), deployment]);
@@ -67,7 +67,7 @@ function measureStage(
   };
 }
 
-function count(deployments: Deployment[]) {
+function count(deployments: DoraDeployment[]) {
   return {
     deployments: deployments.length,
     failures: deployments.filter(({ failedAt }) => failedAt !== undefined)
@@ -76,8 +76,8 @@ function count(deployments: Deployment[]) {
 }
 
 /** From a failure to the next delivery that held. Failures in a row are one outage. */
-function outagesOf(deployments: Deployment[]): Window[] {
-  const outages: Window[] = [];
+function outagesOf(deployments: DoraDeployment[]): Period[] {
+  const outages: Period[] = [];
   let since: number | undefined;
   for (const { failedAt, deliveredAt } of deployments) {
     since ??= failedAt;

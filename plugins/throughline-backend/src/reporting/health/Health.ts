@@ -3,7 +3,7 @@ import type {
   StageHealth,
 } from '@throughline/backstage-plugin-common';
 import { isDeepStrictEqual } from 'node:util';
-import type { LoopServices } from '../../engine/loop/HeldStage';
+import type { EngineServices } from '../../engine/loop/HeldStage';
 import { needsClaim } from '../../engine/namespaces/judgeClaim';
 import { describeInternalError, mayPass } from '../../model/errors/classify';
 import { hasCode, KubernetesError } from '../../model/errors/KubernetesError';
@@ -13,9 +13,9 @@ import { logError } from '../../runtime/logError';
 import { messageOf } from '../../runtime/messageOf';
 import { Throttle } from '../../runtime/Throttle';
 import { withDeadline } from '../../runtime/withDeadline';
-import { Followers } from '../../workloads/watching/Followers';
+import { OnDemandWatches } from '../../workloads/watching/OnDemandWatches';
 import { judgeStage } from './judgeStage';
-import { isRendered, sightOthers, sightRendered } from './readWorkloads';
+import { isRendered, readOthers, readRendered } from './readWorkloads';
 
 const DEADLINE_MS = 2000;
 const PAUSE_MS = 100;
@@ -33,17 +33,17 @@ interface Kept {
 /** How stages are doing now. Once one has been asked for, `changed` is called whenever the answer would differ. */
 export class Health {
   readonly #kept = new Map<string, Kept>();
-  readonly #followers: Followers;
+  readonly #onDemand: OnDemandWatches;
   readonly #throttle = new Throttle(key => void this.#lookAgain(key), PAUSE_MS);
 
   constructor(
     private readonly services: Pick<
-      LoopServices,
+      EngineServices,
       'store' | 'clusters' | 'observer' | 'logger'
     >,
     private readonly changed: () => void,
   ) {
-    this.#followers = new Followers(services.clusters);
+    this.#onDemand = new OnDemandWatches(services.clusters);
     services.clusters.onPlaceChange((cluster, namespace) => {
       for (const [
         key,
@@ -101,7 +101,7 @@ export class Health {
     this.#kept.delete(key);
     this.#kept.set(key, kept);
     if (!isRendered(rollout))
-      this.#followers.follow(rollout, '', {
+      this.#onDemand.follow(rollout, '', {
         ...rollout.target,
         concerns: () => false,
         wake: () => {},
@@ -113,7 +113,7 @@ export class Health {
       ...followed.slice(0, -FOLLOWED_STAGES),
     ]) {
       this.#kept.delete(oldest);
-      this.#followers.unfollow(dropped.rollout);
+      this.#onDemand.unfollow(dropped.rollout);
     }
     return kept;
   }
@@ -138,13 +138,13 @@ export class Health {
         `Cluster ${target.cluster} is no longer configured`,
       );
     try {
-      const sighting = isRendered(rollout)
-        ? sightRendered(this.services, rollout, snapshot)
-        : sightOthers(this.services, this.#followers, rollout, snapshot);
+      const reading = isRendered(rollout)
+        ? readRendered(this.services, rollout, snapshot)
+        : readOthers(this.services, this.#onDemand, rollout, snapshot);
       return {
         name,
         ...judgeStage(
-          await withDeadline('Its answer', DEADLINE_MS, sighting),
+          await withDeadline('Its answer', DEADLINE_MS, reading),
           state,
         ),
       };

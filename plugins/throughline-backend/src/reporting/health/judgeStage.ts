@@ -13,7 +13,7 @@ import {
   podCountsOf,
 } from '../../workloads/readiness/judgeWorkload';
 
-export interface Sighting {
+export interface StageWorkloads {
   /** Each workload of the stage's newest release, with the objects that run it. */
   workloads: Array<{ name: string; runners: LiveWorkload[] }>;
   pods: Pod[];
@@ -25,7 +25,7 @@ const WORST_FIRST: HealthState[] = ['degraded', 'progressing', 'healthy'];
 
 /** How a stage is doing now, whichever release it runs. `newest`: the state of its newest rollout. */
 export function judgeStage(
-  { workloads: seen, pods }: Sighting,
+  { workloads: seen, pods }: StageWorkloads,
   newest: RolloutState,
 ): Omit<StageHealth, 'name'> {
   const workloads = seen

@@ -2,7 +2,7 @@ import {
   LABEL_TASK,
   LABEL_WORKLOAD,
 } from '@throughline/backstage-plugin-common';
-import type { LoopServices } from '../../engine/loop/HeldStage';
+import type { EngineServices } from '../../engine/loop/HeldStage';
 import type { LiveObject } from '../../model/objects';
 import type { Snapshot } from '../../model/releases/types';
 import { subjectsOf } from '../../model/rollouts/subjects';
@@ -10,11 +10,11 @@ import type { Rollout } from '../../model/rollouts/types';
 import { findRunners } from '../../workloads/arrival/findRunners';
 import { judgeWorkload } from '../../workloads/readiness/judgeWorkload';
 import { followedWorkloads } from '../../workloads/watching/followedWorkloads';
-import type { Followers } from '../../workloads/watching/Followers';
+import type { OnDemandWatches } from '../../workloads/watching/OnDemandWatches';
 import { toLiveWorkloads } from '../../workloads/watching/liveWorkloads';
-import type { Sighting } from './judgeStage';
+import type { StageWorkloads } from './judgeStage';
 
-type Services = Pick<LoopServices, 'clusters' | 'observer'>;
+type Services = Pick<EngineServices, 'clusters' | 'observer'>;
 
 /** Whether the stage's objects have Throughline's labels, and so are in the watches that all stages share. */
 export function isRendered({ target, plan }: Rollout): boolean {
@@ -25,11 +25,11 @@ export function isRendered({ target, plan }: Rollout): boolean {
 }
 
 /** A stage's workloads, from the watches' caches. Throws while one is broken. */
-export async function sightRendered(
+export async function readRendered(
   { clusters }: Services,
   rollout: Rollout,
   snapshot: Snapshot,
-): Promise<Sighting> {
+): Promise<StageWorkloads> {
   const namespace = clusters.namespace(rollout.target);
   const [deployments, pods] = await Promise.all([
     namespace.cachedOfStage('Deployment', rollout),
@@ -49,18 +49,18 @@ export async function sightRendered(
   };
 }
 
-/** The same for objects that others made. `followers` must be following the stage. */
-export async function sightOthers(
+/** The same for objects that others made. `onDemand` must be following the stage. */
+export async function readOthers(
   { observer }: Services,
-  followers: Followers,
+  onDemand: OnDemandWatches,
   rollout: Rollout,
   snapshot: Snapshot,
-): Promise<Sighting> {
+): Promise<StageWorkloads> {
   const { target } = rollout;
   const all =
     target.driver === 'observe'
       ? (await observer.workloadsIn(target)).workloads
-      : await followedWorkloads(followers, target);
+      : await followedWorkloads(onDemand, target);
   const subjects = subjectsOf(rollout);
   const workloads = snapshot.workloads.map(({ name }) => {
     const subject = subjects.get(name);
@@ -77,5 +77,5 @@ export async function sightOthers(
   const unwell = workloads.some(({ runners }) =>
     runners.some(live => judgeWorkload(live).outcome !== 'done'),
   );
-  return { workloads, pods: unwell ? await followers.podsIn(target) : [] };
+  return { workloads, pods: unwell ? await onDemand.podsIn(target) : [] };
 }

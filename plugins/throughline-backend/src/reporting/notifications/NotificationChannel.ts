@@ -3,7 +3,7 @@ import type {
   NotificationService,
 } from '@backstage/plugin-notifications-node';
 import type { Store } from '../../database/Store';
-import type { Ambient } from '../../model/tracing/ids';
+import type { Clock } from '../../runtime/Clock';
 import { messageOf } from '../../runtime/messageOf';
 import type { Batch, Channel } from '../telemetry/outbox/Channel';
 import { sendEach } from '../telemetry/outbox/sendEach';
@@ -17,7 +17,7 @@ export class NotificationChannel implements Channel<NotificationSendOptions> {
   constructor(
     private readonly notifications: NotificationService,
     store: Store,
-    ambient: Ambient,
+    clock: Clock,
   ) {
     const post = (
       transaction: Store,
@@ -25,15 +25,15 @@ export class NotificationChannel implements Channel<NotificationSendOptions> {
     ) =>
       transaction.outbox.add(
         payload ? [{ channel: this.name, payload }] : [],
-        ambient.now(),
+        clock.now(),
       );
     store.onRolloutChange((change, transaction) =>
       post(transaction, failureNotice(change)),
     );
-    store.onNeed((need, transaction) =>
+    store.onWaitForPerson((wait, transaction) =>
       post(
         transaction,
-        need.kind === 'approval' ? approvalNotice(need) : removalNotice(need),
+        wait.kind === 'approval' ? approvalNotice(wait) : removalNotice(wait),
       ),
     );
   }

@@ -1,6 +1,6 @@
 import type { NotificationSendOptions } from '@backstage/plugin-notifications-node';
 import type { RolloutChange } from '../../engine/loop/recordChange';
-import type { Need } from '../../model/promotion';
+import type { WaitForPerson } from '../../model/promotion';
 import { tabPath } from '../../model/tabPath';
 import { digest } from '../../runtime/digest';
 import { oneLine } from '../../runtime/oneLine';
@@ -36,7 +36,7 @@ export function approvalNotice({
   pending,
   groups,
   count,
-}: Need & { kind: 'approval' }): NotificationSendOptions | undefined {
+}: WaitForPerson & { kind: 'approval' }): NotificationSendOptions | undefined {
   const { ref, owner } = app.entity;
   const { release, askers, reason, since } = pending;
   const recipients = [...new Set([...groups, ...(owner ? [owner] : [])])];
@@ -68,7 +68,7 @@ export function removalNotice({
   stage,
   pending,
   removals,
-}: Need & { kind: 'removal' }): NotificationSendOptions | undefined {
+}: WaitForPerson & { kind: 'removal' }): NotificationSendOptions | undefined {
   if (!entity.owner) return undefined;
   return {
     recipients: { type: 'entity', entityRef: entity.owner },

@@ -23,7 +23,7 @@ export class Channels {
   readonly #traceUrl: TraceUrl;
 
   constructor(services: TelemetryServices) {
-    const { settings, pipelines, clusters, events, logger, ambient } = services;
+    const { settings, pipelines, clusters, events, logger, clock } = services;
     const target = otlpTarget(settings.otlp, process.env, message =>
       logger.warn(message),
     );
@@ -42,7 +42,7 @@ export class Channels {
         );
       }
     }
-    this.#traceUrl = createTraceUrl(settings, () => ambient.now());
+    this.#traceUrl = createTraceUrl(settings, () => clock.now());
   }
 
   all(): Array<Channel<unknown>> {

@@ -57,7 +57,7 @@ async function setUp(settings: object = { otlp: { endpoint: collector.url } }) {
       watchHealth: () => [{ cluster: 'local', resource: 'jobs', broken: true }],
     } as any,
     events: { publish } as any,
-    ambient: { now: () => Date.now() + ahead } as any,
+    clock: { now: () => Date.now() + ahead } as any,
     queue: () => ({ length: 3 }),
     pulse: () => ({
       stalls: ['A turn hangs.'],

@@ -11,7 +11,7 @@ import type { Store } from '../../database/Store';
 import type { Pulse } from '../../engine/loop/Progress';
 import type { RolloutChange } from '../../engine/loop/recordChange';
 import type { Clusters } from '../../kubernetes/Clusters';
-import type { Ambient } from '../../model/tracing/ids';
+import type { Clock } from '../../runtime/Clock';
 import { SCOPE } from '../../runtime/version';
 import { combine } from '../dora/combine';
 import { DEFAULT_DAYS, readDora } from '../dora/readDora';
@@ -31,7 +31,7 @@ export interface TelemetryServices {
   events: EventsService;
   settings: TelemetrySettings;
   retention: Retention;
-  ambient: Ambient;
+  clock: Clock;
   logger: LoggerService;
   /** Others that go through the outbox, and fill it themselves. */
   channels?: Array<Channel<unknown>>;
@@ -54,7 +54,7 @@ export class Telemetry {
   constructor(private readonly services: TelemetryServices) {
     const { store, clusters, settings, logger } = services;
     const { outbox } = store;
-    const now = () => services.ambient.now();
+    const now = () => services.clock.now();
     const meter = metrics.getMeter(SCOPE.name, SCOPE.version);
     const dropped = meter.createCounter('throughline.outbox.dropped', {
       description: 'Spans and events that were given up',
@@ -95,7 +95,7 @@ export class Telemetry {
         const apps = (await visible()).filter(ownedBy(query.owner));
         return combine(
           apps.map(({ name }) => measures.get(name) ?? []),
-          this.services.ambient.now(),
+          this.services.clock.now(),
           stageOrder(this.services.pipelines),
         );
       },
@@ -105,7 +105,7 @@ export class Telemetry {
       handle: ({ app, query }) =>
         readDora(this.services, app.name, {
           days: Number(query.days ?? DEFAULT_DAYS),
-          now: this.services.ambient.now(),
+          now: this.services.clock.now(),
         }),
     },
   };
@@ -133,7 +133,7 @@ export class Telemetry {
     if (transitions.length === 0) return;
     await transaction.outbox.add(
       this.#channels.lettersFor(change, transitions),
-      this.services.ambient.now(),
+      this.services.clock.now(),
     );
     transaction.afterCommit(() => {
       this.#metrics.record(after.stage, transitions);

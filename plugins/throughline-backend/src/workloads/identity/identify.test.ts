@@ -35,17 +35,17 @@ describe('what a workload is', () => {
   });
 
   it("goes by our key, then Keptn's annotation and label, then Kubernetes' annotation and label", () => {
-    const marks: [string, string][] = [
+    const reader: [string, string][] = [
       ['annotations', 'throughline.dev/app'],
       ['annotations', 'keptn.sh/app'],
       ['labels', 'keptn.sh/app'],
       ['annotations', PART_OF],
       ['labels', PART_OF],
     ];
-    const winners = marks.map((_, first) => {
+    const winners = reader.map((_, first) => {
       const pods: any = { annotations: {}, labels: {} };
       // An empty value is none.
-      marks.forEach(
+      reader.forEach(
         ([where, key], index) =>
           (pods[where][key] = index < first ? '' : `App_${index}`),
       );

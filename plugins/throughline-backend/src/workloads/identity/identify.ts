@@ -2,7 +2,7 @@ import type { V1Container } from '@kubernetes/client-node';
 import { imageVersion, toName } from '@throughline/backstage-plugin-spec';
 import { digest } from '../../runtime/digest';
 import type { LiveWorkload } from '../kinds/types';
-import { Marks } from './marks';
+import { MetadataReader } from './MetadataReader';
 import { readStatement, type Statement } from './readStatement';
 
 const VERSION_LENGTH = 128;
@@ -36,7 +36,7 @@ export function mainContainerOf(live: LiveWorkload): V1Container {
   const named = (wanted: string | undefined) =>
     containers.find(({ name }) => name === wanted);
   return (
-    named(new Marks(live).readIdentity('container')?.value) ??
+    named(new MetadataReader(live).readIdentity('container')?.value) ??
     named(metadata?.annotations?.['kubectl.kubernetes.io/default-container']) ??
     containers[0]
   );
@@ -46,22 +46,22 @@ function identify(
   live: LiveWorkload,
   fits: (app: string) => boolean,
 ): Identified | undefined {
-  const marks = new Marks(live);
-  if (marks.read('ignore')?.value.toLowerCase() === 'true') return undefined;
+  const reader = new MetadataReader(live);
+  if (reader.read('ignore')?.value.toLowerCase() === 'true') return undefined;
   const name =
-    toName(marks.readIdentity('workload')?.value ?? '') ||
+    toName(reader.readIdentity('workload')?.value ?? '') ||
     toName(live.object.metadata.name);
-  const byKeptn = toName(marks.readIdentity('app')?.value ?? name);
+  const byKeptn = toName(reader.readIdentity('app')?.value ?? name);
   // Charts often put part-of on the object alone. It counts where Keptn's reading would leave the workload unseen.
-  const stated = marks.read('app');
+  const stated = reader.read('app');
   const byEitherSide = toName(stated?.value ?? '');
   const app = [byKeptn, byEitherSide].find(
     candidate => candidate && fits(candidate),
   );
   if (!app) return undefined;
 
-  const statement = readStatement(marks);
-  const { warnings: versionWarnings, ...version } = versionOf(live, marks);
+  const statement = readStatement(reader);
+  const { warnings: versionWarnings, ...version } = versionOf(live, reader);
   const warnings = [...statement.warnings, ...versionWarnings];
   if (stated && app !== byEitherSide)
     warnings.push(
@@ -81,12 +81,12 @@ function identify(
 
 function versionOf(
   live: LiveWorkload,
-  marks: Marks,
+  reader: MetadataReader,
 ): Pick<Identified, 'image' | 'version' | 'build' | 'warnings'> {
   const containers = live.template.spec?.containers ?? [];
   const main = mainContainerOf(live);
-  const named = marks.readIdentity('container');
-  const stated = marks
+  const named = reader.readIdentity('container');
+  const stated = reader
     .readIdentity('version')
     ?.value.toLowerCase()
     .replace(/[\p{Cc}\p{Cs}]/gu, '')

@@ -12,7 +12,7 @@ import {
 } from '@throughline/backstage-plugin-spec';
 import type { RequestContext } from '../../model/releases/types';
 import type { CheckLists } from '../../model/rollouts/checkLists';
-import type { Mark, Marks } from './marks';
+import type { MetadataValue, MetadataReader } from './MetadataReader';
 
 const LISTS = {
   preDeploymentTasks: 'pre-deployment-tasks',
@@ -36,14 +36,14 @@ export interface Statement {
 }
 
 /** Metadata or a trace that is malformed is left out, with a warning. */
-export function readStatement(marks: Marks): Statement {
+export function readStatement(reader: MetadataReader): Statement {
   const warnings: string[] = [];
-  const read = Object.entries(LISTS).map(([key, mark]) => ({
+  const read = Object.entries(LISTS).map(([key, stated]) => ({
     key,
-    ...readNames(marks.read(mark), warnings),
+    ...readNames(reader.read(stated), warnings),
   }));
   const faulty = read.filter(({ misnamed }) => misnamed.length > 0);
-  const metadata = readMetadata(marks.read('metadata'), warnings);
+  const metadata = readMetadata(reader.read('metadata'), warnings);
   return {
     lists: Object.fromEntries(read.map(({ key, names }) => [key, names])),
     ...(faulty.length > 0 && {
@@ -51,51 +51,51 @@ export function readStatement(marks: Marks): Statement {
         faulty.map(({ key, misnamed }) => [key, misnamed]),
       ),
     }),
-    request: { metadata, ...readTrace(marks, warnings) },
+    request: { metadata, ...readTrace(reader, warnings) },
     warnings,
   };
 }
 
-function allEntriesOf(mark: Mark | undefined): string[] {
-  return (mark?.value.split(',') ?? [])
+function allEntriesOf(stated: MetadataValue | undefined): string[] {
+  return (stated?.value.split(',') ?? [])
     .map(entry => entry.trim())
     .filter(Boolean);
 }
 
 function entriesOf(
-  mark: Mark | undefined,
+  stated: MetadataValue | undefined,
   limit: number,
   warnings: string[],
 ): string[] {
-  const entries = allEntriesOf(mark);
+  const entries = allEntriesOf(stated);
   if (entries.length > limit)
     warnings.push(
-      `${mark?.key} has ${entries.length} entries, and only the first ${limit} count`,
+      `${stated?.key} has ${entries.length} entries, and only the first ${limit} count`,
     );
   return entries.slice(0, limit);
 }
 
 function readNames(
-  mark: Mark | undefined,
+  stated: MetadataValue | undefined,
   warnings: string[],
 ): { names: string[]; misnamed: string[] } {
   const limit = SOURCE_LIMITS.checks;
-  const entries = [...new Set(entriesOf(mark, limit, warnings))];
+  const entries = [...new Set(entriesOf(stated, limit, warnings))];
   const misnamed = entries.filter(name => !isDnsName(name)).map(quote);
   for (const name of misnamed)
     warnings.push(
-      `${name} in ${mark?.key} cannot be a check's name. Write names with commas between them`,
+      `${name} in ${stated?.key} cannot be a check's name. Write names with commas between them`,
     );
-  const surplus = allEntriesOf(mark).length - limit;
+  const surplus = allEntriesOf(stated).length - limit;
   if (surplus > 0) misnamed.push(`${surplus} more than ${limit}`);
   return { names: entries.filter(isDnsName), misnamed };
 }
 
 function readMetadata(
-  mark: Mark | undefined,
+  stated: MetadataValue | undefined,
   warnings: string[],
 ): Record<string, string> {
-  const pairs = entriesOf(mark, SOURCE_LIMITS.metadataKeys, warnings).flatMap(
+  const pairs = entriesOf(stated, SOURCE_LIMITS.metadataKeys, warnings).flatMap(
     entry => {
       const at = entry.indexOf('=');
       const [key, value] = [
@@ -106,7 +106,7 @@ function readMetadata(
         at < 0 ? 'it has no "="' : explainInvalidMetadata({ [key]: value });
       if (!fault) return [[key, value]];
       warnings.push(
-        `${quote(entry)} in ${mark?.key} is left out: ${fault}. Write key=value, with commas between the entries`,
+        `${quote(entry)} in ${stated?.key} is left out: ${fault}. Write key=value, with commas between the entries`,
       );
       return [];
     },
@@ -115,7 +115,7 @@ function readMetadata(
 }
 
 function readTrace(
-  { sides }: Marks,
+  { sides }: MetadataReader,
   warnings: string[],
 ): Omit<RequestContext, 'metadata'> {
   for (const side of sides) {

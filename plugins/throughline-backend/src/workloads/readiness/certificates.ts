@@ -1,7 +1,7 @@
 import type { Namespace } from '../../kubernetes/Namespace';
 import type { Certificate } from '../../model/objects';
 import { messageOf } from '../../runtime/messageOf';
-import type { Verdict } from '../kinds/deployment/judgeDeployment';
+import type { ReadinessVerdict } from '../kinds/deployment/judgeDeployment';
 
 /** Undefined once all are ready. cert-manager copies an Ingress's labels to its Certificate, so the watch sees it. */
 export async function judgeCertificates(
@@ -9,7 +9,7 @@ export async function judgeCertificates(
   names: string[],
   now: number,
   deadline: number,
-): Promise<Verdict | undefined> {
+): Promise<ReadinessVerdict | undefined> {
   for (const name of names) {
     const trouble = await namespace.cached('Certificate', name).then(
       certificate => describeTrouble(certificate, now),

@@ -15,7 +15,7 @@ import {
 } from '../../model/objects';
 import type { Place, StageKey, Subject } from '../../model/rollouts/types';
 import type { LiveWorkload } from '../kinds/types';
-import { Followers, type Follower } from './Followers';
+import { OnDemandWatches, type Waiter } from './OnDemandWatches';
 import { toLiveWorkloads } from './liveWorkloads';
 
 // What has a stage's label is that stage's own.
@@ -27,15 +27,15 @@ type Watches = Record<(typeof KINDS)[number], Watch>;
 /** Sees the workloads that others deploy, through one watch for each kind and scope. */
 export class Observer {
   /** For stages that deliver through Git or Argo CD. Their objects may have any labels, and be in any namespace. */
-  readonly delivered: Followers;
+  readonly delivered: OnDemandWatches;
   readonly #scopes: Array<WatchScope & { watches: Watches }> = [];
   readonly #listeners: Array<(place: Place) => void> = [];
-  readonly #followers: Followers;
+  readonly #onDemand: OnDemandWatches;
   readonly #started = Promise.withResolvers<void>();
 
   constructor(private readonly clusters: Clusters) {
-    this.#followers = new Followers(clusters, NOT_OURS);
-    this.delivered = new Followers(clusters);
+    this.#onDemand = new OnDemandWatches(clusters, NOT_OURS);
+    this.delivered = new OnDemandWatches(clusters);
   }
 
   /** Hears of each namespace where more than a status may have changed. */
@@ -86,18 +86,18 @@ export class Observer {
     );
   }
 
-  /** See `Followers`. */
-  follow(stage: StageKey, workload: string, follower: Follower): void {
-    this.#followers.follow(stage, workload, follower);
+  /** See `OnDemandWatches`. */
+  follow(stage: StageKey, workload: string, waiter: Waiter): void {
+    this.#onDemand.follow(stage, workload, waiter);
   }
 
   unfollow(stage: StageKey): void {
-    this.#followers.unfollow(stage);
+    this.#onDemand.unfollow(stage);
     this.delivered.unfollow(stage);
   }
 
   podsIn(place: Place): Promise<Pod[]> {
-    return this.#followers.podsIn(place);
+    return this.#onDemand.podsIn(place);
   }
 
   /** Undefined if the kind may not be watched. */
@@ -139,12 +139,12 @@ export class Observer {
       pathOf(kind, namespace),
       {
         changed: (object, before, after) => {
-          this.#followers.changed(cluster, object);
+          this.#onDemand.changed(cluster, object);
           if (!isDeepStrictEqual(withoutStatus(before), withoutStatus(after)))
             tell(object.metadata.namespace);
         },
         reset: error => {
-          this.#followers.reset(cluster);
+          this.#onDemand.reset(cluster);
           // Those of before too: a namespace may have been emptied in the gap.
           const groups = watch.cache.groups();
           if (!error) new Set([...listed, ...groups]).forEach(tell);

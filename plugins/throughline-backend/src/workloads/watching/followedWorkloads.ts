@@ -3,17 +3,17 @@ import { Outage } from '../../model/errors/Outage';
 import { WORKLOAD_KINDS } from '../../model/objects';
 import type { Place } from '../../model/rollouts/types';
 import type { LiveWorkload } from '../kinds/types';
-import type { Followers } from './Followers';
+import type { OnDemandWatches } from './OnDemandWatches';
 import { toLiveWorkloads } from './liveWorkloads';
 
 /** All workloads of a namespace that is being followed. */
 export async function followedWorkloads(
-  followers: Followers,
+  onDemand: OnDemandWatches,
   place: Place,
 ): Promise<LiveWorkload[]> {
   const lists = WORKLOAD_KINDS.map(async kind => {
     try {
-      const objects = await followers.objectsIn(place, kind);
+      const objects = await onDemand.objectsIn(place, kind);
       return objects.map(object => ({ kind, object }));
     } catch (error) {
       if (hasCode(error, 404) || (hasCode(error, 403) && kind !== 'Deployment'))

@@ -9,7 +9,7 @@ export function recordDisplaced(
   fields: Displaced[],
 ): Promise<void> {
   return services.store.events.add(rollout, {
-    time: services.ambient.now(),
+    time: services.clock.now(),
     kind: 'repaired',
     message: `In ${kind} ${metadata.name}, release ${rollout.release} ${describeDisplaced(fields)}`,
   });

@@ -4,10 +4,10 @@ import fs from 'node:fs';
 import { mkdtemp, readdir, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { repoKey } from '../../../gitHosts/repoKey';
 import { messageOf } from '../../../runtime/messageOf';
 import { Slots } from '../../../runtime/Slots';
 import { StepDelay } from '../../../workloads/RolloutContext';
-import { repoKey } from '../names';
 import { Checkout, type Remote } from './Checkout';
 
 const PREFIX = 'throughline-checkout-';

@@ -10,7 +10,7 @@ import {
 } from '../../../kubernetes/podTrouble';
 import type { Deployment, Pod } from '../../../model/objects';
 
-export type Verdict =
+export type ReadinessVerdict =
   | { outcome: 'done' | 'failed'; reason: string }
   | { outcome: 'waiting'; reason: string; wakeAt?: number };
 
@@ -31,7 +31,7 @@ export function judgeDeployment({
   since,
   now,
   maxRestarts,
-}: Observation): Verdict {
+}: Observation): ReadinessVerdict {
   const { metadata, spec, status = {} } = deployment;
   if ((status.observedGeneration ?? 0) < (metadata.generation ?? 0)) {
     return {

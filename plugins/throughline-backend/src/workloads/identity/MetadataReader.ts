@@ -1,9 +1,9 @@
 import type { LiveWorkload } from '../kinds/types';
 
 type Pairs = Record<string, string>;
-type Marked = { labels?: Pairs; annotations?: Pairs } | undefined;
+type Side = { labels?: Pairs; annotations?: Pairs } | undefined;
 
-export interface Mark {
+export interface MetadataValue {
   key: string;
   value: string;
 }
@@ -28,13 +28,13 @@ const OTHER_KEYS = {
   ignore: [],
 };
 
-export type MarkName = keyof typeof OTHER_KEYS;
+export type EntryName = keyof typeof OTHER_KEYS;
 
 /** Reads a workload's annotations and labels: ours first, then in Keptn's order. An empty value is none. */
-export class Marks {
+export class MetadataReader {
   /** The pod template and the object, the one that wins first. */
-  readonly sides: Marked[];
-  readonly #identitySides: Marked[];
+  readonly sides: Side[];
+  readonly #identitySides: Side[];
 
   constructor({ object, template }: LiveWorkload) {
     const templateNamesIt =
@@ -46,7 +46,7 @@ export class Marks {
   }
 
   /** From either side. */
-  read(name: MarkName): Mark | undefined {
+  read(name: EntryName): MetadataValue | undefined {
     return (
       find(this.sides, [`throughline.dev/${name}`]) ??
       find(this.sides, OTHER_KEYS[name])
@@ -56,7 +56,7 @@ export class Marks {
   /** As Keptn does, which ignores the object where the pod template names the workload. Our own keys always count. */
   readIdentity(
     name: 'app' | 'workload' | 'version' | 'container',
-  ): Mark | undefined {
+  ): MetadataValue | undefined {
     return (
       find(this.sides, [`throughline.dev/${name}`]) ??
       find(this.#identitySides, OTHER_KEYS[name])
@@ -64,7 +64,7 @@ export class Marks {
   }
 }
 
-function find(sides: Marked[], keys: string[]): Mark | undefined {
+function find(sides: Side[], keys: string[]): MetadataValue | undefined {
   for (const side of sides) {
     for (const key of keys) {
       const value = side?.annotations?.[key]?.trim() || side?.labels?.[key];

@@ -5,7 +5,7 @@ import type { Release } from '../../model/releases/types';
 const DEPTH = 100;
 
 /** The app's earlier releases, newest first. Each is read once, and only if a search gets that far. */
-export class Past {
+export class EarlierReleases {
   readonly #read: Release[] = [];
   readonly #rest: AsyncGenerator<Release>;
 

@@ -4,11 +4,11 @@ import {
 } from '@throughline/backstage-plugin-spec';
 import type { Pipelines, Stage } from '../../config/Pipelines';
 import type { App } from '../../model/apps';
-import type { HostUse, Wish } from '../../model/hosts/types';
+import type { HostUse, WantedHosts } from '../../model/hosts/types';
 import { merge, usesOf } from '../../model/hosts/usesOf';
 import type { Snapshot } from '../../model/releases/types';
 import { targetOf } from '../promotion/targetOf';
-import { keeping, renderInputsOf } from '../rendering/renderRelease';
+import { withKeptChoices, renderInputsOf } from '../rendering/renderRelease';
 import { isOwnDefault } from './defaultHosts';
 import { rendersSpecs } from './keptPatterns';
 
@@ -25,18 +25,18 @@ export function renderingStagesOf(
 }
 
 /** Throws if the release does not render for the stage. */
-export function wishOf(
+export function wantedHostsOf(
   app: App,
   stage: Stage,
   snapshot: Snapshot,
   kept: string[] | 'all',
-): Wish {
+): WantedHosts {
   const target = targetOf(app, stage);
   const key = { app: app.name, stage: stage.name };
   const { cluster, namespace, platform } = target;
   const claimant = { ...key, cluster, namespace, platform };
   const workloads = renderInputsOf(
-    keeping({ ...key, target, snapshot }, kept),
+    withKeptChoices({ ...key, target, snapshot }, kept),
   ).map(input => ({ input, uses: usesOf(renderWorkload(input)) }));
   const topLevel = workloads
     .filter(({ input }) => !statesOwnIngress(input))
@@ -74,7 +74,7 @@ export function usesIn(
   return new Map(
     renderingStagesOf(pipelines, app, snapshot).flatMap(stage => {
       try {
-        return wishOf(app, stage, snapshot, 'all').uses.map(
+        return wantedHostsOf(app, stage, snapshot, 'all').uses.map(
           use => [`${stage.name} ${use.host}`, use] as const,
         );
       } catch {

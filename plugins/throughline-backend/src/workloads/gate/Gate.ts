@@ -21,7 +21,7 @@ interface Sync {
 const keyOf = ({ cluster, namespace }: Place) => `${cluster}/${namespace}`;
 
 /** Keeps the gate's list in each observed namespace that has opted in, and lets held pods through. */
-export class GateKeeper {
+export class Gate {
   readonly #watches = new Map<string, { namespaces: Watch; held: Watch[] }>();
   readonly #syncs = new Map<string, Sync>();
   readonly #queue: WorkQueue<Place>;

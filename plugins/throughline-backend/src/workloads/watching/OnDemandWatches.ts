@@ -8,7 +8,7 @@ import {
 } from '../../model/objects';
 import type { Place, StageKey } from '../../model/rollouts/types';
 
-export interface Follower extends Place {
+export interface Waiter extends Place {
   /** Whether a change to this workload or pod is worth a turn. */
   concerns(object: LiveObject): boolean;
   wake(): void;
@@ -16,7 +16,7 @@ export interface Follower extends Place {
 
 interface Followed {
   place: Place;
-  byStage: Map<string, Map<string, Follower>>;
+  byStage: Map<string, Map<string, Waiter>>;
   watches: Map<Kind, Watch>;
 }
 
@@ -26,7 +26,7 @@ const keyOf = ({ cluster, namespace }: Place) => `${cluster}/${namespace}`;
  * The rollouts that wait for others' workloads. A namespace's pods are watched only while one of them needs
  * that: all pods of a cluster would cost far more memory than all of its workloads.
  */
-export class Followers {
+export class OnDemandWatches {
   readonly #places = new Map<string, Followed>();
 
   constructor(
@@ -34,15 +34,15 @@ export class Followers {
     private readonly labelSelector?: string,
   ) {}
 
-  follow({ app, stage }: StageKey, workload: string, follower: Follower): void {
-    const followed = this.#places.get(keyOf(follower)) ?? {
-      place: follower,
+  follow({ app, stage }: StageKey, workload: string, waiter: Waiter): void {
+    const followed = this.#places.get(keyOf(waiter)) ?? {
+      place: waiter,
       byStage: new Map(),
       watches: new Map(),
     };
     const own = followed.byStage.get(`${app}:${stage}`) ?? new Map();
-    followed.byStage.set(`${app}:${stage}`, own.set(workload, follower));
-    this.#places.set(keyOf(follower), followed);
+    followed.byStage.set(`${app}:${stage}`, own.set(workload, waiter));
+    this.#places.set(keyOf(waiter), followed);
   }
 
   unfollow({ app, stage }: StageKey): void {
@@ -83,7 +83,7 @@ export class Followers {
     const followed = this.#places.get(
       keyOf({ cluster, namespace: object.metadata.namespace }),
     );
-    if (followed) wakeAll(followed, follower => follower.concerns(object));
+    if (followed) wakeAll(followed, waiter => waiter.concerns(object));
   }
 
   reset(cluster: string): void {
@@ -94,8 +94,8 @@ export class Followers {
 
 function wakeAll(
   { byStage }: Followed,
-  only: (follower: Follower) => boolean = () => true,
+  only: (waiter: Waiter) => boolean = () => true,
 ): void {
-  for (const followers of byStage.values())
-    [...followers.values()].find(only)?.wake();
+  for (const waiters of byStage.values())
+    [...waiters.values()].find(only)?.wake();
 }
