@@ -1,4 +1,4 @@
-import { buildJsonSchemas } from '@throughline/backstage-plugin-spec/src/formats/jsonSchemas';
+import { buildJsonSchemas } from '@throughline/backstage-plugin-spec/src/jsonSchemas';
 import { createProgram } from '@throughline/cli/src/run';
 import { processTerminal } from '@throughline/cli/src/Terminal';
 import openapiTS, { astToString, COMMENT_HEADER } from 'openapi-typescript';

@@ -41,19 +41,20 @@ export type {
 } from './render/manifest';
 export { factsNeeded, renderWorkload, specAsV3 } from './render/renderWorkload';
 export type { Target } from './source/checkPlatforms';
-export { configurationNameOf, saysAnything } from './source/departures';
+export { configurationNameOf } from './values/configurationName';
+export { saysAnything } from './context/removalsAndRenames';
 export {
   holdsEntity,
   isSourceFile,
   workloadOfFile,
   type SourceFile,
-} from './source/files';
+} from './documents/files';
 export {
   parseSource,
   type ParsedSource,
   type ParseOptions,
 } from './source/parseSource';
-export { mayHoldStrays, strayFilter } from './source/strays';
+export { mayHoldStrays, strayFilter } from './source/misplacedFiles';
 export { explainInvalidVersion } from './values/artifact';
 export { explainInvalidHelmKey, splitHelmKey } from './values/helmKey';
 export { escapeExpansion } from './values/expansion';

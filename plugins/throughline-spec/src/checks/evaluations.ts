@@ -3,9 +3,9 @@ import type {
   EvaluationDefinition,
   Objective,
 } from '../definition';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { evaluationDocument } from '../formats/evaluation';
 import { error, quote, type Path } from '../lint/finding';
-import type { SourceDocument } from '../source/SourceDocument';
 import { formatDuration, parseDuration } from '../values/duration';
 import { forEachRepeat } from '../values/names';
 import { stated } from '../values/stated';

@@ -4,13 +4,13 @@ import type {
   EvaluationDefinition,
   TaskDefinition,
 } from '../definition';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { SOURCE_LIMITS } from '../limits';
 import { error, quote, type Finding, type Path } from '../lint/finding';
 import { didYouMean, listNames, suggestOrComplete } from '../lint/suggest';
-import type { SourceDocument } from '../source/SourceDocument';
+import { MAX_SUGGESTIONS, WorkLimit } from '../lint/WorkLimit';
 import { forEachRepeat } from '../values/names';
 import type { CheckKind } from './reading';
-import { HINTS, Ration } from '../Ration';
 import { summarizeQueries } from './summarizeQueries';
 
 /** The keys of a context that name checks, in the order of their phases. */
@@ -30,12 +30,12 @@ export type CheckLists = Partial<
 export interface KnownChecks {
   task: Map<string, TaskDefinition>;
   evaluation: Map<string, EvaluationDefinition>;
-  /** How grave any other name is. Absent when checks may be defined out of sight. */
+  /** How grave any other name is. Absent when checks may be defined in files that were not read. */
   unknown?: Problem['severity'];
-  /** Those of which only a part is in sight. */
+  /** Those of which only a part was read. */
   incomplete?: Set<CheckDefinition>;
   /** For all of a source's lists together. */
-  rations: Record<'hints' | 'unlistedNeeds', Ration>;
+  workLimits: Record<'suggestions' | 'unlistedNeeds', WorkLimit>;
 }
 
 export function noChecks(unknown?: KnownChecks['unknown']): KnownChecks {
@@ -43,9 +43,9 @@ export function noChecks(unknown?: KnownChecks['unknown']): KnownChecks {
     task: new Map(),
     evaluation: new Map(),
     unknown,
-    rations: {
-      hints: new Ration(HINTS),
-      unlistedNeeds: new Ration(SOURCE_LIMITS.problems),
+    workLimits: {
+      suggestions: new WorkLimit(MAX_SUGGESTIONS),
+      unlistedNeeds: new WorkLimit(SOURCE_LIMITS.problems),
     },
   };
 }
@@ -72,7 +72,7 @@ export function checkLists(
         judgeName(name, kind, known, at(index)),
         owner === 'app' ? judgeForApp(name, kind, known, at(index)) : undefined,
       ];
-      const { unlistedNeeds } = known.rations;
+      const { unlistedNeeds } = known.workLimits;
       for (const need of check?.needs ?? []) {
         if (unlistedNeeds.isSpent) break;
         // A need that does not exist is reported where it is written.
@@ -104,7 +104,7 @@ export function judgeName(
   path: Path,
 ): Finding | undefined {
   if (!known.unknown || known[kind].has(name)) return undefined;
-  const names = known.rations.hints.take()
+  const names = known.workLimits.suggestions.take()
     ? [...known[kind].keys()].sort()
     : [];
   const [document, other] =

@@ -1,6 +1,6 @@
 import type { CheckDefinition } from '../definition';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { error, quote } from '../lint/finding';
-import type { SourceDocument } from '../source/SourceDocument';
 import { forEachRepeat } from '../values/names';
 import { stated } from '../values/stated';
 
@@ -12,8 +12,8 @@ export interface CheckReading<T extends CheckDefinition = CheckDefinition> {
   definition: T;
   document: SourceDocument;
   /** Other documents that it takes a part from. */
-  uses?: SourceDocument[];
-  /** A part of it is in a document that is out of sight. */
+  partsFrom?: SourceDocument[];
+  /** A part of it is in a document that was not read. */
   incomplete?: boolean;
 }
 

@@ -1,12 +1,12 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
 import type { CheckDefinition, CheckDefinitions } from '../definition';
+import type { SourceFile } from '../documents/files';
+import { openFile } from '../documents/openFile';
+import { openValue } from '../documents/openValue';
+import { arrangeProblems } from '../documents/problems';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { error, quote } from '../lint/finding';
 import { didYouMean, suggest } from '../lint/suggest';
-import type { SourceFile } from '../source/files';
-import { openFile } from '../source/openFile';
-import { arrangeProblems } from '../source/problems';
-import { openValue } from '../source/openValue';
-import type { SourceDocument } from '../source/SourceDocument';
 import { sortedByName } from '../values/names';
 import { readEvaluation } from './evaluations';
 import { checkNoCycles } from './needs';

@@ -3,7 +3,7 @@ import { checkRequests } from '../defaults/capacity';
 import type { TaskContainer, TaskDefinition, TaskScript } from '../definition';
 import { taskDocument } from '../formats/task';
 import { error, type Path } from '../lint/finding';
-import type { SourceDocument } from '../source/SourceDocument';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { parseDuration } from '../values/duration';
 import { forEachRepeat } from '../values/names';
 import { stated } from '../values/stated';

@@ -1,11 +1,11 @@
+import type { FoundDocument } from '../documents/roles';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { readKeptnApp, readKeptnContext } from '../keptn/app';
 import { readKeptnEvaluation } from '../keptn/evaluations';
 import { identify } from '../keptn/Scope';
 import { SourceScope } from '../keptn/SourceScope';
 import { readKeptnTask } from '../keptn/tasks';
 import { quote, warning } from '../lint/finding';
-import type { FoundDocument } from '../source/files';
-import type { SourceDocument } from '../source/SourceDocument';
 import { explainInvalidName, toName } from '../values/names';
 import {
   writeContext,
@@ -48,8 +48,11 @@ export class KeptnConverter {
         ];
       }
       case 'KeptnTaskDefinition': {
-        const { definition, uses = [] } = readKeptnTask(document, this.scope);
-        uses.forEach(used => this.absorbed.add(used));
+        const { definition, partsFrom = [] } = readKeptnTask(
+          document,
+          this.scope,
+        );
+        partsFrom.forEach(used => this.absorbed.add(used));
         return [
           writeTask(
             { ...definition, name: this.rename(definition.name) },
@@ -66,7 +69,7 @@ export class KeptnConverter {
 
   private convertEvaluation(document: SourceDocument): Conversion {
     const reading = readKeptnEvaluation(document, this.scope);
-    const { definition, providers, uses = [] } = reading;
+    const { definition, providers, partsFrom = [] } = reading;
     definition.objectives.forEach(({ provider }, index) => {
       const name = providers[index];
       if (this.providers.has(name)) return;
@@ -80,7 +83,7 @@ export class KeptnConverter {
         ),
       );
     });
-    const notes = [...new Set(uses)].flatMap(used => {
+    const notes = [...new Set(partsFrom)].flatMap(used => {
       if (this.absorbed.has(used)) return [];
       this.absorbed.add(used);
       return this.commentsOf(used).map(

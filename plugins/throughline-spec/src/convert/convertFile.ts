@@ -1,5 +1,8 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
-import { mergeByKey } from '../defaults/overrides';
+import type { SourceFile } from '../documents/files';
+import { openFile } from '../documents/openFile';
+import { arrangeProblems, hasError } from '../documents/problems';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { CONFIG_PATH, readApplication } from '../fiaas/application';
 import {
   flagsOf,
@@ -9,18 +12,14 @@ import {
 } from '../fiaas/clusterConfig';
 import { FLAGS, HOOK_FLAG } from '../fiaas/flags';
 import { isApplication } from '../fiaas/parseApplication';
-import { isV2, pathInV2 } from '../fiaas/specV2';
 import type { AppSpec } from '../formats/appSpec';
 import { toInteger } from '../formats/fields';
 import { OBJECT_KEYS } from '../formats/objectMetadata';
+import { isV2, pathInV2 } from '../formats/specV2';
 import { error, warning, type Path } from '../lint/finding';
-import { isMap } from '../lint/readValue';
 import { checkSettings } from '../source/checkSettings';
-import type { SourceFile } from '../source/files';
-import { openFile } from '../source/openFile';
-import { arrangeProblems, hasError } from '../source/problems';
 import { readSpec } from '../source/readSpec';
-import type { SourceDocument } from '../source/SourceDocument';
+import { mergeByKey, isMap } from '../values/maps';
 import { decode } from '../yaml/decode';
 import { rewrite, type Conversion } from './rewrite';
 

@@ -1,11 +1,12 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
-import { isKeptn } from '../keptn/kinds';
+import { classify } from '../documents/classify';
+import { isKeptn } from '../documents/classifyKeptn';
+import type { SourceFile } from '../documents/files';
+import { openFile } from '../documents/openFile';
+import { arrangeProblems, hasError } from '../documents/problems';
+import { withRole, type FoundDocument } from '../documents/roles';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { warning } from '../lint/finding';
-import { classify } from '../source/classify';
-import { withRole, type FoundDocument, type SourceFile } from '../source/files';
-import { openFile } from '../source/openFile';
-import { arrangeProblems, hasError } from '../source/problems';
-import type { SourceDocument } from '../source/SourceDocument';
 import { decode } from '../yaml/decode';
 import type { ConvertedFile } from './convertFile';
 import { convertAnnotations, selectedKeys } from './keptnAnnotations';

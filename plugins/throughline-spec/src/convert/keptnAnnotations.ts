@@ -1,7 +1,7 @@
 import { isMap as isYamlMap, isScalar, visit, type Document } from 'yaml';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { warning, type Path } from '../lint/finding';
-import { isMap } from '../lint/readValue';
-import type { SourceDocument } from '../source/SourceDocument';
+import { isMap } from '../values/maps';
 import type { Rename } from './keptnDocuments';
 
 const WORKLOAD_KINDS = [

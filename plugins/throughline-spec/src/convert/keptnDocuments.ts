@@ -1,12 +1,12 @@
 import { defaultStep } from '../checks/evaluations';
 import { CHECK_LISTS } from '../checks/lists';
+import type { StatedContext } from '../context/appContext';
+import type { MatrixReading } from '../context/matrix';
 import type { TaskDefinition, TaskScript } from '../definition';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { API_VERSION } from '../formats/context';
 import type { KeptnEvaluationReading } from '../keptn/evaluations';
 import type { Path } from '../lint/finding';
-import type { StatedContext } from '../source/appContext';
-import type { MatrixReading } from '../source/matrix';
-import type { SourceDocument } from '../source/SourceDocument';
 import { formatDuration } from '../values/duration';
 import { stated } from '../values/stated';
 import type { Conversion } from './rewrite';

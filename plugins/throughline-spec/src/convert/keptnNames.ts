@@ -1,8 +1,8 @@
 import { isScalar, isSeq, visit, type Document } from 'yaml';
 import { CHECK_LISTS } from '../checks/lists';
+import { withRole, type FoundDocument } from '../documents/roles';
 import { identify } from '../keptn/Scope';
 import { quote, warning } from '../lint/finding';
-import { withRole, type FoundDocument } from '../source/files';
 import {
   explainInvalidName,
   hashText,

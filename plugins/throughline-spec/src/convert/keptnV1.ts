@@ -1,6 +1,6 @@
+import type { SourceDocument } from '../documents/SourceDocument';
 import { readKeptnApp } from '../keptn/app';
-import { isMap } from '../lint/readValue';
-import type { SourceDocument } from '../source/SourceDocument';
+import { isMap } from '../values/maps';
 import { sortedEntries } from '../values/names';
 import { stated } from '../values/stated';
 import type { Conversion } from './rewrite';

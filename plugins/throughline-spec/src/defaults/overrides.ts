@@ -1,7 +1,7 @@
 import type { AppSpec, Settings } from '../formats/appSpec';
 import type { TlsSettings } from '../formats/extensions';
 import { PROBE_HANDLERS } from '../formats/healthchecks';
-import { isMap } from '../lint/readValue';
+import { mergeByKey } from '../values/maps';
 
 /** The spec as one stage sees it. */
 export function settingsForStage(spec: AppSpec, stage: string): Settings {
@@ -39,17 +39,4 @@ function withOneSpelling({ nodeSelector, ...settings }: Settings): Settings {
 
 export function expandTls(tls: TlsSettings | boolean = {}): TlsSettings {
   return typeof tls === 'boolean' ? { enabled: tls } : tls;
-}
-
-/** Maps merge by key, at every depth; anything else is replaced. Neither argument changes. */
-export function mergeByKey<T extends object>(base: T, override: Partial<T>): T {
-  const merged = new Map<string, unknown>(Object.entries(base));
-  for (const [key, value] of Object.entries(override)) {
-    const earlier = merged.get(key);
-    merged.set(
-      key,
-      isMap(earlier) && isMap(value) ? mergeByKey(earlier, value) : value,
-    );
-  }
-  return Object.fromEntries(merged) as T;
 }

@@ -1,7 +1,7 @@
 import type { Settings } from '../formats/appSpec';
 import type { TlsSettings } from '../formats/extensions';
-import { SOURCE_LIMITS } from '../limits';
 import type { Port, PortReference } from '../formats/networking';
+import { SOURCE_LIMITS } from '../limits';
 import {
   error,
   formatPath,
@@ -11,8 +11,8 @@ import {
   type Report,
 } from '../lint/finding';
 import { listNames } from '../lint/suggest';
+import { MAX_SUGGESTIONS, WorkLimit } from '../lint/WorkLimit';
 import { portBasis, unknownPort } from './ports';
-import { HINTS, Ration } from '../Ration';
 
 /** What Kubernetes refuses in a path that is a prefix. */
 export const UNPLAIN_SEGMENT = /\/\/|\/\.\.?(\/|$)|%2f/i;
@@ -85,7 +85,7 @@ export function resolveRoutes(
     return { groups: [], items: [] };
   }
 
-  const hints = new Ration(HINTS);
+  const suggestions = new WorkLimit(MAX_SUGGESTIONS);
   const items = (ingress ?? [{}]).map(
     ({ host, annotations = {}, scope, tls, paths = [{}] }, item) => ({
       item,
@@ -123,7 +123,7 @@ export function resolveRoutes(
             port,
             ports,
             report,
-            hints,
+            suggestions,
           ),
         };
       }),
@@ -172,7 +172,7 @@ function findServicePort(
   reference: PortReference | undefined,
   ports: Port[],
   report: Report,
-  hints: Ration,
+  suggestions: WorkLimit,
 ): number {
   const http = ports.filter(port => port.protocol === 'http');
   const found = http.find(
@@ -203,7 +203,7 @@ function findServicePort(
         reference,
         http,
         'http port on the Service',
-        hints.take(),
+        suggestions.take(),
       ),
       basis,
     });

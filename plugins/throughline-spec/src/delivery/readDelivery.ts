@@ -1,10 +1,10 @@
 import { checkLists, type KnownChecks } from '../checks/lists';
+import { withContextDefaults } from '../context/appContext';
 import type { ArtifactDefinition, WorkloadDefinition } from '../definition';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { artifactDocument, workloadDocument } from '../formats/delivery';
 import { SOURCE_LIMITS } from '../limits';
 import { error, quote } from '../lint/finding';
-import { withContextDefaults } from '../source/appContext';
-import type { SourceDocument } from '../source/SourceDocument';
 import { stated } from '../values/stated';
 
 export interface ArtifactReading {

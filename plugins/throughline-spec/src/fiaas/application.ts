@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { noChecks } from '../checks/lists';
 import type { WorkloadDefinition } from '../definition';
+import type { SourceDocument } from '../documents/SourceDocument';
+import { APPLICATION_TYPE, DEPLOYMENT_ID_LABEL } from '../formats/fiaasNames';
 import {
   checkedText,
   image,
@@ -10,19 +12,18 @@ import {
   oneOf,
   text,
 } from '../formats/fields';
-import { withKeyRules } from '../formats/keyRules';
 import {
   annotationMap,
   labelMap,
   OBJECT_KEYS,
 } from '../formats/objectMetadata';
 import { error, quote, warning } from '../lint/finding';
-import { isMap, readValue } from '../lint/readValue';
+import { withKeyRules } from '../lint/keyRules';
+import { readValue } from '../lint/readValue';
 import type { FiaasOrigin } from '../render/manifest';
-import type { SourceDocument } from '../source/SourceDocument';
-import { readWorkloads, type Surroundings } from '../source/workloads';
+import { readWorkloads, type WorkloadOptions } from '../source/workloads';
 import { isLabelValue } from '../values/labels';
-import { APPLICATION_TYPE, DEPLOYMENT_ID_LABEL } from './names';
+import { isMap } from '../values/maps';
 
 export interface ApplicationReading {
   app?: string;
@@ -75,10 +76,10 @@ const application = partOf({
 /** Reads a FIAAS Application as an app with one workload, and reports its problems. */
 export function readApplication(
   document: SourceDocument,
-  surroundings: Omit<Surroundings, 'app'> = {},
+  options: Omit<WorkloadOptions, 'app'> = {},
 ): ApplicationReading {
   const { value, findings } = readValue(application, document.value, [], {
-    forgiving: true,
+    fiaasTolerance: true,
   });
   findings.forEach(finding => document.add(finding));
   const { metadata, spec }: Partial<typeof value> = value;
@@ -112,7 +113,7 @@ export function readApplication(
   const [workload] =
     config && isMap(config.value)
       ? readWorkloads([config], {
-          ...surroundings,
+          ...options,
           app: app ?? 'app',
           checks: noChecks('error'),
           inApplication: true,

@@ -1,16 +1,16 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
 import { z } from 'zod';
-import { mergeByKey } from '../defaults/overrides';
+import type { SourceFile } from '../documents/files';
+import { openSingleDocument } from '../documents/openFile';
+import { arrangeProblems, hasError } from '../documents/problems';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { flag, list, text } from '../formats/fields';
-import { withKeyRules } from '../formats/keyRules';
 import { error, warning, type Path } from '../lint/finding';
-import { isMap, readValue } from '../lint/readValue';
+import { withKeyRules } from '../lint/keyRules';
+import { readValue } from '../lint/readValue';
 import type { ParsedPlatform } from '../platform/parsePlatform';
 import { platformLayer, type PlatformLayer } from '../platform/platform';
-import type { SourceFile } from '../source/files';
-import { openSingleDocument } from '../source/openFile';
-import { arrangeProblems, hasError } from '../source/problems';
-import type { SourceDocument } from '../source/SourceDocument';
+import { mergeByKey, isMap } from '../values/maps';
 import { FLAGS, HOOK_FLAG, UNMATCHED_FLAGS, type Flag } from './flags';
 
 export interface ClusterConfig {

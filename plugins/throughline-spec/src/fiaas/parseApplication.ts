@@ -1,14 +1,14 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
+import { chooseContext } from '../context/appContext';
 import type { AppDefinition } from '../definition';
-import { isMap } from '../lint/readValue';
-import type { FiaasOrigin } from '../render/manifest';
-import { chooseContext } from '../source/appContext';
-import type { Target } from '../source/checkPlatforms';
-import { openFile } from '../source/openFile';
-import { arrangeProblems, hasError } from '../source/problems';
-import type { SourceDocument } from '../source/SourceDocument';
-import type { SourceFile } from '../source/files';
+import type { SourceFile } from '../documents/files';
+import { openFile } from '../documents/openFile';
+import { arrangeProblems, hasError } from '../documents/problems';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { error } from '../lint/finding';
+import type { FiaasOrigin } from '../render/manifest';
+import type { Target } from '../source/checkPlatforms';
+import { isMap } from '../values/maps';
 import { readApplication } from './application';
 
 export interface ParsedApplication {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { SOURCE_LIMITS } from '../limits';
+import { operatorOnly, withKeyRules, type Refusal } from '../lint/keyRules';
 import { explainInvalidName } from '../values/names';
 import { explainInvalidBytes, explainInvalidCpu } from '../values/quantity';
 import { workloadContext } from './context';
@@ -25,7 +26,6 @@ import {
   type Field,
 } from './fields';
 import { healthchecks } from './healthchecks';
-import { operatorOnly, withKeyRules, type Refusal } from './keyRules';
 import { ingress, portReference, ports, urlPath } from './networking';
 import { annotations, labels } from './objectMetadata';
 import { labelSelector, tolerations } from './placement';
@@ -161,7 +161,7 @@ const refused: Record<string, Refusal> = {
 };
 
 /** The top-level keys that FIAAS does not have. */
-export const LATER_KEYS = [
+export const KEYS_NOT_IN_FIAAS = [
   'image',
   'origin',
   'set',
@@ -218,7 +218,7 @@ export const appSpec = withKeyRules(
         'Overrides by stage name. Maps merge by key, and lists replace.',
       ),
   }),
-  { refused, later: LATER_KEYS },
+  { refused, notInFiaas: KEYS_NOT_IN_FIAAS },
 );
 
 export type AppSpec = z.output<typeof appSpec>;

@@ -3,7 +3,7 @@ import { checkNames } from './context';
 import { flag, list, name, rule } from './fields';
 
 /** The keys that a Task and an Evaluation share. */
-export const checkKeys = {
+export const keysOfEveryCheck = {
   needs: checkNames
     .optional()
     .describe('Checks of the same list that must pass first.'),

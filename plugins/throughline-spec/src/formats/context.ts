@@ -1,6 +1,7 @@
 import { explainInvalidTraceparent } from '@throughline/backstage-plugin-common';
 import { z } from 'zod';
 import { SOURCE_LIMITS } from '../limits';
+import { operatorOnly, withKeyRules, type Refusal } from '../lint/keyRules';
 import {
   explainInvalidMetadataKey,
   explainInvalidMetadataValue,
@@ -16,7 +17,6 @@ import {
   rule,
   text,
 } from './fields';
-import { operatorOnly, withKeyRules, type Refusal } from './keyRules';
 
 export const API_VERSION = 'throughline.dev/v1';
 

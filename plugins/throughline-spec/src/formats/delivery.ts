@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { withPardon } from '../lint/forgive';
+import { withFiaasReading } from '../lint/fiaasTolerance';
+import { withKeyRules, type Refusal } from '../lint/keyRules';
 import { withSecrecy } from '../lint/secrecy';
 import { explainInvalidVersion } from '../values/artifact';
 import { explainInvalidHelmKey } from '../values/helmKey';
@@ -8,7 +9,6 @@ import { isDnsName } from '../values/names';
 import { explainInvalidOrigin, mayHoldCredentials } from '../values/origin';
 import { API_VERSION, documentMetadata, workloadContext } from './context';
 import { checkedText, image, oneOf, rule } from './fields';
-import { withKeyRules, type Refusal } from './keyRules';
 
 const OBJECT_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet', 'Rollout'];
 
@@ -20,7 +20,7 @@ function closed<S extends z.ZodRawShape>(shape: S) {
 }
 
 export const origin = withSecrecy(
-  withPardon(
+  withFiaasReading(
     checkedText(
       explainInvalidOrigin,
       'Write it like https://github.com/acme/shop-api.',

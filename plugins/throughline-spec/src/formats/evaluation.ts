@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { quote } from '../lint/finding';
+import { withKeyRules } from '../lint/keyRules';
 import { didYouMean, suggest } from '../lint/suggest';
 import {
   explainInvalidMetadataKey,
@@ -7,7 +8,7 @@ import {
 } from '../values/metadata';
 import { splitQuery } from '../values/query';
 import { parseTarget } from '../values/target';
-import { checkKeys } from './check';
+import { keysOfEveryCheck } from './check';
 import { API_VERSION, documentMetadata } from './context';
 import {
   checkedText,
@@ -19,7 +20,6 @@ import {
   rule,
   text,
 } from './fields';
-import { withKeyRules } from './keyRules';
 
 export const INTERVAL_BOUNDS = [1, 86_400] as const;
 export const RANGE_BOUNDS = [1, 365 * 86_400] as const;
@@ -134,7 +134,7 @@ export const evaluationDocument = z.strictObject({
         .describe(
           'Before the first attempt. Default: after a deploy, as long as its queries look back, up to 15m, so that the samples are of the new release.',
         ),
-      ...checkKeys,
+      ...keysOfEveryCheck,
     })
     .describe('It holds the objectives.'),
 });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withKeyRules } from '../lint/keyRules';
 import {
   bytes,
   envMap,
@@ -9,7 +10,6 @@ import {
   objectName,
   text,
 } from './fields';
-import { withKeyRules } from './keyRules';
 import { annotationMap } from './objectMetadata';
 
 export const providerType = matching(

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { SOURCE_LIMITS } from '../limits';
-import { withPardon } from '../lint/forgive';
+import { withFiaasReading } from '../lint/fiaasTolerance';
 import { formatDuration, parseDuration } from '../values/duration';
 import { explainInvalidImage } from '../values/image';
 import { explainInvalidText } from '../values/metadata';
@@ -123,7 +123,7 @@ export function mapOf<T extends z.ZodType>(
     .check(rule(explain, `Keep it to ${maximum} keys.`));
 }
 
-export const flag = withPardon(
+export const flag = withFiaasReading(
   z.preprocess(toBoolean, z.boolean('Write true or false.')),
   input =>
     /^[01]$/.test(String(input)) ? { value: Number(input) === 1 } : undefined,

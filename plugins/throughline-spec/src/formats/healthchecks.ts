@@ -1,6 +1,6 @@
 import { split } from 'shlex';
 import { z } from 'zod';
-import { withPardon } from '../lint/forgive';
+import { withFiaasReading } from '../lint/fiaasTolerance';
 import { explainInvalidText } from '../values/metadata';
 import {
   checkedText,
@@ -39,7 +39,7 @@ const port = portReference.describe(
 
 /** Kubernetes reads 0 as the default. */
 function positive(maximum: number): Field<number> {
-  return withPardon(integer(1, maximum), stated =>
+  return withFiaasReading(integer(1, maximum), stated =>
     stated === '0' ? {} : undefined,
   );
 }

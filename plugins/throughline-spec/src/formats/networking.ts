@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { withPardon } from '../lint/forgive';
+import { withFiaasReading } from '../lint/fiaasTolerance';
+import { withKeyRules } from '../lint/keyRules';
 import { explainInvalidHost, isPortName } from '../values/names';
 import { tls } from './extensions';
 import {
@@ -12,7 +13,6 @@ import {
   rule,
   toInteger,
 } from './fields';
-import { withKeyRules } from './keyRules';
 import { annotationMap } from './objectMetadata';
 
 const MAX_PORT = 65535;
@@ -44,7 +44,7 @@ function plainPath(): z.ZodString {
 }
 
 // The kubelet and Prometheus add a missing first slash, and escape spaces.
-export const urlPath = withPardon(plainPath(), path =>
+export const urlPath = withFiaasReading(plainPath(), path =>
   typeof path === 'string'
     ? { value: path.replace(/^\/?/, '/').replaceAll(' ', '%20') }
     : undefined,
@@ -59,7 +59,7 @@ const portName = checkedText(
 );
 
 // FIAAS took any other protocol for one that no Ingress can serve.
-const protocol = withPardon(oneOf('http', 'tcp'), stated =>
+const protocol = withFiaasReading(oneOf('http', 'tcp'), stated =>
   typeof stated === 'string' ? { value: 'tcp' } : undefined,
 );
 

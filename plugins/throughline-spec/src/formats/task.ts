@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { SOURCE_LIMITS } from '../limits';
+import { operatorOnly, withKeyRules, type Refusal } from '../lint/keyRules';
 import { explainInvalidText } from '../values/metadata';
-import { checkKeys } from './check';
+import { keysOfEveryCheck } from './check';
 import { API_VERSION, documentMetadata } from './context';
 import {
   checkedText,
@@ -18,7 +19,6 @@ import {
   rule,
   text,
 } from './fields';
-import { operatorOnly, withKeyRules, type Refusal } from './keyRules';
 import { closed, taskContainer } from './taskContainer';
 
 export const TIMEOUT_BOUNDS = [1, 86_400] as const;
@@ -177,7 +177,7 @@ const taskSpec = withKeyRules(
       timeout: duration(TIMEOUT_BOUNDS)
         .optional()
         .describe('For all attempts together. Default: 5m.'),
-      ...checkKeys,
+      ...keysOfEveryCheck,
       serviceAccount: serviceAccount
         .optional()
         .describe('An account that the operator allows.'),

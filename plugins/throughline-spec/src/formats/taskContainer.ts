@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { withKeyRules, type KeyRules } from '../lint/keyRules';
 import { isDnsName } from '../values/names';
 import {
   bytes,
@@ -10,9 +11,13 @@ import {
   fixedFlag,
   flag,
   image,
+  integer,
+  list,
+  matching,
+  oneOf,
+  rule,
+  text,
 } from './fields';
-import { integer, list, matching, oneOf, rule, text } from './fields';
-import { withKeyRules, type KeyRules } from './keyRules';
 
 const SET_FOR_EVERY_TASK = ['TRACEPARENT', 'TRACESTATE', 'KEPTN_CONTEXT'];
 const RAISES_PRIVILEGE = 'a task may only lower its privileges';

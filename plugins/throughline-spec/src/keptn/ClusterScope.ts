@@ -1,9 +1,9 @@
+import { classify } from '../documents/classify';
+import { openValue } from '../documents/openValue';
+import type { KeptnKind } from '../documents/roles';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { error, quote, type Finding } from '../lint/finding';
-import { isMap } from '../lint/readValue';
-import { classify } from '../source/classify';
-import { openValue } from '../source/openValue';
-import type { SourceDocument } from '../source/SourceDocument';
-import type { KeptnKind } from './kinds';
+import { isMap } from '../values/maps';
 import { identify, Scope, type Reference } from './Scope';
 
 /** The CRD writes this into every definition, so it does not show that anyone chose it. */

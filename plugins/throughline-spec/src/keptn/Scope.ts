@@ -1,6 +1,6 @@
 import type { z } from 'zod';
+import type { SourceDocument } from '../documents/SourceDocument';
 import type { Finding, Path } from '../lint/finding';
-import type { SourceDocument } from '../source/SourceDocument';
 import { keptnTaskDefinition } from './formats';
 import { readMetric, readProvider } from './metrics';
 

@@ -1,12 +1,12 @@
+import { withRole, type FoundDocument } from '../documents/roles';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { error, quote, warning, type Finding } from '../lint/finding';
 import { didYouMean, suggestOrComplete } from '../lint/suggest';
-import { withRole, type FoundDocument } from '../source/files';
-import type { SourceDocument } from '../source/SourceDocument';
+import { MAX_SUGGESTIONS, WorkLimit } from '../lint/WorkLimit';
 import { identify, Scope, type Reference } from './Scope';
-import { HINTS, Ration } from '../Ration';
 
 /** The documents of one kind and name. */
-interface Namesakes {
+interface SameNamed {
   all: SourceDocument[];
   /** In each namespace. */
   first: Map<string | undefined, SourceDocument>;
@@ -15,10 +15,10 @@ interface Namesakes {
 /** The documents of a folder. A namespace matters only where it tells two of one name apart. */
 export class SourceScope extends Scope {
   /** By kind and name. */
-  private readonly index = new Map<string, Namesakes>();
-  private readonly hints = new Ration(HINTS);
+  private readonly index = new Map<string, SameNamed>();
+  private readonly suggestions = new WorkLimit(MAX_SUGGESTIONS);
 
-  /** With `partial`, a document may be out of sight. */
+  /** With `partial`, a document may be in a file that was not read. */
   constructor(
     private readonly found: FoundDocument[],
     private readonly partial: boolean = false,
@@ -27,11 +27,11 @@ export class SourceScope extends Scope {
     for (const { role, document } of found) {
       const { name, namespace } = identify(document);
       if (name === undefined) continue;
-      const namesakes = this.named({ kind: role, name });
-      namesakes.all.push(document);
-      if (!namesakes.first.has(namespace))
-        namesakes.first.set(namespace, document);
-      this.index.set(`${role}/${name}`, namesakes);
+      const sameNamed = this.named({ kind: role, name });
+      sameNamed.all.push(document);
+      if (!sameNamed.first.has(namespace))
+        sameNamed.first.set(namespace, document);
+      this.index.set(`${role}/${name}`, sameNamed);
     }
   }
 
@@ -80,7 +80,7 @@ export class SourceScope extends Scope {
         `the ${kind} ${quote(name)} is not here, so this definition is not checked in full`,
         'Lint the whole folder.',
       );
-    const names = this.hints.take()
+    const names = this.suggestions.take()
       ? withRole(this.found, kind).flatMap(
           document => identify(document).name ?? [],
         )
@@ -92,7 +92,7 @@ export class SourceScope extends Scope {
     );
   }
 
-  private named({ kind, name }: { kind: string; name: string }): Namesakes {
+  private named({ kind, name }: { kind: string; name: string }): SameNamed {
     return this.index.get(`${kind}/${name}`) ?? { all: [], first: new Map() };
   }
 }

@@ -1,9 +1,9 @@
 import { explainInvalidTraceparent } from '@throughline/backstage-plugin-common';
+import type { StatedContext } from '../context/appContext';
+import { defineMatrix, type MatrixReading } from '../context/matrix';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { TRACEPARENT_FIX } from '../formats/context';
 import { error, formatPath, quote, warning } from '../lint/finding';
-import type { StatedContext } from '../source/appContext';
-import { defineMatrix, type MatrixReading } from '../source/matrix';
-import type { SourceDocument } from '../source/SourceDocument';
 import { explainInvalidMetadata } from '../values/metadata';
 import { sortedEntries } from '../values/names';
 import { stated } from '../values/stated';

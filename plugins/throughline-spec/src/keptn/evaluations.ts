@@ -1,6 +1,6 @@
 import type { CheckReading } from '../checks/reading';
 import type { EvaluationDefinition, Objective } from '../definition';
-import type { SourceDocument } from '../source/SourceDocument';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { parseGoDuration } from '../values/duration';
 import { stated } from '../values/stated';
 import { parseTarget } from '../values/target';
@@ -22,7 +22,7 @@ export function readKeptnEvaluation(
     retries: attempts = 10,
     retryInterval = '5s',
   } = spec ?? {};
-  const uses: SourceDocument[] = [];
+  const partsFrom: SourceDocument[] = [];
   const providers: string[] = [];
   const names = new Set<string>();
 
@@ -48,7 +48,7 @@ export function readKeptnEvaluation(
         from: metric,
         path: ['spec', 'provider', 'name'],
       });
-      uses.push(metric, ...(server ? [server] : []));
+      partsFrom.push(metric, ...(server ? [server] : []));
       providers.push(provider);
       // Two objectives on one metric are how Keptn bounds it from both sides.
       const name = names.has(reference.name)
@@ -79,7 +79,7 @@ export function readKeptnEvaluation(
   return {
     definition,
     document,
-    uses,
+    partsFrom,
     providers,
     incomplete: objectives.length < written.length,
   };

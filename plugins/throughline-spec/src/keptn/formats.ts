@@ -21,7 +21,6 @@ import {
   text,
   type Field,
 } from '../formats/fields';
-import { operatorOnly, withKeyRules, type Refusal } from '../formats/keyRules';
 import { matrixSpec } from '../formats/releaseMatrix';
 import {
   httpUrl,
@@ -34,6 +33,7 @@ import {
 } from '../formats/task';
 import { closed, taskContainer } from '../formats/taskContainer';
 import { SOURCE_LIMITS } from '../limits';
+import { operatorOnly, withKeyRules, type Refusal } from '../lint/keyRules';
 import { parseGoDuration } from '../values/duration';
 
 /** Go's clients write an unset text as "". */
@@ -58,7 +58,7 @@ function resource<S extends z.ZodObject>(spec: S) {
       spec,
     }),
     {
-      borrowed: true,
+      unknownKeysWarn: true,
       unread: ['kind', 'status'],
     },
   );
@@ -100,7 +100,7 @@ export const keptnAppContext = withKeyRules(
     })
     .partial(),
   {
-    borrowed: true,
+    unknownKeysWarn: true,
     unread: ['apiVersion', 'kind', 'namespace', 'status'],
     refused: { spanLinks: belowSpec, traceLinks: belowSpec },
   },

@@ -1,9 +1,9 @@
 import { defineRange } from '../checks/evaluations';
 import type { Objective } from '../definition';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { error, warning } from '../lint/finding';
-import { isMap } from '../lint/readValue';
-import type { SourceDocument } from '../source/SourceDocument';
 import { parseGoDuration } from '../values/duration';
+import { isMap } from '../values/maps';
 import { keptnMetric, keptnMetricsProvider } from './formats';
 
 export interface Metric extends Pick<Objective, 'query' | 'range'> {

@@ -1,5 +1,6 @@
 import { CHECK_LISTS, type CheckLists } from '../checks/lists';
 import type { CheckKind, CheckReading } from '../checks/reading';
+import { withContextDefaults, type StatedContext } from '../context/appContext';
 import type {
   AppContext,
   CheckDefinition,
@@ -7,12 +8,11 @@ import type {
   ReleaseMatrix,
   TaskDefinition,
 } from '../definition';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { SOURCE_LIMITS } from '../limits';
 import { asSentences, quote, type Finding } from '../lint/finding';
-import { isMap } from '../lint/readValue';
 import { suggest } from '../lint/suggest';
-import { withContextDefaults, type StatedContext } from '../source/appContext';
-import type { SourceDocument } from '../source/SourceDocument';
+import { isMap } from '../values/maps';
 import { isResourceName } from '../values/names';
 import { readKeptnApp, readKeptnContext } from './app';
 import { ClusterScope } from './ClusterScope';
@@ -98,8 +98,8 @@ function keepSound<T extends CheckDefinition>(
   readings: CheckReading<T>[],
   faults: Faults,
 ): T[] {
-  return readings.flatMap(({ definition, document, uses = [] }) => {
-    const errors = [...new Set([document, ...uses])].flatMap(part =>
+  return readings.flatMap(({ definition, document, partsFrom = [] }) => {
+    const errors = [...new Set([document, ...partsFrom])].flatMap(part =>
       part.errors.map(finding => describe(part, finding)),
     );
     if (errors.length === 0) return [definition];

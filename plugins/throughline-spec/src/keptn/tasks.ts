@@ -2,8 +2,8 @@ import type { z } from 'zod';
 import type { CheckReading } from '../checks/reading';
 import { checkContainer } from '../checks/tasks';
 import type { TaskDefinition, TaskScript } from '../definition';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { error, quote, warning } from '../lint/finding';
-import type { SourceDocument } from '../source/SourceDocument';
 import { parseGoDuration } from '../values/duration';
 import { sortedEntries } from '../values/names';
 import { stated } from '../values/stated';
@@ -84,7 +84,7 @@ function readScript(
   spec: Spec,
   document: SourceDocument,
   scope: Scope,
-): { script?: TaskScript } & Pick<CheckReading, 'uses' | 'incomplete'> {
+): { script?: TaskScript } & Pick<CheckReading, 'partsFrom' | 'incomplete'> {
   const own = scriptOf(spec);
   if (!own) return {};
   const name = own.runtime.functionRef?.name;
@@ -118,7 +118,7 @@ function readScript(
     // The code is the parent's, so its language is too.
     return {
       script: defineScript(parent.key, parent.runtime, own.runtime),
-      uses: [found],
+      partsFrom: [found],
     };
   if (found.errors.length === 0 || found === document) {
     const fix =
@@ -127,7 +127,7 @@ function readScript(
       error(path, `the task ${quote(name)} has no script of its own`, fix),
     );
   }
-  return { uses: [found] };
+  return { partsFrom: [found] };
 }
 
 function defineScript(

@@ -37,7 +37,7 @@ export function warning(
   return { severity: 'warning', path, message, fix, basis };
 }
 
-export function forgiven(finding: Finding): Finding {
+export function warnIfFiaasAccepted(finding: Finding): Finding {
   return finding.fiaasAccepted ? { ...finding, severity: 'warning' } : finding;
 }
 

@@ -1,18 +1,19 @@
 import { z } from 'zod';
-import { keyRules } from '../formats/keyRules';
 import { SOURCE_LIMITS } from '../limits';
 import { isReservedKey } from '../values/labels';
+import { isMap } from '../values/maps';
 import { sortedEntries } from '../values/names';
 import { causeOf, describeShape } from './describe';
+import { ignoreReusedKey, readAsFiaas } from './fiaasTolerance';
 import {
   error,
-  forgiven,
+  warnIfFiaasAccepted,
   formatPath,
   quote,
   type Finding,
   type Path,
 } from './finding';
-import { excuseLaterKey, pardon } from './forgive';
+import { keyRules } from './keyRules';
 import { readOpenKeys } from './openKeys';
 import { isSecret } from './secrecy';
 import { judgeUnknownKey, type KeyPolicy } from './unknownKey';
@@ -27,14 +28,10 @@ export interface Reading<T> {
 
 export interface ReadOptions {
   /** Lets pass, with a warning, what FIAAS deployed. */
-  forgiving?: boolean;
+  fiaasTolerance?: boolean;
   /** The value at a path with its numbers and booleans, for what no schema describes. */
   typed?: (path: Path) => unknown;
   holdsAnchors?: KeyPolicy['holdsAnchors'];
-}
-
-export function isMap(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 class Reader {
@@ -102,19 +99,19 @@ class Reader {
     input: unknown,
     path: Path,
   ): unknown {
-    const mended = this.options.forgiving && pardon(schema, input);
-    if (!mended) return this.read(schema, input, path);
+    const asFiaas = this.options.fiaasTolerance && readAsFiaas(schema, input);
+    if (!asFiaas) return this.read(schema, input, path);
     const [refusal] = readValue(schema, input, path).findings;
     const reading =
-      mended.value === undefined
+      asFiaas.value === undefined
         ? 'ignored'
-        : `read as ${JSON.stringify(mended.value)}`;
+        : `read as ${JSON.stringify(asFiaas.value)}`;
     this.add({
       ...refusal,
       message: `${refusal.message}, so it is ${reading}`,
       fiaasAccepted: true,
     });
-    return mended.value;
+    return asFiaas.value;
   }
 
   private readObject(
@@ -142,11 +139,11 @@ class Reader {
           this.add(error(missing, `${formatPath(missing)} is missing`, fix));
         continue;
       }
-      const excuse =
-        this.options.forgiving &&
-        excuseLaterKey(schema, [...path, key], input[key]);
-      if (excuse) {
-        this.add(excuse);
+      const ignored =
+        this.options.fiaasTolerance &&
+        ignoreReusedKey(schema, [...path, key], input[key]);
+      if (ignored) {
+        this.add(ignored);
         continue;
       }
       const value = this.read(field, input[key], [...path, key]);
@@ -268,7 +265,9 @@ class Reader {
   }
 
   private add(found: Finding): void {
-    const finding = this.options.forgiving ? forgiven(found) : found;
+    const finding = this.options.fiaasTolerance
+      ? warnIfFiaasAccepted(found)
+      : found;
     this.findings.push(finding);
     if (finding.severity === 'error')
       this.refused.push(finding.path, ...(finding.basis ?? []));
@@ -285,10 +284,10 @@ export function readValue<S extends z.core.$ZodType>(
   path: Path = [],
   options: ReadOptions = {},
 ): Reading<z.output<S>> {
-  const { borrowed, later } = keyRules.get(schema) ?? {};
+  const { unknownKeysWarn, notInFiaas } = keyRules.get(schema) ?? {};
   const reader = new Reader(options, {
-    lenient: Boolean(options.forgiving || borrowed),
-    later,
+    unknownKeysWarn: Boolean(options.fiaasTolerance || unknownKeysWarn),
+    notInFiaas,
     holdsAnchors: options.holdsAnchors,
   });
   const value = reader.read(schema, input, path) as z.output<S>;

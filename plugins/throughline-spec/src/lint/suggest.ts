@@ -53,7 +53,7 @@ export function listNames(names: string[]): string {
 }
 
 /** The fix for a name that is not among those under one of the operator's platform keys. */
-export function offer(names: string[], key: string): string {
+export function fixForPlatformName(names: string[], key: string): string {
   return names.length > 0
     ? `Name one of these: ${listNames(names)}.`
     : `Remove it, or ask the operator to add it to platform.${key}.`;

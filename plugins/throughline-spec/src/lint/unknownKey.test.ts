@@ -1,4 +1,3 @@
-import { resolvePlatform } from '..';
 import {
   contextFile,
   evaluationFile,
@@ -9,7 +8,8 @@ import {
   SPEC,
   taskFile,
 } from '../__testUtils__/sources';
-import { buildJsonSchemas } from '../formats/jsonSchemas';
+import { buildJsonSchemas } from '../jsonSchemas';
+import { resolvePlatform } from '..';
 
 const UNKNOWN = [
   'owner: me',

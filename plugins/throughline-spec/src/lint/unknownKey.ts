@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { keyRules, type Refusal } from '../formats/keyRules';
 import {
   error,
   formatPath,
@@ -8,13 +7,14 @@ import {
   type Finding,
   type Path,
 } from './finding';
+import { keyRules, type Refusal } from './keyRules';
 import { didYouMean, listNames, suggest, suggestOrComplete } from './suggest';
 
 /** Our keys that a FIAAS file's own words, such as net or origins, come close to by chance. */
 const NEAR_COMMON_WORDS = ['origin', 'set'];
 
 /** Keys of ours inside FIAAS's maps. */
-const LATER_INNER_KEYS = [
+const INNER_KEYS_NOT_IN_FIAAS = [
   'scope',
   'secret_name',
   'memory_threshold_percentage',
@@ -23,9 +23,9 @@ const LATER_INNER_KEYS = [
 /** What holds for all the maps of one document. */
 export interface KeyPolicy {
   /** The document is FIAAS's or Keptn's, where a key that is like none of ours is only a warning. */
-  lenient: boolean;
+  unknownKeysWarn: boolean;
   /** Its top-level keys that FIAAS does not have. */
-  later?: string[];
+  notInFiaas?: string[];
   /** Whether a top-level key only holds what aliases use elsewhere, so that nothing is lost with it. */
   holdsAnchors?: (key: string) => boolean;
 }
@@ -35,7 +35,7 @@ export function judgeUnknownKey(
   schema: z.ZodObject,
   path: Path,
   value: unknown,
-  { lenient, later = [], holdsAnchors }: KeyPolicy,
+  { unknownKeysWarn, notInFiaas = [], holdsAnchors }: KeyPolicy,
 ): Finding | undefined {
   const {
     refused = {},
@@ -75,7 +75,7 @@ export function judgeUnknownKey(
       ]),
       fiaasAccepted:
         schema.shape[meant] instanceof z.ZodOptional &&
-        !isMeantForUs(key, [...parent, meant], later),
+        !isMeantForUs(key, [...parent, meant], notInFiaas),
     };
   const meantRefused = suggest(key, Object.keys(refused));
   if (meantRefused)
@@ -97,7 +97,7 @@ export function judgeUnknownKey(
       fiaasAccepted: true,
     };
   }
-  return lenient || (parent.length === 0 && holdsAnchors?.(key))
+  return unknownKeysWarn || (parent.length === 0 && holdsAnchors?.(key))
     ? warning(path, `${unknown} is ignored`, fix)
     : error(path, unknown, fix);
 }
@@ -111,12 +111,16 @@ function refuse(
 }
 
 /** Whether a misspelled key was written for Throughline, so that FIAAS's ignoring it is no excuse. */
-function isMeantForUs(written: string, meant: Path, later: string[]): boolean {
+function isMeantForUs(
+  written: string,
+  meant: Path,
+  notInFiaas: string[],
+): boolean {
   const [top, key] = [String(meant[0]), String(meant.at(-1))];
   if (meant.length > 1)
-    return later.includes(top) || LATER_INNER_KEYS.includes(key);
+    return notInFiaas.includes(top) || INNER_KEYS_NOT_IN_FIAAS.includes(key);
   // A FIAAS file's own `service` is a word, and no slip for a key that came later, such as service_account.
   const isOwnWord =
     key.startsWith(`${written}_`) || NEAR_COMMON_WORDS.includes(key);
-  return later.includes(key) && !isOwnWord;
+  return notInFiaas.includes(key) && !isOwnWord;
 }

@@ -68,7 +68,7 @@ const scope = z
   })
   .partial();
 
-export type Scope = z.output<typeof scope>;
+export type IngressScope = z.output<typeof scope>;
 
 export const ingressKeys = {
   ingressSuffixes: suffixes,

@@ -1,7 +1,7 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
-import type { SourceFile } from '../source/files';
-import { openSingleDocument } from '../source/openFile';
-import { arrangeProblems, hasError } from '../source/problems';
+import type { SourceFile } from '../documents/files';
+import { openSingleDocument } from '../documents/openFile';
+import { arrangeProblems, hasError } from '../documents/problems';
 import { platformLayer, type PlatformLayer } from './platform';
 
 export interface ParsedPlatform {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { mergeByKey } from '../defaults/overrides';
+import { datadogTags, providerType } from '../formats/extensions';
 import {
   bytes,
   checkedText,
@@ -18,10 +18,10 @@ import {
   text,
   toInteger,
 } from '../formats/fields';
-import { datadogTags, providerType } from '../formats/extensions';
-import { withKeyRules } from '../formats/keyRules';
 import { asSentences } from '../lint/finding';
+import { withKeyRules } from '../lint/keyRules';
 import { readValue } from '../lint/readValue';
+import { mergeByKey } from '../values/maps';
 import { explainInvalidName } from '../values/names';
 import { ingressKeys } from './ingressKeys';
 import { explainUnknownPlaceholder } from './placeholders';

@@ -1,5 +1,5 @@
 import { error, quote, warning } from '../lint/finding';
-import { didYouMean, offer, suggest } from '../lint/suggest';
+import { didYouMean, fixForPlatformName, suggest } from '../lint/suggest';
 import { hashText, toName } from '../values/names';
 import type { Manifest, Rendering } from './manifest';
 import { objectMetadata } from './metadata';
@@ -70,7 +70,7 @@ function chosenRoles({ platform, settings, report }: Rendering): Role[] {
       error(
         ['service_account', 'roles', index],
         `the operator offers no role ${quote(role)}${didYouMean(suggest(role, names))}`,
-        offer(names, 'serviceAccounts.optionalRoles'),
+        fixForPlatformName(names, 'serviceAccounts.optionalRoles'),
       ),
     );
     return [];

@@ -6,7 +6,7 @@ import {
   LABEL_STAGE,
   LABEL_WORKLOAD,
 } from '@throughline/backstage-plugin-common';
-import { APPLICATION_TYPE, DEPLOYMENT_ID_LABEL } from '../fiaas/names';
+import { APPLICATION_TYPE, DEPLOYMENT_ID_LABEL } from '../formats/fiaasNames';
 import type { ObjectKey } from '../formats/objectMetadata';
 import { imageVersion } from '../values/image';
 import { SELECTOR_LABEL, toLabelValue } from '../values/labels';

@@ -3,7 +3,12 @@ import { settingsForStage } from '../defaults/overrides';
 import { keepsFiaas, resolveSettings } from '../defaults/resolveSettings';
 import type { WorkloadDefinition } from '../definition';
 import { appSpec, type Settings } from '../formats/appSpec';
-import { asSentences, forgiven, quote, type Report } from '../lint/finding';
+import {
+  asSentences,
+  warnIfFiaasAccepted,
+  quote,
+  type Report,
+} from '../lint/finding';
 import { readValue } from '../lint/readValue';
 import { explainInvalidImage } from '../values/image';
 import { isLabelValue } from '../values/labels';
@@ -87,8 +92,8 @@ function storedSettings(workload: WorkloadDefinition, stage: string): Settings {
 
 function throwErrors({ file }: WorkloadDefinition, stage: string): Report {
   return finding => {
-    // Lint has already refused what it does not forgive in this file.
-    if (forgiven(finding).severity === 'error')
+    // Lint has already refused what it does not tolerate in this file.
+    if (warnIfFiaasAccepted(finding).severity === 'error')
       throw new Error(
         `${file} cannot be rendered for ${stage}: ${asSentences(finding)}`,
       );

@@ -1,11 +1,11 @@
 import { settingsForStage } from '../defaults/overrides';
 import { keepsFiaas, resolveSettings } from '../defaults/resolveSettings';
 import type { WorkloadDefinition } from '../definition';
+import type { SourceDocument } from '../documents/SourceDocument';
 import type { Finding } from '../lint/finding';
 import type { Platform } from '../platform/platform';
 import { renderSettings } from '../render/renderWorkload';
 import type { SpecReading } from './readSpec';
-import type { SourceDocument } from './SourceDocument';
 
 export interface Target {
   stage: string;

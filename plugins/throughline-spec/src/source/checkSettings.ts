@@ -4,13 +4,13 @@ import {
   resolveSettings,
   type ResolvedSettings,
 } from '../defaults/resolveSettings';
+import type { SourceDocument } from '../documents/SourceDocument';
 import type { Settings } from '../formats/appSpec';
 import { SOURCE_LIMITS } from '../limits';
 import { warning, type Finding, type Path, type Report } from '../lint/finding';
 import type { Platform } from '../platform/platform';
 import { isReplacedLabel } from '../render/metadata';
 import type { SpecReading } from './readSpec';
-import type { SourceDocument } from './SourceDocument';
 
 /** Checks a spec alone and with each stage's overrides, and returns those variants of it. */
 export function checkSettings(

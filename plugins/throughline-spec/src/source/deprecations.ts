@@ -1,7 +1,7 @@
-import { isV2 } from '../fiaas/specV2';
+import type { Role } from '../documents/roles';
+import { isV2 } from '../formats/specV2';
 import { warning, type Finding } from '../lint/finding';
-import { isMap } from '../lint/readValue';
-import type { Role } from './classify';
+import { isMap } from '../values/maps';
 
 /** A warning, if the document has a form that is still read but has been replaced. */
 export function deprecationOf(role: Role, value: unknown): Finding | undefined {

@@ -1,31 +1,28 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
-import {
-  checkReferences,
-  readChecks,
-  withShared,
-} from '../checks/sourceChecks';
-import type { AppDefinition, CheckDefinitions } from '../definition';
+import { checkRolloutSize } from '../checks/checkRolloutSize';
 import { checkLists } from '../checks/lists';
-import { checkNamedTasks } from '../delivery/checkNamedTasks';
-import { readArtifacts } from '../delivery/readDelivery';
-import { readKeptnApp } from '../keptn/app';
-import { NAME_FIX } from '../formats/fields';
-import { error, quote } from '../lint/finding';
-import type { Platform } from '../platform/platform';
-import { explainInvalidName, sortedByName, toName } from '../values/names';
 import {
   checkAppName,
   chooseContext,
-  readContexts,
   type AppContextReading,
-} from './appContext';
-import { applyDepartures } from './departures';
-import { withRole, type SourceFile } from './files';
-import { checkMatrix, chooseMatrix, readMatrix } from './matrix';
-import { arrangeProblems, hasError } from './problems';
+} from '../context/appContext';
+import { checkMatrix, chooseMatrix, readMatrix } from '../context/matrix';
+import { applyRemovalsAndRenames } from '../context/removalsAndRenames';
+import type { AppDefinition, CheckDefinitions } from '../definition';
+import { checkNamedTasks } from '../delivery/checkNamedTasks';
+import { readArtifacts } from '../delivery/readDelivery';
+import type { SourceFile } from '../documents/files';
+import { arrangeProblems, hasError } from '../documents/problems';
+import { withRole } from '../documents/roles';
+import { NAME_FIX } from '../formats/fields';
+import { readKeptnApp } from '../keptn/app';
+import { error, quote } from '../lint/finding';
+import type { Platform } from '../platform/platform';
+import { explainInvalidName, sortedByName, toName } from '../values/names';
+import { checkReferences, readChecks, withShared } from './readChecks';
+import { readContexts } from './readContexts';
 import { readDocuments, type SourceDocuments } from './readDocuments';
 import { readWorkloads } from './workloads';
-import { checkRolloutSize } from '../checks/checkRolloutSize';
 
 const DEPLOYED = ['spec', 'Workload', 'Artifact'] as const;
 
@@ -104,7 +101,7 @@ export function parseSource(
   for (const { stated, document } of contexts)
     checkLists(stated, 'app', document, known);
 
-  // The pipeline is the default only if no AppContext can be out of sight, and the app is not discovered in another.
+  // The pipeline is the default only if no AppContext can be in a file that was not read, and the app is not discovered in another.
   const knowsPipeline = discovered
     ? appContext.statesPipeline
     : appContext.document || (complete && !options.partial);
@@ -143,7 +140,11 @@ export function parseSource(
     problems,
   );
   checkNamedTasks(own, tasks, workloads, problems);
-  const departures = applyDepartures(appContext, workloads, seesWorkloads);
+  const withRemovalsAndRenames = applyRemovalsAndRenames(
+    appContext,
+    workloads,
+    seesWorkloads,
+  );
   if (matrix) checkMatrix(matrix, workloads);
   if (
     matrix &&
@@ -160,7 +161,7 @@ export function parseSource(
       context: appContext.context,
       tasks,
       ...(evaluations.length > 0 && { evaluations }),
-      ...departures,
+      ...withRemovalsAndRenames,
       ...(matrix && { matrix: matrix.matrix }),
       ...(artifacts.length > 0 && {
         artifacts: sortedByName(artifacts.map(({ artifact }) => artifact)),

@@ -1,20 +1,26 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
+import { classify, type SpecPolicy } from '../documents/classify';
+import { workloadOfFile, type SourceFile } from '../documents/files';
+import {
+  fullBudget,
+  isTooLarge,
+  openFile,
+  sizeOf,
+} from '../documents/openFile';
+import { hasError } from '../documents/problems';
+import type { Classification, FoundDocument } from '../documents/roles';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { SOURCE_LIMITS } from '../limits';
 import { compareText } from '../values/names';
 import { decode } from '../yaml/decode';
-import { classify, type Classification, type SpecPolicy } from './classify';
 import { deprecationOf } from './deprecations';
-import { workloadOfFile, type FoundDocument, type SourceFile } from './files';
-import { fullBudget, isTooLarge, openFile, sizeOf } from './openFile';
-import { hasError } from './problems';
-import type { SourceDocument } from './SourceDocument';
+import { findMisplacedFiles, isFiaasOrKeptn } from './misplacedFiles';
 import {
   EXPLANATIONS,
   severityOf,
   type Flaw,
   type FolderKind,
-} from './strangers';
-import { findStrays, isBorrowed } from './strays';
+} from './unusableFiles';
 
 export interface SourceDocuments {
   /** In order of file and line. */
@@ -51,7 +57,7 @@ export function readDocuments(
   if (!opened) return { found: [], complete: false, checksHidden: true };
 
   const folder = repoRoot ? 'root' : kindOfFolder(opened);
-  const misplaced = findStrays(strays, folder);
+  const misplaced = findMisplacedFiles(strays, folder);
   problems.push(...misplaced, ...(repoRoot ? findUnreadSpecs(files) : []));
   const documents: SourceDocuments = {
     found: [],
@@ -120,16 +126,18 @@ function explainExcess(files: SourceFile[]): string | undefined {
 function kindOfFolder(files: OpenedFile[]): FolderKind {
   const documents = files.flatMap(file => file.documents);
   const roles = documents
-    .filter(({ role, document }) => role !== 'ignored' && !isBorrowed(document))
+    .filter(
+      ({ role, document }) => role !== 'ignored' && !isFiaasOrKeptn(document),
+    )
     .map(({ role }) => role);
-  const hasBorrowed =
-    documents.some(({ document }) => isBorrowed(document)) ||
+  const hasFiaasOrKeptn =
+    documents.some(({ document }) => isFiaasOrKeptn(document)) ||
     files.some(
       ({ file, text, faults }) =>
         workloadOfFile(file.path) === undefined ||
         (faults.length > 0 && text.includes('.keptn.sh/')),
     );
-  if (hasBorrowed) return roles.length > 0 ? 'mixed' : 'borrowed';
+  if (hasFiaasOrKeptn) return roles.length > 0 ? 'mixed' : 'fiaasOrKeptn';
   const deploys = roles.some(role =>
     ['spec', 'Workload', 'Artifact', 'refused'].includes(role),
   );

@@ -1,8 +1,8 @@
-import { isV2, pathInV2, specV2, toV3 } from '../fiaas/specV2';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { appSpec, type AppSpec, type Settings } from '../formats/appSpec';
-import { forgiven, type Path, type Report } from '../lint/finding';
-import { isMap } from '../lint/readValue';
-import type { SourceDocument } from './SourceDocument';
+import { isV2, pathInV2, specV2, toV3 } from '../formats/specV2';
+import { warnIfFiaasAccepted, type Path, type Report } from '../lint/finding';
+import { isMap } from '../values/maps';
 
 export interface SpecReading {
   /** In version 3, whichever was written. */
@@ -30,13 +30,13 @@ export function readSpec(
   const written = isMap(document.value) ? document.value : {};
   const converted = isV2(written);
   const mode = written.compatibility ?? compatibility;
-  const forgiving =
+  const fiaasTolerance =
     mode === 'fiaas' || (mode !== 'none' && (fromFiaas || converted));
 
-  document.reportFaults(forgiving);
+  document.reportFaults(fiaasTolerance);
   const spec = converted
-    ? toV3(document.read(specV2, forgiving))
-    : document.read(appSpec, forgiving);
+    ? toV3(document.read(specV2, fiaasTolerance))
+    : document.read(appSpec, fiaasTolerance);
   const place = (path: Path): Path => (converted ? pathInV2(path, spec) : path);
   return {
     spec: compatibility
@@ -46,7 +46,7 @@ export function readSpec(
     place,
     report: finding =>
       document.report({
-        ...(forgiving ? forgiven(finding) : finding),
+        ...(fiaasTolerance ? warnIfFiaasAccepted(finding) : finding),
         path: place(finding.path),
         basis: finding.basis?.map(place),
       }),

@@ -1,27 +1,27 @@
 import type { JsonObject } from '@backstage/types';
 import { checkLists, type KnownChecks } from '../checks/lists';
+import { withContextDefaults } from '../context/appContext';
 import type { WorkloadDefinition } from '../definition';
-import { checkKeys } from '../delivery/checkKeys';
+import { checkPlacements } from '../delivery/checkPlacements';
 import {
   readNamedWorkload,
   readPlacement,
   type ArtifactReading,
 } from '../delivery/readDelivery';
+import { workloadOfFile } from '../documents/files';
+import type { SourceDocument } from '../documents/SourceDocument';
 import type { Settings } from '../formats/appSpec';
 import { SOURCE_LIMITS } from '../limits';
 import { error, quote, warning } from '../lint/finding';
 import { didYouMean, listNames, suggestOrComplete } from '../lint/suggest';
 import { blockedServiceName } from '../render/service';
 import { compareText, explainInvalidName, toName } from '../values/names';
-import { withContextDefaults } from './appContext';
 import { checkPlatforms, type Target } from './checkPlatforms';
 import { checkSettings } from './checkSettings';
-import { workloadOfFile } from './files';
 import { readSpec } from './readSpec';
-import type { SourceDocument } from './SourceDocument';
 
 /** What a spec can refer to. A list is undefined when it is not known, and is then not checked. */
-export interface Surroundings {
+export interface WorkloadOptions {
   app: string;
   checks?: KnownChecks;
   stages?: string[];
@@ -45,9 +45,9 @@ interface Reading {
 
 export function readWorkloads(
   specs: SourceDocument[],
-  surroundings: Surroundings,
+  options: WorkloadOptions,
 ): WorkloadDefinition[] {
-  const { named = [], artifacts = [], checks } = surroundings;
+  const { named = [], artifacts = [], checks } = options;
   const documents = [...specs, ...named];
   const { workloads: limit } = SOURCE_LIMITS;
   const message = `the app has ${documents.length} workloads, and the limit is ${limit}`;
@@ -55,7 +55,7 @@ export function readWorkloads(
 
   const readings = documents.slice(0, limit).map((document, index): Reading =>
     index < specs.length
-      ? readWorkload(document, surroundings)
+      ? readWorkload(document, options)
       : {
           workload: readNamedWorkload(document, checks),
           document,
@@ -63,7 +63,7 @@ export function readWorkloads(
         },
   );
   readings.forEach(reading => checkNameIsFree(reading, readings));
-  checkKeys(readings, artifacts);
+  checkPlacements(readings, artifacts);
   return readings
     .map(({ workload }) => workload)
     .sort((a, b) => compareText(a.name, b.name));
@@ -78,7 +78,7 @@ function readWorkload(
     targets = [],
     compatibility,
     inApplication,
-  }: Surroundings,
+  }: WorkloadOptions,
 ): Reading {
   const ownName = inApplication ? undefined : workloadOfFile(document.file);
   const name = ownName ?? app;

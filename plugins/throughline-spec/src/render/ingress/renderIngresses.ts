@@ -11,7 +11,7 @@ import {
 } from '../service';
 import { ISSUER_ANNOTATION } from './certificates';
 import { fiaasRules, isExposed } from './fiaasRules';
-import { servedRules, site, type Rule } from './rules';
+import { servedRules, classAndHost, type Rule } from './rules';
 import {
   checkScopeHolds,
   CLASS_ANNOTATION,
@@ -19,10 +19,10 @@ import {
   scopeAnnotations,
 } from './scopes';
 import {
-  certificationOf,
+  hostCertificateOf,
   tlsAnnotations,
   tlsEntries,
-  type Certification,
+  type HostCertificate,
 } from './tls';
 
 // With the last slash, a controller that matches prefixes by character still lets /_next/ through.
@@ -35,7 +35,7 @@ const COVERS_INTERNAL = /^\/($|_?(\.[*+]|[^-\w/.~%]))/;
 interface Plan {
   name: string;
   exposure: Exposure;
-  certification: Certification;
+  certificate: HostCertificate;
   rules: Rule[];
 }
 
@@ -61,11 +61,12 @@ function blockingRules(rendering: Rendering, served: Rule[]): Rule[] {
   const opened = new Set(
     served
       .filter(({ path }) => path === '/_' || path === INTERNAL_PATH)
-      .map(rule => site(rendering, rule)),
+      .map(rule => classAndHost(rendering, rule)),
   );
   const exposing = served.filter(
     rule =>
-      COVERS_INTERNAL.test(rule.path) && !opened.has(site(rendering, rule)),
+      COVERS_INTERNAL.test(rule.path) &&
+      !opened.has(classAndHost(rendering, rule)),
   );
   const blocked = {
     path: INTERNAL_PATH,
@@ -74,7 +75,10 @@ function blockingRules(rendering: Rendering, served: Rule[]): Rule[] {
   };
   return [
     ...new Map(
-      exposing.map(rule => [site(rendering, rule), { ...rule, ...blocked }]),
+      exposing.map(rule => [
+        classAndHost(rendering, rule),
+        { ...rule, ...blocked },
+      ]),
     ).values(),
   ];
 }
@@ -85,15 +89,15 @@ function planIngresses(rendering: Rendering, rules: Rule[]): Plan[] {
   // The spec's own groups keep their numbers, whatever issuers the operator adds.
   let lastNumber = groups.filter(({ suffix }) => suffix).length;
   const plans: Plan[] = [];
-  const same = (a: Certification, b: Certification): boolean =>
+  const same = (a: HostCertificate, b: HostCertificate): boolean =>
     a.issuer === b.issuer && a.issuerKey === b.issuerKey;
 
   for (const rule of rules) {
     const { exposure } = rule;
-    const certification = certificationOf(rendering, exposure, rule.host);
+    const certificate = hostCertificateOf(rendering, exposure, rule.host);
     const plan = plans.find(
       other =>
-        other.exposure === exposure && same(other.certification, certification),
+        other.exposure === exposure && same(other.certificate, certificate),
     );
     if (plan) {
       plan.rules.push(rule);
@@ -104,11 +108,11 @@ function planIngresses(rendering: Rendering, rules: Rule[]): Plan[] {
       (isPlain(exposure) ? '' : undefined);
     const keepsName =
       usual !== undefined &&
-      same(certification, certificationOf(rendering, exposure));
+      same(certificate, hostCertificateOf(rendering, exposure));
     plans.push({
       name: name + (keepsName ? usual : `-${++lastNumber}`),
       exposure,
-      certification,
+      certificate,
       rules: [rule],
     });
   }
@@ -145,7 +149,7 @@ function renderIngress(rendering: Rendering, plan: Plan): Manifest {
     ...(rendering.fiaas && {
       'fiaas/expose': String(isExposed(rendering, exposure)),
     }),
-    ...tlsAnnotations(plan.certification),
+    ...tlsAnnotations(plan.certificate),
     ...scopeAnnotations(scope),
   };
   const hosts = [...new Set(rules.map(rule => rule.host))];

@@ -98,7 +98,10 @@ export function pairedRules({ platform }: Rendering, rules: Rule[]): Rule[] {
 }
 
 /** What a controller sees: it refuses the same host and path twice, but knows nothing of another class's. */
-export function site(rendering: Rendering, { exposure, host }: Rule): string {
+export function classAndHost(
+  rendering: Rendering,
+  { exposure, host }: Rule,
+): string {
   return `${findScope(rendering, exposure)?.ingressClass ?? rendering.platform.ingressClass} ${host}`;
 }
 
@@ -115,7 +118,7 @@ export function servedRules(rendering: Rendering): Rule[] {
         ? [ownHost(rendering, stated, item)]
         : defaultHosts(rendering, exposure)) {
         const rule = { exposure, host, path, service: rendering.name, port };
-        const address = site(rendering, rule) + path;
+        const address = classAndHost(rendering, rule) + path;
         const earlier = rules.get(address)?.exposure;
         if (
           earlier &&

@@ -1,7 +1,7 @@
 import type { Exposure } from '../../defaults/routes';
 import { error, quote, type Path } from '../../lint/finding';
-import { didYouMean, offer, suggest } from '../../lint/suggest';
-import type { Scope } from '../../platform/ingressKeys';
+import { didYouMean, fixForPlatformName, suggest } from '../../lint/suggest';
+import type { IngressScope } from '../../platform/ingressKeys';
 import type { Rendering } from '../manifest';
 
 export const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
@@ -16,7 +16,7 @@ const WEAKENS_RANGES =
 export function findScope(
   { platform, report }: Rendering,
   { scope: stated, item }: Exposure,
-): Scope | undefined {
+): IngressScope | undefined {
   const { scopes = {}, defaultScope } = platform;
   const name = stated ?? defaultScope;
   if (name === undefined) return undefined;
@@ -25,7 +25,11 @@ export function findScope(
   const missing = `the operator has no scope ${quote(name)}${didYouMean(suggest(name, names))}`;
   report(
     stated
-      ? error(['ingress', item, 'scope'], missing, offer(names, 'scopes'))
+      ? error(
+          ['ingress', item, 'scope'],
+          missing,
+          fixForPlatformName(names, 'scopes'),
+        )
       : error(
           ['ingress'],
           missing,
@@ -39,7 +43,7 @@ export function scopeAnnotations({
   sourceRanges,
   sourceRangesAnnotation = RANGES_ANNOTATION,
   annotations,
-}: Scope = {}): Record<string, string> {
+}: IngressScope = {}): Record<string, string> {
   return {
     ...annotations,
     ...(sourceRanges && { [sourceRangesAnnotation]: sourceRanges.join(',') }),
@@ -49,7 +53,7 @@ export function scopeAnnotations({
 /** Refuses, and does not just replace: a narrower range that was dropped without a word would open the app. */
 export function checkScopeHolds(
   { report }: Rendering,
-  scope: Scope | undefined,
+  scope: IngressScope | undefined,
   parent: Path,
   annotations: Record<string, string>,
 ): void {

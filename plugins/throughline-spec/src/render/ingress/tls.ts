@@ -12,7 +12,7 @@ import { suffixesFor } from './rules';
 const SPEC_PATH = ['extensions', 'tls'];
 
 /** How a host gets its certificate. */
-export interface Certification {
+export interface HostCertificate {
   enabled: boolean;
   /** The repo's own Secret, for which nothing is requested. */
   secret?: string;
@@ -22,11 +22,11 @@ export interface Certification {
 }
 
 /** Without a host, what holds wherever the operator has no setting for a suffix. */
-export function certificationOf(
+export function hostCertificateOf(
   rendering: Rendering,
   exposure: Exposure,
   host?: string,
-): Certification {
+): HostCertificate {
   const { platform, settings, fiaas } = rendering;
   const { tls: operator = {}, compatibility } = platform;
   const own = expandTls(exposure.tls);
@@ -120,7 +120,7 @@ export function tlsAnnotations({
   secret,
   issuer,
   issuerKey,
-}: Certification): Record<string, string> {
+}: HostCertificate): Record<string, string> {
   if (!enabled || secret) return {};
   return issuer && issuerKey
     ? { [issuerKey]: issuer }
@@ -133,7 +133,7 @@ export function tlsEntries(
     name,
     exposure,
     certification,
-  }: { name: string; exposure: Exposure; certification: Certification },
+  }: { name: string; exposure: Exposure; certification: HostCertificate },
   hosts: string[],
 ): JsonObject[] | undefined {
   if (!certification.enabled) return undefined;

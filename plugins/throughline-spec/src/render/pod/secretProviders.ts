@@ -1,5 +1,5 @@
 import { error, quote, warning, type Path } from '../../lint/finding';
-import { didYouMean, offer, suggest } from '../../lint/suggest';
+import { didYouMean, fixForPlatformName, suggest } from '../../lint/suggest';
 import {
   explainInvalidName,
   hashText,
@@ -50,7 +50,11 @@ export function chooseSecretProviders(rendering: Rendering): SecretProvider[] {
       if (!image) {
         const message = `the operator has no secret provider ${quote(type)}${didYouMean(suggest(type, types))}`;
         report({
-          ...error(path, message, offer(types, 'secrets.providers')),
+          ...error(
+            path,
+            message,
+            fixForPlatformName(types, 'secrets.providers'),
+          ),
           atKey: true,
         });
         return [];

@@ -1,10 +1,10 @@
 import type { JsonObject } from '@backstage/types';
+import { configurationNameOf } from '../../values/configurationName';
 import { shorten } from '../../values/names';
 import { checkAllowed } from '../allowed';
 import type { Rendering } from '../manifest';
 import type { SecretProvider } from './secretProviders';
 import { toEnv } from './variables';
-import { configurationNameOf } from '../../source/departures';
 
 /** How configuration and secrets reach the app's container. */
 export interface Storage {

@@ -1,17 +1,25 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
-import { isKeptn } from '../keptn/kinds';
+import { classify } from '../documents/classify';
+import { isKeptn } from '../documents/classifyKeptn';
+import {
+  isSourceFile,
+  workloadOfFile,
+  type SourceFile,
+} from '../documents/files';
+import { fullBudget, openFile } from '../documents/openFile';
+import type { SourceDocument } from '../documents/SourceDocument';
+import {
+  hasOnlySpecKeys,
+  hasSpecKey,
+  specVersionOf,
+} from '../documents/specShape';
 import { SOURCE_LIMITS } from '../limits';
-import { isMap } from '../lint/readValue';
 import { suggest } from '../lint/suggest';
+import { isMap } from '../values/maps';
 import { decode } from '../yaml/decode';
-import { classify } from './classify';
-import { isSourceFile, workloadOfFile, type SourceFile } from './files';
-import { fullBudget, openFile } from './openFile';
-import type { SourceDocument } from './SourceDocument';
-import { hasOnlySpecKeys, hasSpecKey, specVersionOf } from './specShape';
-import type { FolderKind } from './strangers';
+import type { FolderKind } from './unusableFiles';
 
-// A stray is a spec or context in a file that is not read: one in a subfolder, or with another extension.
+// A misplaced file, or stray, holds a spec or context but is not read: it is in a subfolder, or has another extension.
 
 const DEEPEST = 4;
 
@@ -37,14 +45,14 @@ export function strayFilter(): (path: string, size: number) => boolean {
   let bytes: number = SOURCE_LIMITS.totalBytes;
   return (path, size) => {
     const fits = files > 0 && size <= Math.min(bytes, SOURCE_LIMITS.fileBytes);
-    if (!fits || !mayBeStray(path)) return false;
+    if (!fits || !mayBeMisplaced(path)) return false;
     files--;
     bytes -= size;
     return true;
   };
 }
 
-function mayBeStray(path: string): boolean {
+function mayBeMisplaced(path: string): boolean {
   const slash = path.lastIndexOf('/');
   const name = path.slice(slash + 1);
   if (slash >= 0 && !mayHoldStrays(path.slice(0, slash))) return false;
@@ -58,7 +66,10 @@ function mayBeStray(path: string): boolean {
 }
 
 /** One problem for each of the files that holds a spec or context. */
-export function findStrays(files: SourceFile[], folder: FolderKind): Problem[] {
+export function findMisplacedFiles(
+  files: SourceFile[],
+  folder: FolderKind,
+): Problem[] {
   if (folder === 'root') return [];
   const budget = fullBudget();
   return files.flatMap(file => {
@@ -67,7 +78,8 @@ export function findStrays(files: SourceFile[], folder: FolderKind): Problem[] {
     if (!document) return [];
     // Those tools' users keep a copy for each environment in folders of their own.
     const isExpected =
-      (folder === 'borrowed' || folder === 'mixed') && isBorrowed(document);
+      (folder === 'fiaasOrKeptn' || folder === 'mixed') &&
+      isFiaasOrKeptn(document);
     return {
       severity: isExpected ? 'warning' : 'error',
       file: file.path,
@@ -88,7 +100,7 @@ function isOursOrKeptns({ value }: SourceDocument): boolean {
 }
 
 /** Whether a document is Keptn's, or in FIAAS's file. */
-export function isBorrowed({ file, value }: SourceDocument): boolean {
+export function isFiaasOrKeptn({ file, value }: SourceDocument): boolean {
   return (
     workloadOfFile(file) === undefined ||
     (isMap(value) &&

@@ -51,13 +51,13 @@ export class SourceDocument {
     );
   }
 
-  /** Reports what the schema refuses, and returns the rest. `forgiving` lets pass what FIAAS did. */
+  /** Reports what the schema refuses, and returns the rest. `fiaasTolerance` lets pass what FIAAS did. */
   read<S extends z.ZodObject>(
     schema: S,
-    forgiving: boolean = false,
+    fiaasTolerance: boolean = false,
   ): z.output<S> {
     const { value, findings, refused } = readValue(schema, this.value, [], {
-      forgiving,
+      fiaasTolerance,
       holdsAnchors: key => holdsOnlyAnchors(subtree(this.yaml.tree, [key])),
       typed: path => typedValue(subtree(this.yaml.tree, path)),
     });
@@ -67,9 +67,9 @@ export class SourceDocument {
   }
 
   /** Reports the YAML's own faults. They quote the document, so it must be known to be ours. */
-  reportFaults(forgiving: boolean): void {
+  reportFaults(fiaasTolerance: boolean): void {
     for (const { offset, message, fix, fiaasAccepted } of this.yaml.faults) {
-      const severity = forgiving && fiaasAccepted ? 'warning' : 'error';
+      const severity = fiaasTolerance && fiaasAccepted ? 'warning' : 'error';
       this.problems.push({
         severity,
         message,

@@ -1,6 +1,3 @@
-import type { Role } from './classify';
-import type { SourceDocument } from './SourceDocument';
-
 /** One file of an app's source. */
 export interface SourceFile {
   /** Relative to the source folder, with `/` between its parts. */
@@ -8,20 +5,6 @@ export interface SourceFile {
   content: Uint8Array | string;
   /** Why the content is left out: it is past the limit, or the file is a symbolic link to no file in the source folder. */
   unread?: 'tooLarge' | 'badLink';
-}
-
-export interface FoundDocument {
-  role: Role;
-  document: SourceDocument;
-}
-
-export function withRole(
-  found: FoundDocument[],
-  ...roles: Role[]
-): SourceDocument[] {
-  return found
-    .filter(({ role }) => roles.includes(role))
-    .map(({ document }) => document);
 }
 
 /** Whether a path, relative to the source folder, is a YAML file directly in it. */

@@ -1,18 +1,18 @@
 import { z } from 'zod';
+import type { Path } from '../lint/finding';
+import { operatorOnly, withKeyRules, type Refusal } from '../lint/keyRules';
 import {
   appSpec,
-  LATER_KEYS,
+  KEYS_NOT_IN_FIAAS,
   prometheus,
   resources,
   UNSET,
   type AppSpec,
-} from '../formats/appSpec';
-import { flag, list, toInteger } from '../formats/fields';
-import { healthchecks, type ProbeSpec } from '../formats/healthchecks';
-import { operatorOnly, withKeyRules, type Refusal } from '../formats/keyRules';
-import { host, port, routePath, type Port } from '../formats/networking';
-import { percentage, replicaCount } from '../formats/replicas';
-import type { Path } from '../lint/finding';
+} from './appSpec';
+import { flag, list, toInteger } from './fields';
+import { healthchecks, type ProbeSpec } from './healthchecks';
+import { host, port, routePath, type Port } from './networking';
+import { percentage, replicaCount } from './replicas';
 
 const dropped = (fix: string): Refusal => ({
   cause: 'FIAAS dropped this key, and it is ignored',
@@ -53,7 +53,7 @@ export const specV2 = withKeyRules(
       .partial().shape,
   }),
   {
-    later: LATER_KEYS,
+    notInFiaas: KEYS_NOT_IN_FIAAS,
     refused: {
       ...Object.fromEntries(
         Object.keys(appSpec.shape).map(key => [key, needsV3]),

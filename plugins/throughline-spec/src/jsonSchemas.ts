@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { specV2 } from '../fiaas/specV2';
-import { platformLayer } from '../platform/platform';
-import { appSpec } from './appSpec';
-import { appContextDocument } from './context';
-import { artifactDocument, workloadDocument } from './delivery';
-import { evaluationDocument } from './evaluation';
-import { keyRules } from './keyRules';
-import { releaseMatrixDocument } from './releaseMatrix';
-import { taskDocument } from './task';
+import { appSpec } from './formats/appSpec';
+import { appContextDocument } from './formats/context';
+import { artifactDocument, workloadDocument } from './formats/delivery';
+import { evaluationDocument } from './formats/evaluation';
+import { releaseMatrixDocument } from './formats/releaseMatrix';
+import { specV2 } from './formats/specV2';
+import { taskDocument } from './formats/task';
+import { keyRules } from './lint/keyRules';
+import { platformLayer } from './platform/platform';
 
 /** What `schemas/` should hold, by file name. Draft 7 is the newest that editors' YAML support knows well. */
 export function buildJsonSchemas(): Record<string, object> {

@@ -1,29 +1,29 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
-import type {
-  CheckDefinition,
-  CheckDefinitions,
-  TaskDefinition,
-} from '../definition';
-import { readKeptnEvaluation } from '../keptn/evaluations';
-import { SourceScope } from '../keptn/SourceScope';
-import { readKeptnTask } from '../keptn/tasks';
-import { SOURCE_LIMITS } from '../limits';
-import { error, quote } from '../lint/finding';
-import { didYouMean, listNames, suggestOrComplete } from '../lint/suggest';
-import type { FoundDocument } from '../source/files';
-import { sortedByName } from '../values/names';
-import { readEvaluation } from './evaluations';
+import { readEvaluation } from '../checks/evaluations';
 import {
   CHECK_LISTS,
   judgeName,
   noChecks,
   type CheckLists,
   type KnownChecks,
-} from './lists';
-import { checkNoCycles } from './needs';
-import type { CheckKind, CheckReading } from './reading';
-import { readTask } from './tasks';
-import { HINTS, Ration } from '../Ration';
+} from '../checks/lists';
+import { checkNoCycles } from '../checks/needs';
+import type { CheckKind, CheckReading } from '../checks/reading';
+import { readTask } from '../checks/tasks';
+import type {
+  CheckDefinition,
+  CheckDefinitions,
+  TaskDefinition,
+} from '../definition';
+import type { FoundDocument } from '../documents/roles';
+import { readKeptnEvaluation } from '../keptn/evaluations';
+import { SourceScope } from '../keptn/SourceScope';
+import { readKeptnTask } from '../keptn/tasks';
+import { SOURCE_LIMITS } from '../limits';
+import { error, quote } from '../lint/finding';
+import { didYouMean, listNames, suggestOrComplete } from '../lint/suggest';
+import { MAX_SUGGESTIONS, WorkLimit } from '../lint/WorkLimit';
+import { sortedByName } from '../values/names';
 
 /** Reads a source's tasks and evaluations, in our format and in Keptn's. */
 export function readChecks(
@@ -150,7 +150,7 @@ export function checkReferences(
   { stages, workloads }: { stages?: string[]; workloads?: string[] },
   problems: Problem[],
 ): void {
-  const hints = new Ration(HINTS);
+  const suggestions = new WorkLimit(MAX_SUGGESTIONS);
   // A shared check serves every pipeline, so its stages need not be this one's.
   for (const { definition, document } of own)
     definition.stages?.forEach((stage, index) => {
@@ -171,7 +171,7 @@ export function checkReferences(
   for (const task of tasks) {
     const name = task.workload?.name;
     if (!name || !workloads || workloads.includes(name)) continue;
-    const message = `the app has no workload ${quote(name)}${didYouMean(hints.take() ? suggestOrComplete(name, workloads) : undefined)}`;
+    const message = `the app has no workload ${quote(name)}${didYouMean(suggestions.take() ? suggestOrComplete(name, workloads) : undefined)}`;
     const document = own.find(
       ({ definition }) => definition === task,
     )?.document;

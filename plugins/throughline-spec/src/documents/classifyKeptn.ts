@@ -1,19 +1,8 @@
 import { error, quote, warning } from '../lint/finding';
 import { didYouMean, suggest } from '../lint/suggest';
-import type { Classification } from '../source/classify';
+import { KEPTN_GROUPS, type Classification, type KeptnKind } from './roles';
 
-const GROUPS = {
-  KeptnAppContext: 'lifecycle.keptn.sh',
-  KeptnApp: 'lifecycle.keptn.sh',
-  KeptnTaskDefinition: 'lifecycle.keptn.sh',
-  KeptnEvaluationDefinition: 'lifecycle.keptn.sh',
-  KeptnMetric: 'metrics.keptn.sh',
-  KeptnMetricsProvider: 'metrics.keptn.sh',
-} as const;
-
-export type KeptnKind = keyof typeof GROUPS;
-
-const KINDS = Object.keys(GROUPS) as KeptnKind[];
+const KINDS = Object.keys(KEPTN_GROUPS) as KeptnKind[];
 const VERSIONS = ['v1', 'v1beta1', 'v1alpha3'];
 
 export function isKeptn(apiVersion: string, kind: string): boolean {
@@ -52,7 +41,7 @@ export function classifyKeptn(
     };
   }
 
-  const accepted = VERSIONS.map(version => `${GROUPS[role]}/${version}`);
+  const accepted = VERSIONS.map(version => `${KEPTN_GROUPS[role]}/${version}`);
   // Keptn's proposal wrote a KeptnAppContext with no apiVersion.
   if (
     accepted.includes(apiVersion) ||

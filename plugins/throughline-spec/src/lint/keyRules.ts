@@ -14,7 +14,7 @@ export interface KeyRules {
   /** Why an unknown key is an error here, even in FIAAS's and Keptn's files. */
   closed?: string;
   /** On a document of another tool, whose format has more keys than we read: an unknown one, at any depth, is only a warning. */
-  borrowed?: boolean;
+  unknownKeysWarn?: boolean;
   /** Other keys are kept as they are, for the operator's mutators. */
   open?: boolean;
   /** Other keys are another tool's, and are left out without a word. */
@@ -22,7 +22,7 @@ export interface KeyRules {
   /** Keys that are known, and left out without a word. */
   unread?: string[];
   /** Keys that FIAAS does not have, and that its files may hold for other tools. */
-  later?: string[];
+  notInFiaas?: string[];
 }
 
 /** What lint says of the keys that a map's schema does not have. */

@@ -1,8 +1,8 @@
-import { specV2 } from '../fiaas/specV2';
 import { appSpec } from '../formats/appSpec';
 import { toInteger } from '../formats/fields';
-import { isMap } from '../lint/readValue';
+import { specV2 } from '../formats/specV2';
 import { suggest } from '../lint/suggest';
+import { isMap } from '../values/maps';
 
 const SPEC_KEYS = [
   ...new Set([...Object.keys(appSpec.shape), ...Object.keys(specV2.shape)]),

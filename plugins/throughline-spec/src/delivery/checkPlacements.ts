@@ -1,6 +1,6 @@
 import type { SourceSelector, WorkloadDefinition } from '../definition';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { error, quote, type Path } from '../lint/finding';
-import type { SourceDocument } from '../source/SourceDocument';
 import { splitHelmKey } from '../values/helmKey';
 import { splitImage } from '../values/image';
 import { sortedEntries } from '../values/names';
@@ -25,7 +25,7 @@ interface Claim {
 }
 
 /** Refuses two versions in one place. What depends on supplied images is checked when a release is cut. */
-export function checkKeys(
+export function checkPlacements(
   workloads: WorkloadReading[],
   artifacts: ArtifactReading[],
 ): void {

@@ -3,26 +3,21 @@ import type {
   AppDefinition,
   WorkloadDefinition,
 } from '../definition';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { error, quote } from '../lint/finding';
 import { stated } from '../values/stated';
-import type { SourceDocument } from './SourceDocument';
 
 /** What an AppContext says of workloads that the source had before. */
-export type Departures = {
+export type RemovalsAndRenames = {
   removed?: string[];
   /** A name is absent where it has been refused. */
   renamed?: Array<{ from?: string; to?: string }>;
 };
 
-type Reading = Departures & { context: AppContext; document?: SourceDocument };
-
-/** The name of a workload's own Secret and ConfigMap. A rename does not change it, since Throughline cannot move them. */
-export function configurationNameOf({
-  name,
-  formerNames = [],
-}: Pick<WorkloadDefinition, 'name' | 'formerNames'>): string {
-  return formerNames.at(-1) ?? name;
-}
+type Reading = RemovalsAndRenames & {
+  context: AppContext;
+  document?: SourceDocument;
+};
 
 /** Whether a context says anything that an app with none would lack. */
 export function saysAnything({
@@ -37,11 +32,11 @@ export function saysAnything({
   );
 }
 
-/** Checks `removed` and `renamed` against the workloads. `seesAll`: no workload can be defined out of sight. */
-export function applyDepartures(
+/** Checks `removed` and `renamed` against the workloads. Without `allFilesRead`, a workload may only seem to be missing. */
+export function applyRemovalsAndRenames(
   { context, document, removed = [], renamed = [] }: Reading,
   workloads: WorkloadDefinition[],
-  seesAll: boolean,
+  allFilesRead: boolean,
 ): Pick<AppDefinition, 'workloads' | 'removed' | 'blankContext'> {
   if (!document) return { workloads };
   const files = new Map(workloads.map(({ name, file }) => [name, file]));
@@ -87,7 +82,7 @@ export function applyDepartures(
     return { ...workload, ...stated({ formerNames }) };
   });
   renamed.forEach(({ to }, index) => {
-    if (seesAll && to !== undefined && !reached.has(to))
+    if (allFilesRead && to !== undefined && !reached.has(to))
       document.report(
         error(
           ['spec', 'renamed', index, 'to'],

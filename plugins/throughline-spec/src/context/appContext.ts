@@ -1,21 +1,20 @@
 import type { AppContext, WorkloadContext } from '../definition';
+import type { SourceDocument } from '../documents/SourceDocument';
 import type { Settings } from '../formats/appSpec';
-import { appContextDocument } from '../formats/context';
-import { readKeptnContext } from '../keptn/app';
 import { error, quote, warning } from '../lint/finding';
 import { stated } from '../values/stated';
-import type { FoundDocument } from './files';
-import type { SourceDocument } from './SourceDocument';
-import type { Departures } from './departures';
+import type { RemovalsAndRenames } from './removalsAndRenames';
 
 /** What one document says of the app, without defaults. */
 export interface StatedContext {
   name?: string;
   document: SourceDocument;
-  stated: Partial<AppContext> & Pick<Settings, 'compatibility'> & Departures;
+  stated: Partial<AppContext> &
+    Pick<Settings, 'compatibility'> &
+    RemovalsAndRenames;
 }
 
-export interface AppContextReading extends Departures {
+export interface AppContextReading extends RemovalsAndRenames {
   context: AppContext;
   /** Both are absent for an app with no AppContext, which has every default. */
   name?: string;
@@ -23,15 +22,6 @@ export interface AppContextReading extends Departures {
   statesPipeline: boolean;
   /** For each workload that does not say. */
   compatibility?: Settings['compatibility'];
-}
-
-export function readContexts(found: FoundDocument[]): StatedContext[] {
-  return found.flatMap(({ role, document }) => {
-    if (role === 'KeptnAppContext') return readKeptnContext(document);
-    if (role !== 'AppContext') return [];
-    const { metadata, spec = {} } = document.read(appContextDocument);
-    return { name: metadata?.name, document, stated: spec };
-  });
 }
 
 /** The app's one context, with its defaults. */

@@ -1,30 +1,10 @@
 import { API_VERSION } from '../formats/context';
-import { classifyKeptn, isKeptn, type KeptnKind } from '../keptn/kinds';
-import { error, quote, type Finding } from '../lint/finding';
-import { isMap } from '../lint/readValue';
+import { error, quote } from '../lint/finding';
 import { didYouMean, suggest } from '../lint/suggest';
+import { isMap } from '../values/maps';
+import { classifyKeptn, isKeptn } from './classifyKeptn';
+import { OUR_KINDS, type Classification } from './roles';
 import { hasApiVersionForVersion, hasOnlySpecKeys, isSpec } from './specShape';
-
-const KINDS = [
-  'AppContext',
-  'Task',
-  'Evaluation',
-  'ReleaseMatrix',
-  'Workload',
-  'Artifact',
-] as const;
-
-export type Role = 'spec' | (typeof KINDS)[number] | KeptnKind;
-
-/** What a document that we do not read looks like. */
-export type Stranger =
-  'notMap' | 'manifest' | 'compose' | 'unversioned' | 'unknown';
-
-/** What a document is to us. A `refused` one was meant for us, and cannot be used. */
-export type Classification =
-  | { role: Role }
-  | { role: 'refused'; finding: Finding }
-  | { role: 'ignored'; finding?: Finding; looksLike?: Stranger };
 
 /** Whether a file's documents can be specs: never (in a repo's root), by having a version, or by its name. */
 export type SpecPolicy = 'never' | 'versioned' | 'expected';
@@ -51,7 +31,7 @@ export function classify(value: unknown, policy: SpecPolicy): Classification {
   }
   const isOurKind =
     kind === 'AppContext' ||
-    (!apiVersion && KINDS.some(known => known === kind));
+    (!apiVersion && OUR_KINDS.some(known => known === kind));
   if (
     isOurKind ||
     /^throughline\b/i.test(apiVersion) ||
@@ -75,17 +55,17 @@ export function classify(value: unknown, policy: SpecPolicy): Classification {
 }
 
 function classifyOurs(kind: string): Classification {
-  const role = KINDS.find(known => known === kind);
+  const role = OUR_KINDS.find(known => known === kind);
   if (role) return { role };
   const message = kind
-    ? `unknown kind ${quote(kind)}${didYouMean(suggest(kind, KINDS))}`
+    ? `unknown kind ${quote(kind)}${didYouMean(suggest(kind, OUR_KINDS))}`
     : 'kind is missing';
   return {
     role: 'refused',
     finding: error(
       ['kind'],
       message,
-      `Write kind: ${KINDS.join(' or kind: ')}.`,
+      `Write kind: ${OUR_KINDS.join(' or kind: ')}.`,
     ),
   };
 }

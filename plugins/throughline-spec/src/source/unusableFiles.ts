@@ -1,6 +1,6 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
-import type { Stranger } from './classify';
-import { workloadOfFile } from './files';
+import { workloadOfFile } from '../documents/files';
+import type { UnknownShape } from '../documents/roles';
 
 /**
  * Whose files a source folder holds.
@@ -8,15 +8,16 @@ import { workloadOfFile } from './files';
  * - `specs`: only ours.
  * - `context`: only ours, and none that deploys, so something else applies any manifests.
  * - `mixed`: ours, beside FIAAS's or Keptn's.
- * - `borrowed`: FIAAS's or Keptn's, which stood among other tools' files before we came.
+ * - `fiaasOrKeptn`: FIAAS's or Keptn's, which stood among other tools' files before we came.
  * - `root`: a repo's root.
  */
-export type FolderKind = 'specs' | 'context' | 'mixed' | 'borrowed' | 'root';
+export type FolderKind =
+  'specs' | 'context' | 'mixed' | 'fiaasOrKeptn' | 'root';
 
 /** Why a file, or a document in it, gives us nothing. */
-export type Flaw = Stranger | 'empty' | 'broken' | 'tooLarge' | 'badLink';
+export type Flaw = UnknownShape | 'empty' | 'broken' | 'tooLarge' | 'badLink';
 
-export interface Suspect {
+export interface UnusableFile {
   path: string;
   flaw: Flaw;
   /** Its text has a line of a spec or of a context. */
@@ -29,7 +30,7 @@ const OTHER_TOOLS =
   /^(\.|(values|kustomization|chart|(docker-)?compose|taskfile|catalog-info|app-config|mkdocs|skaffold)\b)/i;
 
 const BESIDE_OTHERS: Record<
-  'mixed' | 'borrowed' | 'root',
+  'mixed' | 'fiaasOrKeptn' | 'root',
   Partial<Record<Flaw, Severity>>
 > = {
   mixed: {
@@ -39,7 +40,7 @@ const BESIDE_OTHERS: Record<
     tooLarge: 'warning',
     broken: 'warning',
   },
-  borrowed: {
+  fiaasOrKeptn: {
     empty: 'warning',
     unversioned: 'warning',
     badLink: 'error',
@@ -51,7 +52,7 @@ const BESIDE_OTHERS: Record<
 
 /** How grave it is that a file or a document gives us nothing. Undefined if it is plainly another tool's, and welcome. */
 export function severityOf(
-  { path, flaw, looksOurs }: Suspect,
+  { path, flaw, looksOurs }: UnusableFile,
   folder: FolderKind,
 ): Severity {
   if (workloadOfFile(path) === undefined || folder === 'specs') return 'error';
@@ -70,7 +71,7 @@ const MOVE_IT =
 
 /** None quotes the document, which may be a Secret. */
 export const EXPLANATIONS: Record<
-  Stranger | 'empty',
+  UnknownShape | 'empty',
   Pick<Problem, 'message' | 'fix'>
 > = {
   empty: {

@@ -1,6 +1,6 @@
 import { resolvePlatform } from '../platform/platform';
 import { renderWorkload } from '../render/renderWorkload';
-import { parseSource } from './parseSource';
+import { parseSource } from '../source/parseSource';
 
 const parse = (spec: string) =>
   parseSource(

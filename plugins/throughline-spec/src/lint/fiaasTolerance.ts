@@ -1,20 +1,23 @@
 import { z } from 'zod';
-import { keyRules } from '../formats/keyRules';
 import { describeShape } from './describe';
 import { formatPath, warning, type Finding, type Path } from './finding';
+import { keyRules } from './keyRules';
 
 /** How a value that we refuse, and that FIAAS deployed, is read. Without `value`, it counts as absent. */
-export interface Pardon {
+export interface FiaasReading {
   value?: unknown;
 }
 
-type Mend = (input: unknown) => Pardon | undefined;
+type FiaasReader = (input: unknown) => FiaasReading | undefined;
 
-const menders = z.registry<{ mend: Mend }>();
+const fiaasReaders = z.registry<{ read: FiaasReader }>();
 
 /** Says what FIAAS made of the values that `schema` refuses. */
-export function withPardon<S extends z.ZodType>(schema: S, mend: Mend): S {
-  menders.add(schema, { mend });
+export function withFiaasReading<S extends z.ZodType>(
+  schema: S,
+  read: FiaasReader,
+): S {
+  fiaasReaders.add(schema, { read });
   return schema;
 }
 
@@ -24,10 +27,10 @@ function isFalsy(input: unknown): boolean {
 }
 
 /** What FIAAS made of a value that `schema` refuses; undefined if it or Kubernetes refused it too. */
-export function pardon(
+export function readAsFiaas(
   schema: z.core.$ZodType,
   input: unknown,
-): Pardon | undefined {
+): FiaasReading | undefined {
   // FIAAS checked the shape of a value only if Python took it for true.
   if (schema instanceof z.ZodArray) {
     if (!isFalsy(input)) return undefined;
@@ -40,10 +43,10 @@ export function pardon(
   }
   if (z.safeParse(schema, input).success) return undefined;
   if (input === null || input === '') return {};
-  const mended = menders.get(schema)?.mend(input);
-  return mended?.value === undefined ||
-    z.safeParse(schema, mended.value).success
-    ? mended
+  const asFiaas = fiaasReaders.get(schema)?.read(input);
+  return asFiaas?.value === undefined ||
+    z.safeParse(schema, asFiaas.value).success
+    ? asFiaas
     : undefined;
 }
 
@@ -66,14 +69,14 @@ function isForeignMap(field: z.core.$ZodType, input: unknown): boolean {
 }
 
 /** FIAAS ignored the keys that we added, so one that has another shape than ours was meant for something else. */
-export function excuseLaterKey(
+export function ignoreReusedKey(
   parent: z.ZodObject,
   path: Path,
   input: unknown,
 ): Finding | undefined {
   const key = String(path.at(-1));
   const wanted = shapeOf(parent.shape[key]);
-  if (!keyRules.get(parent)?.later?.includes(key)) return undefined;
+  if (!keyRules.get(parent)?.notInFiaas?.includes(key)) return undefined;
   if (key === 'set' && isForeignMap(parent.shape[key], input))
     return warning(
       path,

@@ -1,10 +1,10 @@
 import type { ReleaseMatrix, WorkloadDefinition } from '../definition';
+import type { SourceDocument } from '../documents/SourceDocument';
 import { releaseMatrixDocument } from '../formats/releaseMatrix';
 import { error, quote, warning } from '../lint/finding';
 import { didYouMean, listNames, suggestOrComplete } from '../lint/suggest';
 import { splitImage } from '../values/image';
 import { forEachRepeat, sortedByName } from '../values/names';
-import type { SourceDocument } from './SourceDocument';
 
 export interface MatrixReading {
   name?: string;

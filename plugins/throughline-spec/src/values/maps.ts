@@ -1,0 +1,16 @@
+export function isMap(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Maps merge by key, at every depth; anything else is replaced. Neither argument changes. */
+export function mergeByKey<T extends object>(base: T, override: Partial<T>): T {
+  const merged = new Map<string, unknown>(Object.entries(base));
+  for (const [key, value] of Object.entries(override)) {
+    const earlier = merged.get(key);
+    merged.set(
+      key,
+      isMap(earlier) && isMap(value) ? mergeByKey(earlier, value) : value,
+    );
+  }
+  return Object.fromEntries(merged) as T;
+}
