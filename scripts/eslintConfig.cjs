@@ -5,7 +5,10 @@ const plugins = (...names) => names.map(name => `backstage-plugin-${name}`);
 const LIBRARIES = plugins('common', 'spec');
 const MODULES = plugins('backend', 'catalog-module', 'scaffolder-actions');
 
-/** Which of our packages each one may import. Nothing here leads back up, and nothing public leads to something private. */
+/**
+ * Which of our packages each one may import. Nothing here leads back up, and nothing public leads to something private.
+ * The floors within a package are in importRules.cjs.
+ */
 const MAY_IMPORT = {
   'backstage-plugin-common': [],
   'backstage-plugin-spec': plugins('common'),

@@ -8,14 +8,20 @@ import {
 import { join } from 'node:path';
 import { putFile } from '../rig/putFile';
 import { KUBECONFIG } from './cluster';
-import type { TestPortal } from './portal';
 
 /** Requests go to the first, and all run the loop. */
 export const REPLICAS = Number(process.env.THROUGHLINE_TEST_REPLICAS ?? 1);
 
+interface PortalPlaces {
+  id: string;
+  dir: string;
+  appsDir: string;
+  stage(name: string, more?: object): object;
+}
+
 /** A test portal's settings: three stages in its own namespaces, and an account with the rights of `deploy/`. */
 export async function baseConfig(
-  portal: TestPortal,
+  portal: PortalPlaces,
   isDemo: boolean,
   components: RightsComponent[] = [],
 ) {
