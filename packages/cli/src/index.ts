@@ -1,2 +1,1 @@
 export { run } from './run';
-export type { Terminal } from './Terminal';

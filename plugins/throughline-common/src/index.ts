@@ -7,9 +7,15 @@
 export * from './annotations';
 export * from './api/formatProblem';
 export * from './api/states';
-export * from './api/ThroughlineClient';
+export {
+  ThroughlineClient,
+  type RequestOptions,
+} from './api/ThroughlineClient';
 export * from './api/types';
 export * from './carrier';
 export * from './permissions';
 export * from './signals';
-export * from './sourceAnnotation';
+export {
+  parseSourceAnnotation,
+  type AnnotationFault,
+} from './sourceAnnotation';

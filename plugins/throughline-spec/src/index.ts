@@ -3,18 +3,28 @@
  *
  * @packageDocumentation
  */
-export * from './definition';
+export type {
+  Aggregation,
+  AppContext,
+  AppDefinition,
+  CheckDefinition,
+  CheckDefinitions,
+  EvaluationDefinition,
+  Objective,
+  Operator,
+  ReleaseMatrix,
+  TaskDefinition,
+  TaskScript,
+  WorkloadContext,
+  WorkloadDefinition,
+} from './definition';
 export { SOURCE_LIMITS } from './limits';
 export { convertFile, type ConvertedFile } from './convert/convertFile';
 export {
   convertKeptn,
   type KeptnConversionOptions,
 } from './convert/convertKeptn';
-export {
-  assignmentsOf,
-  type Assignment,
-  type ReleasedVersions,
-} from './delivery/assignments';
+export { assignmentsOf, type Assignment } from './delivery/assignments';
 export { didYouMean, suggest } from './lint/suggest';
 export { isContextOnly } from './delivery/isContextOnly';
 export { parseClusterConfig } from './fiaas/clusterConfig';
@@ -24,7 +34,7 @@ export {
   isOpenedHost,
   isSharedHost,
 } from './platform/bounds';
-export { parsePlatform, type ParsedPlatform } from './platform/parsePlatform';
+export { parsePlatform } from './platform/parsePlatform';
 export { matchesPattern } from './platform/placeholders';
 export {
   parseApplication,
@@ -40,7 +50,6 @@ export type {
   RenderInput,
 } from './render/manifest';
 export { factsNeeded, renderWorkload, specAsV3 } from './render/renderWorkload';
-export type { Target } from './source/checkPlatforms';
 export { configurationNameOf } from './values/configurationName';
 export { saysAnything } from './context/removalsAndRenames';
 export {
@@ -56,19 +65,12 @@ export {
 } from './source/parseSource';
 export { mayHoldStrays, strayFilter } from './source/misplacedFiles';
 export { explainInvalidVersion } from './values/artifact';
-export { explainInvalidHelmKey, splitHelmKey } from './values/helmKey';
+export { splitHelmKey } from './values/helmKey';
 export { escapeExpansion } from './values/expansion';
 export { explainInvalidImage, imageVersion, splitImage } from './values/image';
 export { explainInvalidMetadata } from './values/metadata';
 export { explainInvalidName, isDnsName, shorten, toName } from './values/names';
 export { checksInCycles } from './checks/needs';
 export { splitQuery } from './values/query';
-export {
-  parseSharedChecks,
-  parseSharedChecksFile,
-  type ParsedSharedChecks,
-} from './checks/shared';
-export {
-  readKeptnResources,
-  type KeptnResources,
-} from './keptn/readKeptnResources';
+export { parseSharedChecks, parseSharedChecksFile } from './checks/shared';
+export { readKeptnResources } from './keptn/readKeptnResources';

@@ -4,8 +4,3 @@
  * @packageDocumentation
  */
 export { throughlinePlugin as default } from './plugin';
-export {
-  throughlineApiRef,
-  type ThroughlineApi,
-} from './api/throughlineApiRef';
-export { isThroughlineAvailable } from './isThroughlineAvailable';

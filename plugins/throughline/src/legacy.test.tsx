@@ -16,10 +16,10 @@ import { SWRConfig } from 'swr';
 import { FakeApi } from './__testUtils__/FakeApi';
 import { anEntity, findRegion, findStage } from './__testUtils__/renderTab';
 import { aRollout, aStage, at } from './__testUtils__/replies';
+import { throughlineApiRef } from './api/throughlineApiRef';
 import {
   EntityThroughlineCard,
   EntityThroughlineContent,
-  throughlineApiRef,
   ThroughlinePage,
   throughlinePlugin,
 } from './legacy';

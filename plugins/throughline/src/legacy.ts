@@ -15,10 +15,6 @@ import { ThroughlineClient } from '@throughline/backstage-plugin-common';
 import { throughlineApiRef } from './api/throughlineApiRef';
 import { rootRouteRef } from './routes';
 
-export {
-  throughlineApiRef,
-  type ThroughlineApi,
-} from './api/throughlineApiRef';
 export { isThroughlineAvailable } from './isThroughlineAvailable';
 
 export const throughlinePlugin = createPlugin({

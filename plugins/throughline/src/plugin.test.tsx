@@ -23,6 +23,16 @@ describe('the plugin', () => {
     ).toBeVisible();
   });
 
+  // A portal's config names extensions by these ids.
+  it.each([
+    'api:throughline',
+    'entity-card:throughline/overview',
+    'entity-content:throughline/deployments',
+    'page:throughline',
+  ] as const)('has the extension %s', id => {
+    expect(throughlinePlugin.getExtension(id)).toBeDefined();
+  });
+
   it('adds no tab to an entity that cannot be an app', async () => {
     mountOn('Group');
     expect(await screen.findByTestId('empty-entity-page')).toBeInTheDocument();
