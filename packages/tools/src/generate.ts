@@ -1,5 +1,6 @@
 import { program } from 'commander';
 import { format, getFileInfo, resolveConfig } from 'prettier';
+import { HOW_TO_EXPLAIN } from './contract/changesets';
 import { generatedFiles } from './generatedFiles';
 import { inRepo } from './paths';
 import { syncFiles } from './syncFiles';
@@ -15,7 +16,7 @@ async function generate({ check = false }: { check?: boolean }): Promise<void> {
   const { files, contract } = await generatedFiles();
   for (const [path, text] of Object.entries(files))
     files[path] = await formatted(path, text);
-  const { stale, breaks } = syncFiles(
+  const { stale, unexplained } = syncFiles(
     inRepo(),
     { files, contract },
     { write: !check },
@@ -25,21 +26,22 @@ async function generate({ check = false }: { check?: boolean }): Promise<void> {
     console.log(
       check ? `${path} is stale. Run: npm run generate` : `Wrote ${path}`,
     );
-  if (breaks.length > 0)
+  if (unexplained.length > 0)
     console.error(
       [
-        'These changes would break what others depend on:',
-        ...breaks.map(text => `  ${text}`),
-        'Undo them, unless users gain or the manual does not show what changes. Then edit those lines of contract/ by hand, and put any upgrade step in a changeset. See docs/compatibility.md.',
+        'These changes would break what others depend on, and no changeset says so:',
+        ...unexplained.map(({ change, note }) => `  ${change}\n    ${note}`),
+        HOW_TO_EXPLAIN,
       ].join('\n'),
     );
-  if (breaks.length > 0 || (check && stale.length > 0)) process.exitCode = 1;
+  if (unexplained.length > 0 || (check && stale.length > 0))
+    process.exitCode = 1;
 }
 
 program
   .name('npm run generate --')
   .description(
-    'Rewrites the files that are made from others, and refuses a breaking change.',
+    'Rewrites the files that are made from others, and refuses a breaking change that no changeset explains.',
   )
   .option('--check', 'write nothing, and fail if a file is stale')
   .action(generate)

@@ -3,8 +3,6 @@ import { createProgram } from '@throughline/cli/src/run';
 import { processTerminal } from '@throughline/cli/src/Terminal';
 import openapiTS, { astToString, COMMENT_HEADER } from 'openapi-typescript';
 import { apiReports } from './apiReports';
-import { exportsSurface } from './contract/exportsSurface';
-import type { Surface } from './contract/Surface';
 import * as surfaces from './contract/surfaces';
 import { readActions } from './inputs/actions';
 import { readConfigSchema } from './inputs/configSchema';
@@ -14,12 +12,7 @@ import { OPENAPI_FILE, readApi } from './inputs/openApi';
 import { inlineRefs } from './inputs/Schema';
 import { readRepoFile } from './paths';
 import * as pages from './reference/pages';
-
-/** Both are by path in the checkout. */
-export interface Generated {
-  files: Record<string, string>;
-  contract: Record<string, Surface>;
-}
+import type { Generated } from './syncFiles';
 
 /** Every checked-in file that is made from another. It needs `tsc`'s output. */
 export async function generatedFiles(): Promise<Generated> {
@@ -32,7 +25,6 @@ export async function generatedFiles(): Promise<Generated> {
   const api = readApi();
   const program = createProgram(processTerminal);
   const builds = await buildDeploy();
-  const entries = entryPoints();
 
   return {
     files: {
@@ -53,16 +45,15 @@ export async function generatedFiles(): Promise<Generated> {
       'docs/reference/context.md': pages.contextPage(formats.context),
       'docs/reference/rights.md': pages.rightsPage(builds),
       'docs/reference/routes.md': pages.routesPage(api),
-      ...apiReports(entries),
+      ...apiReports(entryPoints()),
     },
     contract: {
-      'contract/actions.tsv': surfaces.actionsSurface(actions),
-      'contract/cli.tsv': surfaces.cliSurface(program),
-      'contract/config.tsv': surfaces.formatsSurface(config.properties ?? {}),
-      'contract/deploy.tsv': surfaces.deploySurface(builds),
-      'contract/exports.tsv': exportsSurface(entries),
-      'contract/formats.tsv': surfaces.formatsSurface(formats),
-      'contract/routes.tsv': surfaces.routesSurface(api),
+      actions: surfaces.actionsSurface(actions),
+      cli: surfaces.cliSurface(program),
+      config: surfaces.formatsSurface(config.properties ?? {}),
+      deploy: surfaces.deploySurface(builds),
+      formats: surfaces.formatsSurface(formats),
+      routes: surfaces.routesSurface(api),
     },
   };
 }

@@ -1,17 +1,15 @@
 import { Command } from 'commander';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { OPENAPI_FILE, readApi } from '../inputs/openApi';
 import { readRepoFile } from '../paths';
-import { exportsSurface } from './exportsSurface';
 import { findBreaks } from './findBreaks';
 import { Surface } from './Surface';
 import { cliSurface, formatsSurface, routesSurface } from './surfaces';
 
 const breaks = (before: Surface, after: Surface) =>
-  findBreaks(Surface.parse(before.toString()), after);
+  findBreaks(Surface.parse(before.toString()), after).map(
+    ({ path, what }) => `${path} ${what}`,
+  );
 
 describe('a change to a format', () => {
   const change = (edit: (schema: any) => unknown) => {
@@ -81,7 +79,6 @@ describe('a change to the real OpenAPI document', () => {
   };
 
   it.each<[string, (api: any) => unknown]>([
-    ['GET /health is gone', api => delete api.paths['/health']],
     [
       'GET /apps > query q has gained "required"',
       api => (api.paths['/apps'].get.parameters[1].required = true),
@@ -100,6 +97,12 @@ describe('a change to the real OpenAPI document', () => {
     ],
   ])('is a break where %s', (message, edit) => {
     expect(change(edit)).toContain(message);
+  });
+
+  it('is one break where a route goes with the type of its reply', () => {
+    expect(change(api => delete api.paths['/health'])).toEqual([
+      'GET /health is gone',
+    ]);
   });
 
   it('is none where a reply gains a field and a value', () => {
@@ -128,46 +131,4 @@ it('is a break to rename a flag or to demand an argument, and none to add a flag
     't > --wait is gone',
     't > argument 1 has gained "required"',
   ]);
-});
-
-describe('a change to exported types', () => {
-  const dir = mkdtempSync(join(tmpdir(), 'throughline-exports-'));
-  afterAll(() => rmSync(dir, { recursive: true }));
-  const surfaceOf = (options: string, result: string, more = '') => {
-    const declarations = join(dir, 'index.d.ts');
-    writeFileSync(
-      declarations,
-      `export declare function run(options: ${options}${more}): ${result};`,
-    );
-    return exportsSurface([{ specifier: 'lib', declarations }]);
-  };
-
-  it('is a break only if a caller must give more, or gets less', () => {
-    const before = surfaceOf('{ app: string }', '{ id: number; url: string }');
-    expect(
-      breaks(
-        before,
-        surfaceOf(
-          '{ app: string | number; stage?: string }',
-          '{ id: number; url: string; at: string }',
-          ', quiet?: boolean',
-        ),
-      ),
-    ).toEqual([]);
-    expect(
-      breaks(
-        before,
-        surfaceOf(
-          '{ app: string; stage: string }',
-          '{ id: number | null }',
-          ', quiet: boolean',
-        ),
-      ).sort(),
-    ).toEqual([
-      'lib > run > parameter 1 > stage is new and required',
-      'lib > run > parameter 2 is new and required',
-      'lib > run > result > id has gained "gives:null"',
-      'lib > run > result > url is gone',
-    ]);
-  });
 });

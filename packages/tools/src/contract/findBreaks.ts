@@ -2,24 +2,35 @@ import { SEPARATOR, type Surface } from './Surface';
 
 const bindsConsumer = (claim: string) => /^(required$|\w+:)/.test(claim);
 
-/** What worked against `before` and would not against `after`, as one sentence each. */
-export function findBreaks(before: Surface, after: Surface): string[] {
-  const breaks: string[] = [];
+/** A named type of the API, such as `Rollout (out)`. It is recorded only while a route leads to it. */
+const isApiType = (path: string) => /^\w+ \((in|out)\)$/.test(path);
+
+export interface Break {
+  path: string;
+  /** The rest of a sentence that starts with the path. */
+  what: string;
+}
+
+/** What worked against `before` and would not against `after`. */
+export function findBreaks(before: Surface, after: Surface): Break[] {
+  const breaks: Break[] = [];
   const lost = (path: string) =>
     before.paths.has(path) && !after.paths.has(path);
 
   for (const [path, claims] of before.paths) {
     const now = after.paths.get(path);
     if (!now) {
-      if (!lost(parentOf(path))) breaks.push(`${path} is gone`);
+      // The break is reported once, at whatever held the entry or led to it.
+      if (!lost(parentOf(path)) && !isApiType(path))
+        breaks.push({ path, what: 'is gone' });
       continue;
     }
     for (const claim of claims)
       if (!bindsConsumer(claim) && !isOffered(claim, now))
-        breaks.push(`${path} has lost "${claim}"`);
+        breaks.push({ path, what: `has lost "${claim}"` });
     for (const claim of now)
       if (bindsConsumer(claim) && !wasImplied(claim, claims))
-        breaks.push(`${path} has gained "${claim}"`);
+        breaks.push({ path, what: `has gained "${claim}"` });
   }
 
   for (const [path, claims] of after.paths)
@@ -28,7 +39,7 @@ export function findBreaks(before: Surface, after: Surface): string[] {
       !before.paths.has(path) &&
       before.paths.has(parentOf(path))
     )
-      breaks.push(`${path} is new and required`);
+      breaks.push({ path, what: 'is new and required' });
   return breaks;
 }
 
