@@ -3,6 +3,7 @@ import { createProgram } from '@throughline/cli/src/run';
 import { processTerminal } from '@throughline/cli/src/Terminal';
 import openapiTS, { astToString, COMMENT_HEADER } from 'openapi-typescript';
 import { apiReports } from './apiReports';
+import { clientSource } from './clientSource';
 import * as surfaces from './contract/surfaces';
 import { readActions } from './inputs/actions';
 import { readConfigSchema } from './inputs/configSchema';
@@ -31,6 +32,8 @@ export async function generatedFiles(): Promise<Generated> {
       'plugins/throughline-common/src/api/openapi.generated.ts':
         COMMENT_HEADER +
         astToString(await openapiTS(readRepoFile(OPENAPI_FILE))),
+      'plugins/throughline-common/src/api/ThroughlineClient.generated.ts':
+        clientSource(api),
       ...Object.fromEntries(
         published.map(([file, schema]) => [
           `plugins/throughline-spec/schemas/${file}`,

@@ -5,12 +5,11 @@
  * @packageDocumentation
  */
 export * from './annotations';
+export * from './api/formatDelivery';
 export * from './api/formatProblem';
+export type { RequestOptions } from './api/send';
 export * from './api/states';
-export {
-  ThroughlineClient,
-  type RequestOptions,
-} from './api/ThroughlineClient';
+export * from './api/ThroughlineClient.generated';
 export * from './api/types';
 export * from './carrier';
 export * from './permissions';

@@ -19,6 +19,7 @@ interface Body {
 }
 
 interface Operation {
+  operationId: string;
   summary: string;
   description?: string;
   parameters?: OrRef<Parameter>[];
@@ -36,6 +37,7 @@ interface OpenApi {
 export interface Route {
   /** Such as `GET /apps`. */
   name: string;
+  operationId: string;
   summary: string;
   description?: string;
   parameters: Parameter[];
@@ -57,6 +59,7 @@ export function readApi(text: string = readRepoFile(OPENAPI_FILE)): Api {
     ([path, { parameters: shared = [], ...operations }]) =>
       Object.entries(operations).map(([method, operation]): Route => ({
         name: `${method.toUpperCase()} ${path}`,
+        operationId: operation.operationId,
         summary: operation.summary,
         description: operation.description,
         parameters: [...shared, ...(operation.parameters ?? [])].map(follow),
