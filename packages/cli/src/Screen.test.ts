@@ -17,6 +17,7 @@ import {
   cli,
   replies,
   requests,
+  traits,
 } from './__testUtils__/scriptedBackend';
 import { messageLines } from './Screen';
 
@@ -70,6 +71,7 @@ function answerWith(said: string) {
         stages: [
           {
             name: 'prod',
+            traits: traits(),
             rollout,
             next,
             waiting,
@@ -77,6 +79,7 @@ function answerWith(said: string) {
           },
           {
             name: 'dev',
+            traits: traits(),
             rollout,
             next,
             lastEvent: { kind: 'repaired', time: '2027', message: said },
@@ -88,7 +91,9 @@ function answerWith(said: string) {
     'GET /apps/shop/rollouts/r2': [
       {
         rollout,
-        deliveries: [{ id: 'd', name: said, reason: said, url: said }],
+        deliveries: [
+          { id: 'd', title: said, name: said, reason: said, url: said },
+        ],
       },
     ],
     'GET /apps/shop/rollouts/r2/trace': [
@@ -170,7 +175,11 @@ describe('text from users and clusters', () => {
 describe('output that cannot be written', () => {
   function redeploy(stdout: 'pipe' | number) {
     const rollout = aRollout();
-    const stages = ['dev', 'prod'].map(name => ({ name, rollout }));
+    const stages = ['dev', 'prod'].map(name => ({
+      name,
+      traits: traits(),
+      rollout,
+    }));
     replies['GET /apps/shop'] = [{ stages }];
     replies['GET /apps/shop/rollouts/r2'] = [{ rollout }];
     for (const { name } of stages)

@@ -3,6 +3,7 @@ import {
   cli,
   replies,
   requests,
+  traits,
 } from './__testUtils__/scriptedBackend';
 
 const aStage = (
@@ -12,7 +13,8 @@ const aStage = (
 ) => ({
   name,
   after,
-  driver: 'observe',
+  driver: 'from-a-module',
+  traits: traits(false),
   rollout,
   next: { reason: 'It is observed.' },
 });
@@ -57,6 +59,25 @@ describe('retry', () => {
       '--json',
     );
     expect([code, JSON.parse(out).rollout.state]).toEqual([1, 'Failed']);
+  });
+
+  it("shows a delivery of a module's kind by its title", async () => {
+    const upload = {
+      id: 'u',
+      kind: 'upload',
+      title: 'Bucket upload',
+      name: 'eu-west',
+      state: 'Succeeded',
+      reason: 'Sent.',
+      url: 'https://storage.example/7',
+    };
+    replies[RETRY] = [started];
+    replies['GET /apps/shop/rollouts/r2'] = [
+      { rollout: aRollout(), deliveries: [upload] },
+    ];
+    expect((await cli('retry', 'shop', 'prod', '--wait')).err).toContain(
+      'prod: Bucket upload eu-west: Succeeded. Sent. https://storage.example/7',
+    );
   });
 
   it('is not sent twice when its answer is lost', async () => {
@@ -164,6 +185,18 @@ it('does not redeploy an observed stage', async () => {
   );
   expect(requests).toHaveLength(1);
 });
+
+it.each(['status', 'redeploy'])(
+  '%s names the fix if the backend is older than the CLI',
+  async command => {
+    const stage = { ...aStage('dev', [], aRollout()), traits: undefined };
+    replies['GET /apps/shop'] = [{ ...observed({}), stages: [stage] }];
+    expect(await cli(command, 'shop')).toMatchObject({
+      code: 1,
+      err: expect.stringContaining('older than this CLI. Upgrade it'),
+    });
+  },
+);
 
 describe('trace', () => {
   const aSpan = (name: string, attributes: object) => ({

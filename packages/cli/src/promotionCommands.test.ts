@@ -3,6 +3,7 @@ import {
   cli,
   replies,
   requests,
+  traits,
 } from './__testUtils__/scriptedBackend';
 
 const STATUS = 'GET /apps/shop';
@@ -25,7 +26,15 @@ const pending = {
 const status = (prod: object, rest: object = {}) => ({
   app: 'shop',
   source: { problems: [] },
-  stages: [{ name: 'prod', rollout: null, next: { reason: '' }, ...prod }],
+  stages: [
+    {
+      name: 'prod',
+      traits: traits(),
+      rollout: null,
+      next: { reason: '' },
+      ...prod,
+    },
+  ],
   ...rest,
 });
 const progress = (rollout: object | null, release: object = {}) => ({
@@ -34,6 +43,8 @@ const progress = (rollout: object | null, release: object = {}) => ({
 });
 const merge = {
   id: 'm',
+  kind: 'merge',
+  title: 'Pull request',
   name: 'merge',
   state: 'Running',
   reason: 'Open.',
@@ -88,7 +99,7 @@ describe('promote', () => {
     expect(err).toContain('prod: Soaking in hardening');
     expect(
       err.match(
-        /prod: merge: Running\. Open\. https:\/\/git\.example\/pulls\/7/g,
+        /prod: Pull request: Running\. Open\. https:\/\/git\.example\/pulls\/7/g,
       ),
     ).toHaveLength(1);
   });

@@ -1,4 +1,5 @@
 import {
+  formatDelivery,
   isFinished,
   type Delivery,
   type Rollout,
@@ -9,7 +10,8 @@ import { oneLine, Refusal, type Terminal } from './Terminal';
 
 const POLL_MS = 250;
 
-export interface Sighting {
+/** What one poll of the backend found, for a command that waits. */
+export interface PollResult {
   /** By stage. A line is shown when it changes. */
   progress: Record<string, string>;
   /** By stage. Each is shown once. */
@@ -26,14 +28,16 @@ export const describeRollout = ({ state, reason }: Rollout): string =>
   `${state}. ${oneLine(reason)}`;
 
 /** The URL comes last, where a terminal can make a link of it. */
-const describeDelivery = ({ name, state, reason, url }: Delivery): string =>
-  oneLine(`${name}: ${state}. ${reason} ${url ?? ''}`);
+function describeDelivery(delivery: Delivery): string {
+  const { state, reason, url = '' } = delivery;
+  return oneLine(`${formatDelivery(delivery)}: ${state}. ${reason} ${url}`);
+}
 
 /** Shows progress until the rollout has ended, the release has stopped short, or the time is up. */
-export async function watch<S extends Sighting>(
+export async function watch<S extends PollResult>(
   terminal: Terminal,
   until: number,
-  look: () => Promise<S>,
+  poll: () => Promise<S>,
 ): Promise<S> {
   const shown = new Map<string, string>();
   const warned = new Set<string>();
@@ -42,11 +46,11 @@ export async function watch<S extends Sighting>(
     shown.set(key, line);
   };
   for (;;) {
-    const sighting = await look();
-    for (const [stage, line] of Object.entries(sighting.progress))
+    const polled = await poll();
+    for (const [stage, line] of Object.entries(polled.progress))
       show(stage, `${stage}: ${line}`);
     for (const [stage, deliveries = []] of Object.entries(
-      sighting.deliveries ?? {},
+      polled.deliveries ?? {},
     )) {
       for (const delivery of deliveries.filter(
         ({ startedAt, url }) => startedAt ?? url,
@@ -56,27 +60,27 @@ export async function watch<S extends Sighting>(
           `${stage}: ${describeDelivery(delivery)}`,
         );
     }
-    for (const [stage, warnings = []] of Object.entries(sighting.warnings)) {
+    for (const [stage, warnings = []] of Object.entries(polled.warnings)) {
       for (const warning of warnings) {
         const line = `${stage}: warning: ${warning}`;
         if (!warned.has(line)) terminal.err(line);
         warned.add(line);
       }
     }
-    const { rollout, stopped } = sighting;
+    const { rollout, stopped } = polled;
     if (
       stopped ||
       (rollout && isFinished(rollout.state)) ||
       Date.now() >= until
     )
-      return sighting;
+      return polled;
     await sleep(POLL_MS);
   }
 }
 
 /** Throws unless the release succeeded in the stage. */
 export function assertSucceeded(
-  { rollout, stopped }: Sighting,
+  { rollout, stopped }: PollResult,
   release: number,
   stage: string,
 ): void {
@@ -100,14 +104,14 @@ export function watchRollout(
   terminal: Terminal,
   until: number,
   target: { app: string; id: string; label: string },
-): Promise<Sighting> {
-  return watch(terminal, until, () => sightRollout(backend, target));
+): Promise<PollResult> {
+  return watch(terminal, until, () => pollRollout(backend, target));
 }
 
-export async function sightRollout(
+export async function pollRollout(
   backend: Backend,
   { app, id, label }: { app: string; id: string; label: string },
-): Promise<Sighting> {
+): Promise<PollResult> {
   const { rollout, deliveries } = await backend.call((client, options) =>
     client.getRollout(app, id, options),
   );

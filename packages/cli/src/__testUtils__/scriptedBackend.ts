@@ -41,6 +41,12 @@ export async function cli(...args: string[]) {
   return { code, out: out.join('\n'), err: err.join('\n') };
 }
 
+export const traits = (promotable = true) => ({
+  promotable,
+  ownsObjects: promotable,
+  rendersSpecs: promotable,
+});
+
 export const aRollout = (rest: object = {}) => ({
   id: 'r2',
   stage: 'prod',

@@ -56,14 +56,18 @@ async function adopt(
   const adoption = await preview(flags.release);
   const { release, namespace } = adoption;
   const cluster = await CallersCluster.connect({ ...flags, namespace });
-  const closed = await findUnconsented(cluster, adoption);
+  const unconsented = await findUnconsented(cluster, adoption);
   let found = await survey(cluster, adoption, id);
-  if (closed)
+  if (unconsented)
     terminal.out(
       `Namespace ${namespace}: does not consent to ${id} yet. It will, and the app can then read every Secret in it`,
     );
   for (const entry of found.report) terminal.out(linesOf(entry));
-  if (!closed && found.foreign.length === 0 && found.leftovers.length === 0) {
+  if (
+    !unconsented &&
+    found.foreign.length === 0 &&
+    found.leftovers.length === 0
+  ) {
     terminal.out(
       `There is nothing to adopt in ${namespace}. To deploy release ${release}, run: throughline promote ${app} ${stage}`,
     );
@@ -74,8 +78,8 @@ async function adopt(
     return;
   }
 
-  if (closed) {
-    await recordConsent(cluster, [closed], id);
+  if (unconsented) {
+    await recordConsent(cluster, [unconsented], id);
     // Only now does the backend read the namespace, whose quotas and service accounts shape the objects.
     const shown = found.report;
     found = await survey(cluster, await preview(release), id);
@@ -99,6 +103,6 @@ async function adopt(
       : requested;
   await follow(outcome, { app, stage, until }, { wait: true }, terminal);
   terminal.out(
-    `Adopted ${[...(closed ? [closed] : []), ...found.foreign].map(({ kind, metadata }) => `${kind} ${metadata?.name}`).join(', ') || 'nothing more'} in ${namespace}`,
+    `Adopted ${[...(unconsented ? [unconsented] : []), ...found.foreign].map(({ kind, metadata }) => `${kind} ${metadata?.name}`).join(', ') || 'nothing more'} in ${namespace}`,
   );
 }

@@ -2,6 +2,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { timeoutOption } from '../arguments';
 import { Backend } from '../Backend';
 import { findStage } from '../findStage';
+import { isObserved } from '../isObserved';
 import { listApps } from '../listApps';
 import { messageLines, type Screen } from '../Screen';
 import { Refusal, UsageError } from '../Terminal';
@@ -71,9 +72,10 @@ async function redeployApp(
   );
   if (flags.stage !== undefined && !flags.all) findStage(stages, flags.stage);
   let count = 0;
-  for (const { name, driver, rollout, pause } of stages) {
+  for (const stage of stages) {
+    const { name, rollout, pause } = stage;
     if (!rollout || (flags.stage ?? name) !== name) continue;
-    if (driver === 'observe') {
+    if (isObserved(stage)) {
       terminal.err(
         `${app} ${name}: skipped, since something else deploys there`,
       );

@@ -15,7 +15,7 @@ import {
   assertSucceeded,
   describeRollout,
   watch,
-  type Sighting,
+  type PollResult,
 } from '../wait';
 
 interface Flags {
@@ -138,21 +138,21 @@ async function release(
     return;
   }
 
-  const sighting = await watch(terminal, until, async () => {
+  const polled = await watch(terminal, until, async () => {
     const progress = await backend.call((client, options) =>
       client.getRelease(app, id, options),
     );
     return {
-      ...sight(progress, stage),
+      ...pollResultOf(progress, stage),
       deliveries: await deliveriesOf(backend, app, progress),
     };
   });
   if (flags.json)
-    terminal.out(json({ ...result, rollout: sighting.rollout ?? null }));
-  assertSucceeded(sighting, id, stage);
+    terminal.out(json({ ...result, rollout: polled.rollout ?? null }));
+  assertSucceeded(polled, id, stage);
 }
 
-function sight({ stages }: ReleaseProgress, name: string): Sighting {
+function pollResultOf({ stages }: ReleaseProgress, name: string): PollResult {
   const goal = findStage(stages, name);
   const { rollout, outlook, reason } = goal;
   const lines = stages.flatMap((stage, index) => {
@@ -180,8 +180,8 @@ async function deliveriesOf(
   backend: Backend,
   app: string,
   { stages }: ReleaseProgress,
-): Promise<Sighting['deliveries']> {
-  const found: Sighting['deliveries'] = {};
+): Promise<PollResult['deliveries']> {
+  const found: PollResult['deliveries'] = {};
   for (const { name, rollout } of stages) {
     if (!rollout || isFinished(rollout.state)) continue;
     const detail = await backend.call((client, options) =>

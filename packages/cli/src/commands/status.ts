@@ -5,6 +5,7 @@ import type {
 } from '@throughline/backstage-plugin-common';
 import type { Command } from 'commander';
 import { Backend } from '../Backend';
+import { isObserved } from '../isObserved';
 import {
   describeDecision,
   describePending,
@@ -63,9 +64,9 @@ function describe(
   const at = release?.commit ? ` at ${release.commit.slice(0, 12)}` : '';
   const version = release?.version ? ` (version ${release.version})` : '';
   const hints = stages
+    .filter(stage => !isObserved(stage))
     .filter(
-      ({ driver, next, waiting = [] }) =>
-        driver !== 'observe' &&
+      ({ next, waiting = [] }) =>
         next.release !== undefined &&
         !waiting.some(pending => pending.release === next.release),
     )
@@ -102,8 +103,7 @@ function describe(
 
 function row(stage: StageStatus): string[] {
   const { rollout, lastSucceeded } = stage;
-  const name =
-    stage.driver === 'observe' ? `${stage.name} (observed)` : stage.name;
+  const name = isObserved(stage) ? `${stage.name} (observed)` : stage.name;
   if (!rollout) return [name, '-', '-', '-', idleReason(stage)];
   const versions = rollout.workloads
     .map(workload => `${workload.name} ${workload.version}`)

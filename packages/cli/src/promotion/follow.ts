@@ -9,10 +9,10 @@ import { json, type Screen } from '../Screen';
 import { oneLine, Refusal } from '../Terminal';
 import {
   assertSucceeded,
-  sightRollout,
+  pollRollout,
   watch,
   watchRollout,
-  type Sighting,
+  type PollResult,
 } from '../wait';
 import { describeVerdict, describeWaits } from './describe';
 
@@ -40,16 +40,16 @@ export async function follow(
   }
 
   const backend = new Backend(terminal, until);
-  let sighting: Sighting & { pending?: PendingPromotion };
-  if (pending) sighting = await watchPending(backend, terminal, goal, pending);
+  let polled: PollResult & { pending?: PendingPromotion };
+  if (pending) polled = await watchPending(backend, terminal, goal, pending);
   else if (rollout)
-    sighting = await watchRollout(backend, terminal, until, {
+    polled = await watchRollout(backend, terminal, until, {
       app,
       id: rollout.id,
       label: stage,
     });
   else
-    sighting = stop(
+    polled = stop(
       'Nobody has asked to promote it, so there is nothing to wait for.',
     );
 
@@ -57,18 +57,18 @@ export async function follow(
     terminal.out(
       json({
         ...outcome,
-        rollout: sighting.rollout,
-        pending: sighting.pending,
+        rollout: polled.rollout,
+        pending: polled.pending,
       }),
     );
-  if (sighting.pending)
+  if (polled.pending)
     throw new Refusal(
       `The timeout passed while release ${release} waited to enter ${stage}. It stays in line; "throughline promote ${app} ${stage} --withdraw --release ${release}" takes it out.`,
     );
-  assertSucceeded(sighting, release, stage);
+  assertSucceeded(polled, release, stage);
 }
 
-function stop(stopped: string): Sighting {
+function stop(stopped: string): PollResult {
   return { progress: {}, warnings: {}, stopped };
 }
 
@@ -78,12 +78,12 @@ function watchPending(
   terminal: Screen,
   { app, stage, until }: Goal,
   { release, since }: PendingPromotion,
-): Promise<Sighting & { pending?: PendingPromotion }> {
+): Promise<PollResult & { pending?: PendingPromotion }> {
   // Both times are the backend's. What is older is from an earlier visit to the stage.
   const isNew = (time: string) => Date.parse(time) >= Date.parse(since);
   let id: string | undefined;
   return watch(terminal, until, async () => {
-    if (id) return sightRollout(backend, { app, id, label: stage });
+    if (id) return pollRollout(backend, { app, id, label: stage });
 
     const status = await backend.call((client, options) =>
       client.getStatus(app, options),
@@ -103,7 +103,7 @@ function watchPending(
     const { rollout } = findStage(progress.stages, stage);
     if (rollout && isNew(rollout.createdAt)) {
       id = rollout.id;
-      return sightRollout(backend, { app, id, label: stage });
+      return pollRollout(backend, { app, id, label: stage });
     }
     const { rejected } = progress.release;
     if (rejected)

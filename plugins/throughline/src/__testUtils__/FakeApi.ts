@@ -38,7 +38,7 @@ import type {
   WorkloadLogs,
 } from '@throughline/backstage-plugin-common';
 import type { ThroughlineApi } from '../api/throughlineApiRef';
-import { aRelease, aRollout, aSpan, at } from './replies';
+import { APPLIES, aRelease, aRollout, aSpan, at } from './replies';
 
 /** The error that the real client throws for a refusal. */
 export function refusal(status: number, message: string): Promise<Error> {
@@ -242,7 +242,7 @@ export class FakeApi implements Partial<ThroughlineApi> {
     id: number,
     request: RejectionRequest = {},
   ): Promise<ReleaseProgress> {
-    return this.#judge('reject', id, request);
+    return this.#setRejection('reject', id, request);
   }
 
   async reinstate(
@@ -250,7 +250,7 @@ export class FakeApi implements Partial<ThroughlineApi> {
     id: number,
     request: RejectionRequest = {},
   ): Promise<ReleaseProgress> {
-    return this.#judge('reinstate', id, request);
+    return this.#setRejection('reinstate', id, request);
   }
 
   async confirmRemoval(_app: string, release: number, request = {}) {
@@ -379,6 +379,9 @@ export class FakeApi implements Partial<ThroughlineApi> {
     return this.#reply('getTrace', {
       rollouts: rollouts.map(each => ({
         ...each,
+        traits:
+          this.status.stages.find(({ name }) => name === each.stage)?.traits ??
+          APPLIES,
         spans: this.spans[each.id] ?? [aSpan(`shop ${each.stage}`)],
       })),
     });
@@ -430,7 +433,7 @@ export class FakeApi implements Partial<ThroughlineApi> {
     return { rollout, created: true };
   }
 
-  #judge(
+  #setRejection(
     call: 'reject' | 'reinstate',
     id: number,
     request: RejectionRequest,

@@ -1,6 +1,7 @@
 import type {
   AwaitedApproval,
   Check,
+  DriverTraits,
   Release,
   Rollout,
   Span,
@@ -8,6 +9,18 @@ import type {
 } from '@throughline/backstage-plugin-common';
 
 export const START = Date.parse('2026-03-01T10:00:00Z');
+
+export const APPLIES: DriverTraits = {
+  promotable: true,
+  ownsObjects: true,
+  rendersSpecs: true,
+};
+
+export const OBSERVES: DriverTraits = {
+  promotable: false,
+  ownsObjects: false,
+  rendersSpecs: false,
+};
 
 export function at(seconds: number): string {
   return new Date(START + seconds * 1_000).toISOString();
@@ -53,6 +66,7 @@ export function aStage(
     name,
     after: [],
     promotion: 'automatic',
+    traits: APPLIES,
     cluster: 'local',
     namespace: `shop-${name}`,
     rollout: null,

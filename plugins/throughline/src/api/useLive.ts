@@ -78,7 +78,7 @@ function useChanges(
 
   useEffect(() => {
     let busy = false;
-    let again = false;
+    let changedWhileBusy = false;
     let pause: ReturnType<typeof setTimeout> | undefined;
     let stopped = false;
     const changed = async () => {
@@ -89,7 +89,7 @@ function useChanges(
         document.visibilityState === 'hidden'
       )
         return;
-      again = busy;
+      changedWhileBusy = busy;
       if (busy) return;
       busy = true;
       const started = Date.now();
@@ -97,7 +97,7 @@ function useChanges(
       pause = setTimeout(
         () => {
           busy = false;
-          if (again) void changed();
+          if (changedWhileBusy) void changed();
         },
         latest.current.pace === 'slow' ? POLL_MS.slow : Date.now() - started,
       );

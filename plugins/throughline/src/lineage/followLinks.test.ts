@@ -2,7 +2,7 @@ import type {
   RolloutTrace,
   SpanLink,
 } from '@throughline/backstage-plugin-common';
-import { aSpan } from '../__testUtils__/replies';
+import { APPLIES, aSpan } from '../__testUtils__/replies';
 import { followLinks } from './followLinks';
 
 function traced(
@@ -18,6 +18,7 @@ function traced(
   return {
     id: stage,
     stage,
+    traits: APPLIES,
     release: 1,
     state: 'Succeeded',
     traceId: stage,

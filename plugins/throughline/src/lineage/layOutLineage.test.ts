@@ -1,5 +1,5 @@
 import type { RolloutTrace, Span } from '@throughline/backstage-plugin-common';
-import { aSpan, at, START } from '../__testUtils__/replies';
+import { APPLIES, aSpan, at, OBSERVES, START } from '../__testUtils__/replies';
 import { foldTime, type TimeScale } from '../trace/foldTime';
 import { layOutLineage } from './layOutLineage';
 import { lengthOf, type Waited } from './waitsOf';
@@ -169,6 +169,7 @@ describe("a lineage's layout", () => {
     return {
       id: stage,
       stage,
+      traits: APPLIES,
       traceId: stage,
       release: 1,
       state: 'Succeeded',
@@ -245,6 +246,8 @@ describe("a lineage's layout", () => {
       'Until ana hotfixed',
       500,
     ],
+    [{ traits: OBSERVES }, ['dev'], 'Until it was seen here', 490],
+    [{ traits: APPLIES }, ['dev'], 'Until it started', 490],
     [
       { decision: { kind: 'rollback' } },
       ['dev'],

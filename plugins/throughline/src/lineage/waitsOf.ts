@@ -79,7 +79,7 @@ export function waitsBefore(lane: Lane, releasedAt: number): Waited[] {
 function untilAsked({
   decision,
   promotedBy,
-  spans,
+  traits,
 }: RolloutTrace): Omit<Waited, 'periods'> {
   const kind = decision?.kind ?? (promotedBy ? 'manual' : 'automatic');
   if (kind !== 'automatic')
@@ -89,10 +89,7 @@ function untilAsked({
     };
   return {
     kind: 'other',
-    cause:
-      spans[0].attributes['throughline.driver'] === 'observe'
-        ? 'Until it was seen here'
-        : 'Until it started',
+    cause: traits.promotable ? 'Until it started' : 'Until it was seen here',
   };
 }
 

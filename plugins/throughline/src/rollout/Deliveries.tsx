@@ -1,16 +1,29 @@
 import { Alert } from '@backstage/ui';
 import { RiGitPullRequestLine } from '@remixicon/react';
-import type { Delivery } from '@throughline/backstage-plugin-common';
+import {
+  formatDelivery,
+  type Delivery,
+} from '@throughline/backstage-plugin-common';
 import { ExternalLink } from '../display/ExternalLink';
 import { State } from '../display/State';
 import styles from './steps.module.css';
 
-const LINKS: Record<Delivery['kind'], string> = {
-  'release-pull-request': 'Open the pull request',
-  merge: 'Open the pull request',
-  commit: 'Open in Git',
-  sync: 'Open the sync',
-};
+const LINKS = new Map([
+  ['release-pull-request', 'Open the pull request'],
+  ['merge', 'Open the pull request'],
+  ['commit', 'Open in Git'],
+  ['sync', 'Open the sync'],
+]);
+
+function DeliveryLink({
+  delivery: { kind, title, url },
+}: {
+  delivery: Delivery;
+}): JSX.Element {
+  return (
+    <ExternalLink url={url}>{LINKS.get(kind) ?? `Open ${title}`}</ExternalLink>
+  );
+}
 
 /** A pull request that is open, and holds the rollout until it is merged. */
 export function awaitsMerge({ kind, state, url }: Delivery): boolean {
@@ -22,7 +35,7 @@ export function awaitsMerge({ kind, state, url }: Delivery): boolean {
 }
 
 export function AwaitedMerge({
-  delivery: { kind, reason, url },
+  delivery,
 }: {
   delivery: Delivery;
 }): JSX.Element {
@@ -33,14 +46,14 @@ export function AwaitedMerge({
       title="Waiting for a pull request to be merged"
       description={
         <>
-          {reason} <ExternalLink url={url}>{LINKS[kind]}</ExternalLink>
+          {delivery.reason} <DeliveryLink delivery={delivery} />
         </>
       }
     />
   );
 }
 
-/** What was done in Git and Argo CD. */
+/** What was done outside the cluster, such as in Git or Argo CD. */
 export function Deliveries({
   deliveries,
 }: {
@@ -48,15 +61,15 @@ export function Deliveries({
 }): JSX.Element {
   return (
     <ul className={styles.steps}>
-      {deliveries.map(({ id, kind, name, state, reason, url }) => (
-        <li key={id} className={styles.step}>
-          <State state={state} iconOnly />
+      {deliveries.map(delivery => (
+        <li key={delivery.id} className={styles.step}>
+          <State state={delivery.state} iconOnly />
           <div>
-            <p className={styles.title}>{name}</p>
-            <p className={styles.reason}>{reason}</p>
+            <p className={styles.title}>{formatDelivery(delivery)}</p>
+            <p className={styles.reason}>{delivery.reason}</p>
           </div>
           <span className={styles.reason}>
-            <ExternalLink url={url}>{LINKS[kind]}</ExternalLink>
+            <DeliveryLink delivery={delivery} />
           </span>
         </li>
       ))}

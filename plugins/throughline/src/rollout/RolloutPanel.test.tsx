@@ -289,6 +289,7 @@ describe('the chosen rollout', () => {
           ...step,
           id: 'a',
           kind: 'commit',
+          title: 'Commit',
           state: 'Succeeded',
           url: 'data:text/html,x',
         },
@@ -296,6 +297,7 @@ describe('the chosen rollout', () => {
           ...step,
           id: 'b',
           kind: 'merge',
+          title: 'Pull request',
           state: 'Running',
           url: 'https://git.example.com/pulls/7',
         },
@@ -306,6 +308,34 @@ describe('the chosen rollout', () => {
       (await findRegion('Waiting for a merge')).getByRole('link'),
     ).toHaveAttribute('href', 'https://git.example.com/pulls/7');
     expect((await findRegion('Delivery')).getAllByRole('link')).toHaveLength(1);
+  });
+
+  it("shows a delivery of a module's kind by its title, and not as a pull request", async () => {
+    const api = pipeline({ state: 'Running' });
+    const url = 'https://storage.example.com/uploads/7';
+    api.details['prod-2'] = {
+      deliveries: [
+        {
+          id: 'a',
+          kind: 'upload',
+          title: 'Bucket upload',
+          name: 'eu-west',
+          state: 'Running',
+          reason: 'Sent 2 of 3 files.',
+          url,
+        },
+      ],
+    };
+    renderTab(api);
+    const delivery = await findRegion('Delivery');
+    expect(delivery.getByText('Bucket upload eu-west')).toBeVisible();
+    expect(delivery.getByText('Sent 2 of 3 files.')).toBeVisible();
+    expect(
+      delivery.getByRole('link', { name: 'Open Bucket upload' }),
+    ).toHaveAttribute('href', url);
+    expect(
+      screen.queryByRole('region', { name: 'Waiting for a merge' }),
+    ).toBeNull();
   });
 
   it('copies its own URL, even while the page only follows the newest', async () => {

@@ -1,4 +1,4 @@
-import { screen } from '@testing-library/react';
+import { screen, within } from '@testing-library/react';
 import type { Check, Rollout } from '@throughline/backstage-plugin-common';
 import { FakeApi } from '../__testUtils__/FakeApi';
 import { findRegion, findStage, renderTab } from '../__testUtils__/renderTab';
@@ -38,6 +38,25 @@ describe("a rollout's checks", () => {
       /errors0< 1Metprom: sum\(errors\)lagnone< 1No dataNo series\./,
     );
     expect(checks.getByText(/needs warm-up/)).toBeVisible();
+  });
+
+  it("show a module's kind with its reason, and offer no output or objectives for it", async () => {
+    show({ state: 'Failed' }, [
+      aCheck('change-ticket', {
+        kind: 'ticket',
+        state: 'Failed',
+        reason: 'CHG-12 is not approved.',
+      }),
+      aCheck('smoke'),
+    ]);
+    const [ticket, task] = (await findRegion('Checks')).getAllByRole(
+      'listitem',
+    );
+    expect(ticket).toHaveTextContent(
+      /^Failedchange-ticket pre-tasks of the appCHG-12 is not approved\.$/,
+    );
+    expect(within(ticket).queryByRole('button')).toBeNull();
+    expect(within(task).getByRole('button')).toBeVisible();
   });
 
   it('show a non-blocking failure as a warning, and not as the cause', async () => {

@@ -25,14 +25,14 @@ export interface SourceBarProps {
 export function SourceBar({ status, onChanged }: SourceBarProps): JSX.Element {
   const { app, release, source } = status;
   const mayRelease = useStagePermission(appReleasePermission, app);
-  const mayJudge = useStagePermission(appApprovePermission, app);
+  const mayReject = useStagePermission(appApprovePermission, app);
   const controls = useRef<HTMLDivElement>(null);
   const focusNewRelease = () =>
     controls.current
       ?.querySelector<HTMLElement>(':scope > button:last-of-type')
       ?.focus();
   const releasing = useDialog<true>(focusNewRelease);
-  const judging = useDialog<Release>(focusNewRelease);
+  const rejecting = useDialog<Release>(focusNewRelease);
   const [result, setResult] = useState<ReleaseResult>();
   const obstacle = source.location
     ? mayRelease.refusal
@@ -46,9 +46,9 @@ export function SourceBar({ status, onChanged }: SourceBarProps): JSX.Element {
           {release && release.cause !== 'discovery' && (
             <ActionButton
               variant="secondary"
-              usable={mayJudge.allowed}
-              obstacle={mayJudge.refusal}
-              onPress={() => judging.open(release)}
+              usable={mayReject.allowed}
+              obstacle={mayReject.refusal}
+              onPress={() => rejecting.open(release)}
             >
               Reject or reinstate
             </ActionButton>
@@ -101,12 +101,12 @@ export function SourceBar({ status, onChanged }: SourceBarProps): JSX.Element {
           }}
         />
       )}
-      {judging.subject && (
+      {rejecting.subject && (
         <RejectDialog
           app={app}
-          release={judging.subject}
+          release={rejecting.subject}
           onDone={onChanged}
-          onClose={judging.close}
+          onClose={rejecting.close}
         />
       )}
     </>

@@ -6,7 +6,7 @@ import text from '../display/text.module.css';
 
 export function SourceSummary({ status }: { status: AppStatus }): JSX.Element {
   const { release, source, pipeline, stages } = status;
-  const noSource = stages.some(stage => stage.driver === 'observe')
+  const noSource = stages.some(stage => !stage.traits.promotable)
     ? 'none; its workloads are discovered'
     : 'none';
   return (

@@ -43,9 +43,9 @@ export function AbortDialog({
     >
       <Text as="p">
         This ends the rollout and stops its tasks.{' '}
-        {stage.driver === 'observe'
-          ? 'It does not undo what something else has deployed.'
-          : 'What it has already deployed stays.'}
+        {stage.traits.promotable
+          ? 'What it has already deployed stays.'
+          : 'It does not undo what something else has deployed.'}
       </Text>
       <ReasonField value={reason} onChange={setReason} />
     </ConfirmDialog>

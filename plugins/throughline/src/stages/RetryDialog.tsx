@@ -46,9 +46,9 @@ export function RetryDialog({
       onClose={onClose}
     >
       <Text as="p">
-        {stage.driver === 'observe'
-          ? "This runs the checks again with today's context, as a new rollout. Nothing is deployed."
-          : `This starts a new rollout of release ${release} of ${app} in ${stage.name}, checks included.`}
+        {stage.traits.promotable
+          ? `This starts a new rollout of release ${release} of ${app} in ${stage.name}, checks included.`
+          : "This runs the checks again with today's context, as a new rollout. Nothing is deployed."}
       </Text>
       {conflicted && (
         <>

@@ -100,9 +100,9 @@ export function Stage({
         </>
       ) : (
         <p className={styles.empty}>
-          {stage.driver === 'observe'
-            ? 'Nothing has been discovered here yet.'
-            : 'Nothing has been rolled out here yet.'}
+          {stage.traits.promotable
+            ? 'Nothing has been rolled out here yet.'
+            : 'Nothing has been discovered here yet.'}
         </p>
       )}
       <div className={styles.health}>

@@ -32,9 +32,9 @@ export function StageControls({
     promote: useStagePermission(appPromotePermission, app, stage),
     bypass: useStagePermission(appBypassPermission, app, stage),
     release: useStagePermission(appReleasePermission, app),
-    judge: useStagePermission(appApprovePermission, app),
+    approve: useStagePermission(appApprovePermission, app),
   };
-  const standingOf = ({ request, right, obstacle }: Action) => {
+  const controlOf = ({ request, right, obstacle }: Action) => {
     const { allowed, refusal }: StagePermission = right
       ? rights[right]
       : { allowed: true };
@@ -52,7 +52,7 @@ export function StageControls({
         <ActionButton
           name={primary.name}
           variant={primary.due ? 'primary' : 'secondary'}
-          {...standingOf(primary)}
+          {...controlOf(primary)}
         >
           {primary.verb ?? primary.label}
         </ActionButton>
@@ -66,7 +66,7 @@ export function StageControls({
         />
         <Menu placement="bottom end" maxWidth="19rem">
           {others.map(action => {
-            const { usable, obstacle, onPress } = standingOf(action);
+            const { usable, obstacle, onPress } = controlOf(action);
             return (
               // Not `isDisabled`: the arrow keys would skip it, and its reason. The item takes no `aria-disabled`.
               <MenuItem

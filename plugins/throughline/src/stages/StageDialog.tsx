@@ -65,7 +65,7 @@ export function StageDialog({
           {...changes}
         />
       );
-    case 'judge':
+    case 'rejectOrReinstate':
       return (
         <RejectDialog
           release={{ id: request.release, rejected: stage.rejected }}
@@ -76,7 +76,7 @@ export function StageDialog({
       return (
         <PauseDialog
           stage={stage.name}
-          observed={stage.driver === 'observe'}
+          observed={!stage.traits.promotable}
           {...changes}
         />
       );

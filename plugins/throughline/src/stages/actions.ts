@@ -15,7 +15,7 @@ export type Request =
         | 'rollBack'
         | 'withdraw'
         | 'bypass'
-        | 'judge'
+        | 'rejectOrReinstate'
         | 'confirmRemoval';
       release: number;
     }
@@ -23,7 +23,7 @@ export type Request =
   | { kind: 'approve'; approval: AwaitedApproval }
   | { kind: 'pause' | 'resume' | 'events' };
 
-export type Right = 'promote' | 'bypass' | 'judge' | 'release';
+export type Right = 'promote' | 'bypass' | 'approve' | 'release';
 
 export interface Action {
   label: string;
@@ -54,17 +54,17 @@ export function actionsOf(
   const leaving = status.decommissioning?.some(
     each => each.stage === stage.name,
   );
-  const closed = leaving
+  const decommissioning = leaving
     ? 'Nothing can be rolled out here until it is decommissioned'
     : undefined;
-  const deploys = stage.driver !== 'observe';
+  const { promotable } = stage.traits;
   const approve = approvals
     .filter(each => each.stage === stage.name)
     .map(approving);
   const confirm = confirming(stage);
-  const promote = deploys ? [promoting(stage, closed)] : [];
-  const again = stage.rollout
-    ? [retryingOrAborting(stage, stage.rollout, closed)]
+  const promote = promotable ? [promoting(stage, decommissioning)] : [];
+  const retryOrAbort = stage.rollout
+    ? [retryingOrAborting(stage, stage.rollout, decommissioning)]
     : [];
   const pause = pausing(stage);
 
@@ -74,12 +74,14 @@ export function actionsOf(
     pause,
     ...confirm,
     ...approve,
-    ...(hasNewer ? [...promote, ...again] : [...again, ...promote]),
+    ...(hasNewer
+      ? [...promote, ...retryOrAbort]
+      : [...retryOrAbort, ...promote]),
   ].filter(action => action.due);
   const primary =
     due.find(({ obstacle }) => !obstacle) ??
     due.at(0) ??
-    again.find(({ request }) => request?.kind === 'abort') ??
+    retryOrAbort.find(({ request }) => request?.kind === 'abort') ??
     (stage.promotion === 'manual' ? promote.at(0) : undefined);
 
   const all: Action[] = [
@@ -91,12 +93,12 @@ export function actionsOf(
       request: { kind: 'withdraw', release },
       right: 'promote',
     })),
-    ...again,
-    ...(deploys
+    ...retryOrAbort,
+    ...(promotable
       ? [
-          rollingBack(stage, closed),
-          hotfixing(status, closed),
-          ...judging(stage),
+          rollingBack(stage, decommissioning),
+          hotfixing(status, decommissioning),
+          ...rejectingOrReinstating(stage),
         ]
       : []),
     pause,
@@ -107,15 +109,15 @@ export function actionsOf(
 
 function promoting(
   { name, next: { release, reason }, waiting = [] }: StageStatus,
-  closed?: string,
+  decommissioning?: string,
 ): Action {
   const action = {
     label: 'Promote',
     name: `Promote to ${name}`,
     right: 'promote',
   } as const;
-  if (closed || release === undefined)
-    return { ...action, obstacle: closed ?? reason };
+  if (decommissioning || release === undefined)
+    return { ...action, obstacle: decommissioning ?? reason };
   if (waiting.some(pending => pending.release === release))
     return { ...action, obstacle: `Release ${release} is already in line` };
   return { ...action, request: { kind: 'promote', release }, due: true };
@@ -152,9 +154,9 @@ function approving(approval: AwaitedApproval): Action {
 }
 
 function retryingOrAborting(
-  { name, driver }: StageStatus,
+  { name, traits }: StageStatus,
   rollout: Rollout,
-  closed?: string,
+  decommissioning?: string,
 ): Action {
   const right = 'promote';
   if (!isFinished(rollout.state))
@@ -166,7 +168,7 @@ function retryingOrAborting(
     };
   const succeeded = rollout.state === 'Succeeded';
   const pointless =
-    succeeded && driver !== 'observe'
+    succeeded && traits.promotable
       ? `Release ${rollout.release} succeeded, so there is nothing to retry`
       : undefined;
   return {
@@ -174,18 +176,23 @@ function retryingOrAborting(
     name: `Retry ${name}`,
     request: { kind: 'retry', rollout },
     right,
-    obstacle: closed ?? pointless,
-    due: !succeeded && !closed,
+    obstacle: decommissioning ?? pointless,
+    due: !succeeded && !decommissioning,
   };
 }
 
-function rollingBack({ rollback }: StageStatus, closed?: string): Action {
+function rollingBack(
+  { rollback }: StageStatus,
+  decommissioning?: string,
+): Action {
   const release = rollback?.release;
-  if (closed || release === undefined)
+  if (decommissioning || release === undefined)
     return {
       label: 'Roll back',
       obstacle:
-        closed ?? rollback?.reason ?? 'There is no earlier good release here',
+        decommissioning ??
+        rollback?.reason ??
+        'There is no earlier good release here',
     };
   return {
     label: `Roll back to release ${release}`,
@@ -194,9 +201,12 @@ function rollingBack({ rollback }: StageStatus, closed?: string): Action {
   };
 }
 
-function hotfixing({ release }: AppStatus, closed?: string): Action {
-  if (closed || !release)
-    return { label: 'Hotfix', obstacle: closed ?? 'There is no release yet' };
+function hotfixing({ release }: AppStatus, decommissioning?: string): Action {
+  if (decommissioning || !release)
+    return {
+      label: 'Hotfix',
+      obstacle: decommissioning ?? 'There is no release yet',
+    };
   return {
     label: 'Hotfix',
     request: { kind: 'bypass', release: release.id },
@@ -204,14 +214,14 @@ function hotfixing({ release }: AppStatus, closed?: string): Action {
   };
 }
 
-function judging({ rollout, rejected }: StageStatus): Action[] {
+function rejectingOrReinstating({ rollout, rejected }: StageStatus): Action[] {
   if (!rollout) return [];
   const { release } = rollout;
   return [
     {
       label: `${rejected ? 'Reinstate' : 'Reject'} release ${release}`,
-      request: { kind: 'judge', release },
-      right: 'judge',
+      request: { kind: 'rejectOrReinstate', release },
+      right: 'approve',
     },
   ];
 }

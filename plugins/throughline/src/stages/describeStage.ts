@@ -27,11 +27,11 @@ export function describeRelations(
 export function describeRules({
   after,
   afterMode = 'all',
-  driver,
+  traits,
   promotion,
   policy = {},
 }: StageStatus): string[] {
-  if (driver === 'observe') return ['Observed: something else deploys here'];
+  if (!traits.promotable) return ['Observed: something else deploys here'];
   const { soakSeconds, approvals, windows = [], autoRollback } = policy;
   const upstream =
     after.length > FEW_STAGES ? `${after.length} stages` : after.join(', ');

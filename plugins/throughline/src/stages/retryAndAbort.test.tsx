@@ -7,7 +7,7 @@ import type {
 import { ask, findControl, obstacleOf, press } from '../__testUtils__/controls';
 import { FakeApi, refusal } from '../__testUtils__/FakeApi';
 import { findRegion, findStage, renderTab } from '../__testUtils__/renderTab';
-import { aRollout, aStage } from '../__testUtils__/replies';
+import { aRollout, aStage, OBSERVES } from '../__testUtils__/replies';
 
 function withProd(
   state: RolloutState,
@@ -54,7 +54,11 @@ describe('Retry', () => {
 
   it('follows a success in an observed stage, which has no Promote', async () => {
     renderTab(
-      withProd('Succeeded', { driver: 'observe', promotion: 'manual' }),
+      withProd('Succeeded', {
+        driver: 'from-a-module',
+        traits: OBSERVES,
+        promotion: 'manual',
+      }),
     );
     const card = await findStage('prod');
     expect(card.getByText(/something else deploys/)).toBeVisible();

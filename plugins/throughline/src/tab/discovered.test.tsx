@@ -6,7 +6,13 @@ import {
 } from '@throughline/backstage-plugin-common';
 import { FakeApi } from '../__testUtils__/FakeApi';
 import { findRegion, findStage, renderTab } from '../__testUtils__/renderTab';
-import { aRelease, aRollout, aSpan, aStage } from '../__testUtils__/replies';
+import {
+  aRelease,
+  aRollout,
+  aSpan,
+  aStage,
+  OBSERVES,
+} from '../__testUtils__/replies';
 
 function discovered(): FakeApi {
   const workloads = ['api', 'web'].map(name => ({
@@ -21,7 +27,7 @@ function discovered(): FakeApi {
   };
   const api = new FakeApi([
     aStage('prod', {
-      driver: 'observe',
+      traits: OBSERVES,
       rollout: aRollout('prod', 3, { workloads }),
     }),
   ]);
