@@ -132,13 +132,12 @@ export function tlsEntries(
   {
     name,
     exposure,
-    certification,
-  }: { name: string; exposure: Exposure; certification: HostCertificate },
+    certificate,
+  }: { name: string; exposure: Exposure; certificate: HostCertificate },
   hosts: string[],
 ): JsonObject[] | undefined {
-  if (!certification.enabled) return undefined;
-  if (certification.secret)
-    return [{ hosts, secretName: certification.secret }];
+  if (!certificate.enabled) return undefined;
+  if (certificate.secret) return [{ hosts, secretName: certificate.secret }];
   const alone = rendering.platform.tls?.entryPerHost
     ? hosts.filter(host => host.length < 64 && isDnsName(host))
     : [];
