@@ -16,12 +16,13 @@ import { connect } from './database/connect';
 import { explainInMemory } from './database/inMemory';
 import { Peers } from './database/Peers';
 import type { BusyStage } from './database/StageTable';
-import { Applications } from './drivers/argocd/Applications';
-import { OwnCommits } from './drivers/git/OwnCommits';
+import { DriverCommits } from './drivers/git/DriverCommits';
 import { Checkouts } from './drivers/git/remote/Checkouts';
+import { moduleDefinition } from './drivers/module/moduleDriver';
 import { freeDroppedHosts } from './engine/hosts/rolloutHosts';
 import { Loop } from './engine/loop/Loop';
 import { Promoter } from './engine/promotion/Promoter';
+import { otherClustersOf } from './engine/promotion/targetOf';
 import { Releases } from './engine/releases/Releases';
 import { Renderer } from './engine/rendering/Renderer';
 import { GitHosts } from './gitHosts/GitHosts';
@@ -38,15 +39,16 @@ import { ClusterDirectory } from './kubernetes/ClusterDirectory';
 import { Clusters } from './kubernetes/Clusters';
 import { readConfiguredClusters } from './kubernetes/configuredClusters';
 import { MetricProviders } from './metrics/MetricProviders';
-
+import { createTraceUrl } from './model/tracing/traceUrl';
 import { auditRollouts } from './reporting/auditRollouts';
 import { Health } from './reporting/health/Health';
 import { NotificationChannel } from './reporting/notifications/NotificationChannel';
 import { Signals } from './reporting/Signals';
 import { Telemetry } from './reporting/telemetry/Telemetry';
-import { createTraceUrl } from './reporting/telemetry/traceUrl';
 import { oneLineLogger } from './runtime/oneLineLogger';
 import { SourceReader } from './sources/SourceReader';
+import { BUILT_IN_DRIVERS, WORKLOAD_KINDS } from './wiring/builtIn';
+import { createRegistries } from './wiring/createRegistries';
 import { Extensions } from './wiring/Extensions';
 import { runInBackground } from './wiring/runInBackground';
 import { Gate } from './workloads/gate/Gate';
@@ -89,8 +91,12 @@ export const throughlinePlugin = createBackendPlugin({
       }) {
         const logger = oneLineLogger(hostLogger);
         const clock = Date;
-        const settings = readSettings(config);
-        const pipelines = new Pipelines(settings);
+        const drivers = [
+          ...BUILT_IN_DRIVERS,
+          ...extensions.drivers.map(moduleDefinition),
+        ];
+        const settings = readSettings(config, drivers);
+        const pipelines = new Pipelines(settings, drivers);
         const { store, inMemory } = await connect(
           services.database,
           settings.loop.leaseMs,
@@ -102,7 +108,6 @@ export const throughlinePlugin = createBackendPlugin({
         // The rest of the portal still starts: Backstage's own default is such a database.
         if (halt) settings.loop.enabled = false;
         const peers = new Peers(await services.database.getClient(), logger);
-        const promoter = new Promoter(pipelines, clock);
 
         const directory = new ClusterDirectory({
           configured: readConfiguredClusters(config),
@@ -120,12 +125,11 @@ export const throughlinePlugin = createBackendPlugin({
           settings.loop.watchTimeoutMs,
         );
         // A cluster whose settings cannot work fails the start, not the first rollout.
-        for (const { cluster, argocd } of pipelines.allStages()) {
-          clusters.open(cluster);
-          if (argocd?.cluster) clusters.open(argocd.cluster);
-        }
+        for (const stage of pipelines.allStages())
+          for (const cluster of [stage.cluster, ...otherClustersOf(stage)])
+            clusters.open(cluster);
 
-        const observer = new Observer(clusters);
+        const observer = new Observer(clusters, WORKLOAD_KINDS);
         const apps = new CatalogApps({
           catalog,
           auth,
@@ -146,38 +150,47 @@ export const throughlinePlugin = createBackendPlugin({
         const integrations = ScmIntegrations.fromConfig(config);
         store.onRolloutChange(freeDroppedHosts);
         const repoEvents = new RepoEvents(clock);
-        const base = {
+        const gitHosts = new GitHosts(integrations);
+        const checkouts = new Checkouts();
+        const traceUrl = createTraceUrl(settings.telemetry);
+        const shared = {
           store,
           settings,
           pipelines,
-          promoter,
-          renderer: new Renderer(pipelines, extensions.mutators),
-          metrics: new MetricProviders(
-            settings.metrics.providers,
-            extensions.providerTypes,
-          ),
-          traceUrl: createTraceUrl(settings.telemetry),
-          checkouts: new Checkouts(),
-          portalUrl: config.getOptionalString('app.baseUrl'),
-          gitHosts: new GitHosts(integrations),
           clusters,
           observer,
-          gate,
+          gitHosts,
           repoEvents,
           clock,
           logger,
         };
-        const loop: Loop = new Loop(
+        const registries = createRegistries(
           {
-            ...base,
-            applications: new Applications(
-              clusters,
-              settings.kargo.projects,
-              ({ app, stage }) => loop.stageChanged(app, stage, () => false),
+            ...shared,
+            gate,
+            checkouts,
+            metrics: new MetricProviders(
+              settings.metrics.providers,
+              extensions.providerTypes,
             ),
+            links: {
+              traceUrl,
+              portalUrl: config.getOptionalString('app.baseUrl'),
+            },
+            wakeStage: ({ app, stage }) =>
+              loop.stageChanged(app, stage, () => false),
           },
-          peers,
+          extensions,
         );
+        const base = {
+          ...shared,
+          registries,
+          promoter: new Promoter({ pipelines, registries, clock }),
+          renderer: new Renderer(pipelines, extensions.mutators),
+          traceUrl,
+        };
+        const loop: Loop = new Loop(base, peers);
+        loop.afterTurn((stage, atRest) => atRest && observer.unfollow(stage));
         const core = {
           ...base,
           wake: (stages: BusyStage[]) => loop.wake(stages),
@@ -193,7 +206,7 @@ export const throughlinePlugin = createBackendPlugin({
         const releases = new Releases({
           ...core,
           reader,
-          ownCommits: new OwnCommits(core),
+          ownCommits: new DriverCommits({ ...shared, checkouts }),
         });
         const poller = new SourcePoller({ store, reader, releases, logger });
         const discovery = new Discovery({ ...core, apps, finder, poller });

@@ -3,6 +3,10 @@
  *
  * @packageDocumentation
  */
+export * from './checks';
 export * from './clusters';
+export * from './drivers';
 export * from './metrics';
 export * from './mutators';
+export * from './rights';
+export * from './steps';

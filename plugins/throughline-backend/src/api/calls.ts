@@ -1,6 +1,6 @@
 import { NotFoundError } from '@backstage/errors';
 import type { Pipelines } from '../config/Pipelines';
-import type { StageKey } from '../model/rollouts/types';
+import type { StageKey } from '../model/stages';
 import type { Call } from './routes';
 
 /** The stage in the path. Throws unless one of the app's pipelines has it. */

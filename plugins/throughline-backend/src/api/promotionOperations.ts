@@ -18,7 +18,7 @@ import {
   type Rollout,
   type WithdrawalRequest,
 } from '@throughline/backstage-plugin-common';
-import type { EngineServices } from '../engine/loop/HeldStage';
+import type { EngineServices } from '../engine/EngineServices';
 import { abort, newestRollout } from '../engine/promotion/abort';
 import type { PromotionContext } from '../engine/promotion/candidates';
 import { confirmRemoval } from '../engine/promotion/confirmRemoval';
@@ -27,22 +27,24 @@ import {
   requestPromotion,
   withdraw,
 } from '../engine/promotion/promote';
+import type { Promoter } from '../engine/promotion/Promoter';
 import { redeploy, retry } from '../engine/promotion/retry';
 import { rollBack } from '../engine/promotion/rollBack';
 import type { Promoted } from '../engine/promotion/startRollout';
 import { approve, reinstate, reject } from '../engine/promotion/verdicts';
 import type { Discovery } from '../intake/discovery/Discovery';
+import { pendingView } from '../model/promotionViews';
 import type { RolloutSummary } from '../model/rollouts/types';
 import { requestOf, stageOf } from './calls';
 import type { Memberships } from './Memberships';
-import { pendingView } from './promotionViews';
 import { readProgress } from './readProgress';
 import { readStatus, type ReadServices } from './readStatus';
 import type { Call, Operation } from './routes';
 import { rolloutView } from './views';
 
 export interface PromotionServices
-  extends ReadServices, Pick<EngineServices, 'promoter' | 'wake'> {
+  extends ReadServices, Pick<EngineServices, 'registries' | 'wake'> {
+  promoter: Promoter;
   discovery: Discovery;
   memberships: Memberships;
 }
@@ -218,7 +220,7 @@ export function promotionOperations(
       const stage = pipelines
         .stagesOf(target.pipeline, key.app)
         ?.find(({ name }) => name === key.stage);
-      if (stage?.driver !== 'observe')
+      if (!stage || stage.traits.promotable)
         return resultOf(
           await decide(call, context => retry(context, key.stage, request)),
         );

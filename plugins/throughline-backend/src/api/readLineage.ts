@@ -1,9 +1,11 @@
+import type { DriverTraits } from '@throughline/backstage-plugin-common';
 import type { Store } from '../database/Store';
 import type { RolloutSummary } from '../model/rollouts/types';
 import type { SpanRecord } from '../model/tracing/spans';
 
 export interface TracedRollout {
   rollout: RolloutSummary;
+  traits: DriverTraits;
   spans: SpanRecord[];
 }
 
@@ -17,7 +19,8 @@ export async function readLineage(
   const seen = new Set([start.traceId]);
   for (const rollout of queue) {
     const spans = await store.traces.spansOf(rollout.id);
-    lineage.push({ rollout, spans });
+    const { target } = await store.rollouts.get(rollout.app, rollout.id);
+    lineage.push({ rollout, traits: target.traits, spans });
     for (const { traceId } of spans[0]?.links ?? []) {
       if (seen.has(traceId)) continue;
       seen.add(traceId);

@@ -9,8 +9,8 @@ import {
   type WorkloadLogs,
 } from '@throughline/backstage-plugin-common';
 import { searchReleases } from '../engine/releases/searchReleases';
+import type { LeafStep } from '../model/rollouts/steps';
 import { isCheck, leavesOf } from '../model/rollouts/tree';
-import type { LeafStep } from '../model/rollouts/types';
 import type { Health } from '../reporting/health/Health';
 import { readDiff } from './diff/readDiff';
 import { historyQuery, toPage } from './paging';

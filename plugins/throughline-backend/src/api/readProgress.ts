@@ -4,7 +4,7 @@ import { outlooksOf, type StageHistory } from '../engine/promotion/outlook';
 import { readStanding } from '../engine/promotion/standing';
 import type { App } from '../model/apps';
 import type { Release } from '../model/releases/types';
-import { waitView } from './promotionViews';
+import { waitView } from '../model/promotionViews';
 import type { ReadServices } from './readStatus';
 import { releaseView, rolloutView } from './views';
 

@@ -7,21 +7,22 @@ import {
   type Rollout,
   type StageStatus,
 } from '@throughline/backstage-plugin-common';
-import type { Pipelines, Stage } from '../config/Pipelines';
+import type { Pipelines } from '../config/Pipelines';
 import type { Store } from '../database/Store';
 import { nextPromotion } from '../engine/promotion/eligibility';
 import { judgePlace } from '../engine/promotion/line';
 import { isAbortedRollback, lastGood } from '../engine/promotion/rollBack';
 import { namespaceOf } from '../engine/promotion/targetOf';
 import type { App } from '../model/apps';
+import type { Stage } from '../model/pipelines';
+import { pendingView, policyView, waitView } from '../model/promotionViews';
 import type { RolloutSummary } from '../model/rollouts/types';
-import type { TraceUrl } from '../reporting/telemetry/traceUrl';
+import type { TraceUrl } from '../model/tracing/traceUrl';
 import type { Clock } from '../runtime/Clock';
 import { messageOf } from '../runtime/messageOf';
+import { optionalIso } from '../runtime/time';
 import { SCOPE } from '../runtime/version';
 import { problemsOf } from './problemsOf';
-import { pendingView, policyView, waitView } from './promotionViews';
-import { optionalIso } from './time';
 import {
   eventView,
   pauseView,
@@ -128,7 +129,8 @@ async function statusOf(
       afterMode: stage.afterMode,
       promotion: stage.promotion,
       policy: policyView(stage.policy, app.entity.owner),
-      driver: stage.driver,
+      driver: stage.driver.name,
+      traits: stage.traits,
       cluster: stage.cluster,
       namespace,
       rollout: await view(current),
@@ -176,7 +178,7 @@ async function nextRollback(
   stage: Stage,
   current: RolloutSummary | undefined,
 ): Promise<NextPromotion> {
-  if (stage.driver === 'observe')
+  if (!stage.traits.promotable)
     return { reason: 'Something else deploys here' };
   if (current?.decision?.kind === 'rollback' && !isFinished(current.state))
     return {

@@ -5,11 +5,11 @@ import type {
 } from '@throughline/backstage-plugin-common';
 import type { Release } from '../model/releases/types';
 import type { RolloutSummary } from '../model/rollouts/types';
-import type { TraceUrl } from '../reporting/telemetry/traceUrl';
-import { decisionView } from './promotionViews';
+import type { TraceUrl } from '../model/tracing/traceUrl';
+import { decisionView } from '../model/promotionViews';
 import { readLineage, type TracedRollout } from './readLineage';
 import type { ReadServices } from './readStatus';
-import { iso, optionalIso } from './time';
+import { iso, optionalIso } from '../runtime/time';
 
 // Some tracing backends search by time, and a CI run's is not known.
 const AROUND_RELEASE_MS = 6 * 3_600_000;
@@ -34,7 +34,7 @@ export async function readTraces(
 }
 
 function traceView(
-  { rollout, spans }: TracedRollout,
+  { rollout, traits, spans }: TracedRollout,
   { createdAt, snapshot }: Release,
   traceUrl: TraceUrl,
 ): RolloutTrace {
@@ -57,6 +57,7 @@ function traceView(
     release,
     state,
     traceId,
+    traits,
     traceUrl: traceUrl(rollout),
     promotedBy,
     decision: decision && decisionView(decision),

@@ -15,6 +15,7 @@ import {
   doctorOperations,
   type DoctorServices,
 } from './doctor/doctorOperations';
+import { doraOperations } from './doraOperations';
 import { fleetOperations } from './fleetOperations';
 import { Memberships } from './Memberships';
 import { registerPermissions } from './permissions';
@@ -59,7 +60,7 @@ export function serve(given: ApiServices): void {
     ...appOperations(services),
     ...promotionOperations(services),
     ...doctorOperations(services),
-    ...services.telemetry.operations,
+    ...doraOperations(services),
   };
   registerPermissions(services.permissionsRegistry, services.apps);
   registerActions(services.actionsRegistry, services);

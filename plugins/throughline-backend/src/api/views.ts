@@ -2,26 +2,22 @@ import type * as api from '@throughline/backstage-plugin-common';
 import type { StageEvent } from '../database/EventTable';
 import type { Pause } from '../database/PauseTable';
 import type { Mark } from '../model/promotion';
+import { decisionView, verdictView } from '../model/promotionViews';
 import type { Release, Snapshot } from '../model/releases/types';
 import { versionOf } from '../model/releases/versionOf';
+import { kindNameOf } from '../model/rollouts/checkLists';
 import { mergeMetadata } from '../model/rollouts/metadata';
+import type { CheckStep, DeliveryStep } from '../model/rollouts/steps';
 import {
-  attemptsOf,
-  deployStepOf,
+  deployStepsOf,
   isCheck,
   isDelivery,
   leavesOf,
   walk,
 } from '../model/rollouts/tree';
-import type {
-  CheckStep,
-  DeliveryStep,
-  Rollout,
-  RolloutSummary,
-} from '../model/rollouts/types';
-import type { TraceUrl } from '../reporting/telemetry/traceUrl';
-import { decisionView, verdictView } from './promotionViews';
-import { iso, optionalIso } from './time';
+import type { Rollout, RolloutSummary } from '../model/rollouts/types';
+import type { TraceUrl } from '../model/tracing/traceUrl';
+import { iso, optionalIso } from '../runtime/time';
 
 // What is stored may change shape with a migration; what these return may only grow.
 
@@ -112,7 +108,8 @@ export function rolloutDetailView(
         const { state, reason } =
           steps.find(step => step.kind === 'workload' && step.name === name) ??
           root;
-        const deploy = deployStepOf(root, name);
+        const deploys = deployStepsOf(root, name);
+        const subject = deploys.at(0)?.subject;
         return {
           name,
           image,
@@ -120,11 +117,8 @@ export function rolloutDetailView(
           state,
           reason,
           metadata: mergeMetadata(release.snapshot, target, name),
-          diagnosis: deploy?.diagnosis,
-          object:
-            deploy?.kind === 'observe'
-              ? `${deploy.subject.kind}/${deploy.subject.name}`
-              : undefined,
+          diagnosis: deploys.find(step => step.diagnosis)?.diagnosis,
+          object: subject && `${subject.kind}/${subject.name}`,
         };
       },
     ),
@@ -135,10 +129,11 @@ export function rolloutDetailView(
 }
 
 function deliveryView(step: DeliveryStep): api.Delivery {
-  const { id, kind, name, state, reason, url } = step;
+  const { id, kind, title, name, state, reason, url } = step;
   return {
     id,
     kind,
+    title,
     name,
     state,
     reason,
@@ -149,22 +144,21 @@ function deliveryView(step: DeliveryStep): api.Delivery {
 }
 
 function checkView(step: CheckStep): api.Check {
-  const { id, kind, name, workload, phase, state, reason, blocking, needs } =
-    step;
+  const { id, name, workload, phase, state, reason, blocking, needs } = step;
   return {
     id,
-    kind,
+    kind: kindNameOf(step),
     name,
     workload,
     phase,
     state,
     reason,
-    attempts: attemptsOf(step),
+    attempts: step.attemptCount,
     startedAt: optionalIso(step.startedAt),
     finishedAt: optionalIso(step.finishedAt),
     blocking,
     needs,
-    objectives: step.kind === 'evaluation' ? step.measurements : undefined,
+    objectives: step.measurements,
   };
 }
 

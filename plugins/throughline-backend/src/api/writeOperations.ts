@@ -7,7 +7,8 @@ import {
   type ReleaseRequest,
   type ReleaseResult,
 } from '@throughline/backstage-plugin-common';
-import type { EngineServices } from '../engine/loop/HeldStage';
+import type { EngineServices } from '../engine/EngineServices';
+import type { Promoter } from '../engine/promotion/Promoter';
 import type { Releases } from '../engine/releases/Releases';
 import { previewAdoption } from '../engine/stages/adoption';
 import { decommission } from '../engine/stages/decommission';
@@ -22,8 +23,9 @@ export interface WriteServices
     ReadServices,
     Pick<
       EngineServices,
-      'clusters' | 'promoter' | 'renderer' | 'logger' | 'wake'
+      'clusters' | 'registries' | 'renderer' | 'logger' | 'wake'
     > {
+  promoter: Promoter;
   releases: Releases;
 }
 

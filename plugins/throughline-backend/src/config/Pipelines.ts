@@ -1,47 +1,13 @@
-import type { Driver } from '@throughline/backstage-plugin-common';
-import {
-  resolvePlatform,
-  type Platform,
-} from '@throughline/backstage-plugin-spec';
-import type { ArgoSettings } from '../drivers/argocd/settings';
-import type { GitSettings } from '../drivers/git/settings';
+import { resolvePlatform } from '@throughline/backstage-plugin-spec';
+import type { DriverDefinition } from '../model/drivers';
+import type { Stage } from '../model/pipelines';
+import { messageOf } from '../runtime/messageOf';
+import { bindDriver } from './bindDriver';
 import { explainLoophole } from './explainLoophole';
 import { orderStages } from './orderStages';
-import { policyOf, type Policy } from './policySettings';
-import type { ReleasePullRequestSettings } from './releasePullRequestSettings';
-import type {
-  HookConfig,
-  Settings,
-  StageConfig,
-  StageOverride,
-} from './settings';
-
-/** A stage's settings for one app. */
-export interface Stage {
-  pipeline: string;
-  name: string;
-  /** The only owners whose apps may use its pipeline. */
-  owners?: string[];
-  after: string[];
-  afterMode: 'all' | 'any';
-  policy: Policy;
-  promotion: 'automatic' | 'manual';
-  driver: Driver;
-  cluster: string;
-  /** A template. */
-  namespace: string;
-  createNamespace: boolean;
-  namespaceAccess: NonNullable<StageConfig['namespaceAccess']>;
-  metadata: Record<string, string>;
-  platform: Platform;
-  /** It holds a secret, so it is looked up when it is used, and never stored. */
-  hook?: HookConfig;
-  fiaasApplications: boolean;
-  offBranchCommits: boolean;
-  git?: GitSettings;
-  argocd?: ArgoSettings;
-  releasePullRequest?: ReleasePullRequestSettings;
-}
+import { policyOf } from './policySettings';
+import type { Settings } from './settings';
+import type { StageConfig, StageOverride } from './stageSettings';
 
 /** The operator's pipelines, checked whole at start-up. */
 export class Pipelines {
@@ -50,19 +16,28 @@ export class Pipelines {
 
   constructor(
     settings: Pick<Settings, 'pipelines' | 'apps' | 'platform' | 'hook'>,
+    drivers: DriverDefinition[],
   ) {
     const build = (overrides: Map<string, StageOverride>, suffix: string) => {
       const built = Object.entries(settings.pipelines).map(
-        ([pipeline, { stages, owners }]): [string, Stage[]] => [
-          pipeline,
-          orderStages(
-            stages.map(stage => ({
-              ...merge(pipeline, settings, stage, overrides.get(stage.name)),
-              owners,
-            })),
-            `throughline.pipelines.${pipeline}${suffix}`,
-          ),
-        ],
+        ([pipeline, { stages, owners }]): [string, Stage[]] => {
+          const where = `throughline.pipelines.${pipeline}${suffix}`;
+          const merged = stages.map(stage => {
+            try {
+              const override = overrides.get(stage.name);
+              return {
+                ...merge(settings, drivers, stage, override),
+                pipeline,
+                owners,
+              };
+            } catch (error) {
+              throw new Error(
+                `${where}: stage ${stage.name} ${messageOf(error)}`,
+              );
+            }
+          });
+          return [pipeline, orderStages(merged, where)];
+        },
       );
       const loophole = explainLoophole(built.map(([, stages]) => stages));
       if (loophole)
@@ -101,9 +76,8 @@ export class Pipelines {
   /** Whether something else deploys in all of the pipeline's stages. */
   isObserved(pipeline: string, app: string): boolean {
     return (
-      this.stagesOf(pipeline, app)?.every(
-        ({ driver }) => driver === 'observe',
-      ) ?? false
+      this.stagesOf(pipeline, app)?.every(({ traits }) => !traits.promotable) ??
+      false
     );
   }
 
@@ -121,45 +95,38 @@ export class Pipelines {
 }
 
 function merge(
-  pipeline: string,
   shared: Pick<Settings, 'platform' | 'hook'>,
+  drivers: DriverDefinition[],
   stage: StageConfig,
   override: StageOverride = {},
-): Stage {
-  const {
-    driver = 'apply',
-    git,
-    argocd,
-    releasePullRequest,
-  } = { ...stage, ...override };
+): Omit<Stage, 'pipeline'> {
+  const given: StageConfig = { ...stage, ...override, name: stage.name };
+  const { cluster } = given;
+  const platform = resolvePlatform(
+    shared.platform,
+    stage.platform,
+    override.platform,
+  );
   return {
-    pipeline,
-    promotion: 'automatic',
-    driver,
-    createNamespace: false,
-    namespaceAccess: 'own',
-    fiaasApplications: false,
-    offBranchCommits: false,
-    ...stage,
-    ...override,
-    ...upstreamOf(override.after ?? stage.after ?? []),
+    name: stage.name,
+    cluster,
+    namespace: given.namespace,
+    promotion: given.promotion ?? 'automatic',
+    createNamespace: given.createNamespace ?? false,
+    namespaceAccess: given.namespaceAccess ?? 'own',
+    fiaasApplications: given.fiaasApplications ?? false,
+    offBranchCommits: given.offBranchCommits ?? false,
+    ...upstreamOf(given.after ?? []),
     // An app's own freezes come on top of the stage's.
     policy: policyOf({
-      ...stage,
-      ...override,
+      ...given,
       freezes: [...(stage.freezes ?? []), ...(override.freezes ?? [])],
     }),
     metadata: { ...stage.metadata, ...override.metadata },
-    platform: resolvePlatform(
-      shared.platform,
-      stage.platform,
-      override.platform,
-    ),
-    // An app that is given another driver leaves the stage's own behind.
-    git: driver === 'git' ? git : undefined,
-    argocd: ((driver === 'git' || driver === 'argocd') && argocd) || undefined,
-    releasePullRequest: releasePullRequest || undefined,
-    hook: (override.hook ?? stage.hook ?? shared.hook) || undefined,
+    platform,
+    ...bindDriver(drivers, given, { cluster, platform }),
+    releasePullRequest: given.releasePullRequest || undefined,
+    hook: (given.hook ?? shared.hook) || undefined,
   };
 }
 

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Stage } from './Pipelines';
+import type { Stage } from '../model/pipelines';
 import { PLACEHOLDER } from './template';
 
 /** Any app may choose a pipeline that has no owners. If two of those lead to one namespace, the stricter guards nothing. */
@@ -7,7 +7,7 @@ export function explainLoophole(pipelines: Stage[][]): string | undefined {
   const firstIn = new Map<string, { stage: Stage; terms: Terms }>();
   for (const pipeline of pipelines) {
     const open = pipeline
-      .filter(({ owners, driver }) => !owners && driver !== 'observe')
+      .filter(({ owners, traits }) => !owners && traits.promotable)
       .map(stage => ({ stage, terms: termsOf(stage, pipeline) }));
     for (const { stage, terms } of open) {
       const other = firstIn.get(placeOf(stage));

@@ -11,5 +11,3 @@ const project = z.strictObject({
 export const kargoSettings = z
   .strictObject({ projects: z.array(project).default([]) })
   .prefault({});
-
-export type KargoProject = z.infer<typeof project>;

@@ -1,4 +1,4 @@
-import type { Stage } from './Pipelines';
+import type { Stage } from '../model/pipelines';
 import { explainMisfit } from './stageRules';
 
 /** Each stage after those that it depends on. Throws if the pipeline cannot work. */

@@ -1,12 +1,8 @@
 import { parseEntityRef, stringifyEntityRef } from '@backstage/catalog-model';
 import { DateTime, IANAZone } from 'luxon';
 import { z } from 'zod';
+import { DAYS, OWNER, type Policy } from '../model/policy/types';
 import { duration, flag } from './fields';
-
-export const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
-
-/** Among a stage's approving groups, it stands for the app's owner. */
-export const OWNER = '{{ owner }}';
 
 /** In the catalog's own lower-case form. A bare name is a group's. */
 export const entityRef = z.string().transform((value, context) => {
@@ -107,19 +103,6 @@ export const policyFields = {
   autoRollback: flag.optional(),
 };
 
-export type Window = z.infer<typeof window>;
-export type Freeze = z.infer<typeof freeze>;
-
-export interface Policy {
-  /** 0 for none. */
-  soakMs: number;
-  approvals?: z.infer<typeof approvals>;
-  /** With none, it is always open. */
-  windows: Window[];
-  freezes: Freeze[];
-  autoRollback: boolean;
-}
-
 export function policyOf({
   soak = 0,
   approvals: needed,
@@ -134,19 +117,4 @@ export function policyOf({
     freezes,
     autoRollback,
   };
-}
-
-export function isEmpty({
-  soakMs,
-  approvals: needed,
-  windows,
-  freezes,
-  autoRollback,
-}: Policy): boolean {
-  return (
-    soakMs === 0 &&
-    !needed &&
-    windows.length + freezes.length === 0 &&
-    !autoRollback
-  );
 }

@@ -18,7 +18,3 @@ export const releasePullRequestSettings = z.strictObject({
     )
     .optional(),
 });
-
-export type ReleasePullRequestSettings = z.infer<
-  typeof releasePullRequestSettings
->;

@@ -2,80 +2,18 @@ import type { Config } from '@backstage/config';
 import { formatProblem } from '@throughline/backstage-plugin-common';
 import {
   explainInvalidImage,
-  explainInvalidMetadata,
   parseSharedChecks,
-  resolvePlatform,
 } from '@throughline/backstage-plugin-spec';
 import { z } from 'zod';
-import { argocdSettings } from '../drivers/argocd/settings';
-import { gitSettings } from '../drivers/git/settings';
-import { messageOf } from '../runtime/messageOf';
+import type { DriverDefinition } from '../model/drivers';
 import { durationOr, explained, flag, httpUrl, name } from './fields';
 import { kargoSettings } from './kargoSettings';
 import { loopSettings } from './loopSettings';
-import { explainInvalidTemplate } from './namespaceTemplate';
-import { entityRef, policyFields } from './policySettings';
-import { releasePullRequestSettings } from './releasePullRequestSettings';
+import { entityRef } from './policySettings';
+import { hook, platform, stageSchemas } from './stageSettings';
 import { telemetrySettings } from './telemetrySettings';
 
-function explainInvalidPlatform(layer: unknown): string | undefined {
-  try {
-    resolvePlatform(layer);
-    return undefined;
-  } catch (error) {
-    return messageOf(error);
-  }
-}
-
-const platform = explained(
-  z.record(z.string(), z.unknown()),
-  explainInvalidPlatform,
-);
 const image = explained(z.string(), explainInvalidImage);
-
-const hook = z.strictObject({
-  url: httpUrl,
-  token: z.string().min(1).optional(),
-  timeoutSeconds: z.coerce.number().positive().max(120).default(10),
-});
-
-const stageNames = z.array(z.string());
-const after = z.union(
-  [
-    stageNames,
-    z.strictObject({ all: stageNames }),
-    z.strictObject({ any: stageNames.min(1) }),
-  ],
-  { error: 'write a list of stages, { all: [...] } or { any: [...] }' },
-);
-
-const stageOverride = z.strictObject({
-  after: after.optional(),
-  ...policyFields,
-  promotion: z.enum(['automatic', 'manual']).optional(),
-  driver: z.enum(['apply', 'observe', 'git', 'argocd']).optional(),
-  git: gitSettings.optional(),
-  argocd: z.union([argocdSettings, z.literal(false)]).optional(),
-  releasePullRequest: z
-    .union([releasePullRequestSettings, z.literal(false)])
-    .optional(),
-  cluster: z.string().min(1).optional(),
-  namespace: explained(z.string(), explainInvalidTemplate).optional(),
-  createNamespace: flag.optional(),
-  namespaceAccess: z.enum(['own', 'unclaimed', 'shared']).optional(),
-  metadata: explained(
-    z.record(z.string(), z.string()),
-    explainInvalidMetadata,
-  ).optional(),
-  platform: platform.optional(),
-  hook: z.union([hook, z.literal(false)]).optional(),
-  fiaasApplications: flag.optional(),
-  offBranchCommits: flag.optional(),
-});
-
-const stage = stageOverride
-  .required({ cluster: true, namespace: true })
-  .extend({ name });
 
 const writeCredential = z.strictObject({
   name: z.string(),
@@ -153,7 +91,7 @@ const limits = z.strictObject({
   releasesPerMinute: countOr(120),
 });
 
-const schema = z.strictObject({
+const general = z.strictObject({
   allowedSources: z
     .array(
       z
@@ -174,23 +112,7 @@ const schema = z.strictObject({
     .prefault({}),
   platform: platform.default({}),
   hook: hook.optional(),
-  pipelines: z
-    .record(
-      z.string(),
-      z.strictObject({
-        owners: z.array(entityRef).min(1).optional(),
-        stages: z.array(stage).min(1),
-      }),
-    )
-    .default({}),
-  apps: z
-    .record(
-      z.string(),
-      z.strictObject({
-        stages: z.record(z.string(), stageOverride).default({}),
-      }),
-    )
-    .default({}),
+
   serviceTokens: z
     .array(
       z.strictObject({
@@ -231,17 +153,43 @@ const schema = z.strictObject({
   discovery: discovery.prefault({}),
 });
 
-export type StageConfig = z.infer<typeof stage>;
-export type StageOverride = z.infer<typeof stageOverride>;
-export type HookConfig = z.infer<typeof hook>;
+/** The schema of `throughline` in app-config, for a backend with these drivers. */
+export function settingsSchema(drivers: DriverDefinition[]) {
+  const { stage, override } = stageSchemas(drivers);
+  return general.extend({
+    pipelines: z
+      .record(
+        z.string(),
+        z.strictObject({
+          owners: z.array(entityRef).min(1).optional(),
+          stages: z.array(stage).min(1),
+        }),
+      )
+      .default({}),
+    apps: z
+      .record(
+        z.string(),
+        z.strictObject({
+          stages: z.record(z.string(), override).default({}),
+        }),
+      )
+      .default({}),
+  });
+}
+
 export type WriteCredential = z.infer<typeof writeCredential>;
 
 export type ProviderConfig = z.infer<typeof provider>;
-export type Settings = z.infer<typeof schema>;
+export type Settings = z.infer<ReturnType<typeof settingsSchema>>;
 
 /** Reads `throughline` from app-config, and throws one error that names every bad key. */
-export function readSettings(config: Config): Settings {
-  const result = schema.safeParse(config.getOptional('throughline') ?? {});
+export function readSettings(
+  config: Config,
+  drivers: DriverDefinition[],
+): Settings {
+  const result = settingsSchema(drivers).safeParse(
+    config.getOptional('throughline') ?? {},
+  );
   if (result.success) return result.data;
   const lines = result.error.issues.map(
     issue =>

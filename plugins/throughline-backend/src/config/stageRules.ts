@@ -1,5 +1,5 @@
-import type { Stage } from './Pipelines';
-import { isEmpty } from './policySettings';
+import type { Stage } from '../model/pipelines';
+import { isEmpty } from '../model/policy/types';
 
 const POLICY = 'soak, approvals, windows, freezes or autoRollback';
 
@@ -8,28 +8,27 @@ export function explainMisfit(
   stage: Stage,
   pipeline: Stage[],
 ): string | undefined {
-  const { driver, after, policy, fiaasApplications } = stage;
-  if (driver === 'observe') {
+  const { traits, after, policy, fiaasApplications } = stage;
+  if (!traits.promotable) {
     if (fiaasApplications)
       return 'only observes, so it cannot deploy FIAAS Applications. Remove one of the two.';
     if (stage.releasePullRequest)
       return 'only observes, so it opens no release pull request. Remove that.';
-    if (stage.owners && pipeline.every(other => other.driver === 'observe'))
+    if (stage.owners && pipeline.every(other => !other.traits.promotable))
       return 'only observes, as all others do, so "owners" would keep nobody out. Remove that.';
     return isEmpty(policy)
       ? undefined
       : `only observes, so it cannot keep to ${POLICY}. Remove them.`;
   }
   const observed = pipeline.find(
-    other => other.driver === 'observe' && after.includes(other.name),
+    other => !other.traits.promotable && after.includes(other.name),
   );
   if (observed)
     return `deploys, and comes after ${observed.name}, which only observes and so has nothing to pass on. Observe both, or neither.`;
-  if (driver !== 'apply' && !stage[driver])
-    return `has the ${driver} driver, but no settings for it. Add "${driver}" to the stage.`;
+
   if (
     fiaasApplications &&
-    (driver !== 'apply' || stage.owners || !isEmpty(policy))
+    (!traits.ownsObjects || stage.owners || !isEmpty(policy))
   )
     return `applies FIAAS Applications as they come, so it cannot have another driver, owners, ${POLICY}. Remove those, or fiaasApplications.`;
   if (policy.soakMs > 0 && after.length === 0)

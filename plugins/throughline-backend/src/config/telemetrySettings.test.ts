@@ -1,5 +1,5 @@
 import { otlpTarget } from '../reporting/telemetry/spans/otlpTarget';
-import { createTraceUrl } from '../reporting/telemetry/traceUrl';
+import { createTraceUrl } from '../model/tracing/traceUrl';
 import { telemetrySettings } from './telemetrySettings';
 
 describe('the OTLP target', () => {

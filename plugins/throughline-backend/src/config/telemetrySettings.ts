@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { explainInvalidTraceUrl } from '../reporting/telemetry/traceUrl';
+import { explainInvalidTraceUrl } from '../model/tracing/traceUrl';
 import { flag, httpUrl } from './fields';
 
 export const PROTOCOLS = ['http/protobuf', 'http/json', 'grpc'] as const;

@@ -1,4 +1,4 @@
-import type { Stage } from './Pipelines';
+import type { Stage } from '../model/pipelines';
 
 export interface WatchScope {
   cluster: string;

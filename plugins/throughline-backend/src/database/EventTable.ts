@@ -1,6 +1,6 @@
 import type * as api from '@throughline/backstage-plugin-common';
 import type { Knex } from 'knex';
-import type { StageKey } from '../model/rollouts/types';
+import type { StageKey } from '../model/stages';
 import type { BigInteger } from './columns';
 
 export interface StageEvent

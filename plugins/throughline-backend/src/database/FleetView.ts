@@ -1,10 +1,10 @@
 import type {
-  Driver,
+  DriverTraits,
   RolloutState,
 } from '@throughline/backstage-plugin-common';
 import type { Knex } from 'knex';
 import type { Decision, PendingPromotion } from '../model/promotion';
-import type { StageKey } from '../model/rollouts/types';
+import type { StageKey } from '../model/stages';
 import { fromJson, type BigInteger } from './columns';
 import { isPostgres } from './engine';
 
@@ -16,12 +16,13 @@ export interface CurrentRollout extends StageKey {
   reason: string;
   /** When it ended or, until then, started. */
   time: number;
-  driver: Driver;
+  traits: DriverTraits;
   pipeline: string;
   rollback: boolean;
 }
 
-type Row = Omit<CurrentRollout, 'time' | 'rollback'> & {
+type Row = Omit<CurrentRollout, 'time' | 'rollback' | 'traits'> & {
+  traits: string;
   time: BigInteger;
   decision: string | null;
 };
@@ -52,11 +53,12 @@ export class FleetView {
         'o.reason',
         'o.decision',
         knex.raw('coalesce(o.finished_at, o.created_at) as time'),
-        ofTarget('driver'),
+        ofTarget('traits'),
         ofTarget('pipeline'),
       );
-    return rows.map(({ time, decision, ...row }) => ({
+    return rows.map(({ time, decision, traits, ...row }) => ({
       ...row,
+      traits: fromJson(traits),
       time: Number(time),
       rollback:
         decision !== null && fromJson<Decision>(decision).kind === 'rollback',

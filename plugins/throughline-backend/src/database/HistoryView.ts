@@ -5,7 +5,7 @@ import type {
 import type { Knex } from 'knex';
 import type { PastRollout } from '../model/history';
 import type { Snapshot } from '../model/releases/types';
-import type { GroupStep } from '../model/rollouts/types';
+import type { GroupStep } from '../model/rollouts/steps';
 import { fromJson, optionalNumber, type BigInteger } from './columns';
 
 interface Row {

@@ -1,6 +1,6 @@
 import type { Knex } from 'knex';
 import type { PendingPromotion } from '../model/promotion';
-import type { StageKey } from '../model/rollouts/types';
+import type { StageKey } from '../model/stages';
 import { fromJson, type BigInteger } from './columns';
 
 interface Row {

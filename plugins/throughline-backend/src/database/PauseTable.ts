@@ -1,5 +1,5 @@
 import type { Knex } from 'knex';
-import type { StageKey } from '../model/rollouts/types';
+import type { StageKey } from '../model/stages';
 import type { BigInteger } from './columns';
 
 export interface Pause {

@@ -2,8 +2,9 @@ import { NotFoundError } from '@backstage/errors';
 import type { Knex } from 'knex';
 import type { Release } from '../model/releases/types';
 import { fromJson, type BigInteger } from './columns';
+import { assertFormat, FORMAT, type Versioned } from './format';
 
-interface Row {
+interface Row extends Versioned {
   app: string;
   id: number;
   created_at: BigInteger;
@@ -146,6 +147,7 @@ export class ReleaseTable {
       created_at: createdAt,
       created_by: createdBy ?? null,
       snapshot: JSON.stringify(snapshot),
+      format: FORMAT,
     });
     this.changed();
   }
@@ -188,6 +190,7 @@ export class ReleaseTable {
 }
 
 function toRelease(row: Row): Release {
+  assertFormat(row, `Release ${row.id} of ${row.app}`);
   return {
     app: row.app,
     id: row.id,

@@ -6,6 +6,7 @@ import type {
 import type { Knex } from 'knex';
 import type { Rollout, RolloutSummary } from '../model/rollouts/types';
 import { fromJson, optionalNumber, type BigInteger } from './columns';
+import { assertFormat, FORMAT, type Versioned } from './format';
 
 interface SummaryRow {
   id: string;
@@ -24,7 +25,7 @@ interface SummaryRow {
   decision: string | null;
 }
 
-interface Row extends SummaryRow {
+interface Row extends SummaryRow, Versioned {
   target: string;
   links: string;
   steps: string;
@@ -57,6 +58,7 @@ export class RolloutTable {
   async get(app: string, id: string): Promise<Rollout> {
     const row = await this.#rows().where({ app, id }).first();
     if (!row) throw new NotFoundError(`${app} has no rollout "${id}".`);
+    assertFormat(row, `Rollout ${id}`);
     return {
       ...toSummary(row),
       target: fromJson(row.target),
@@ -200,6 +202,7 @@ export class RolloutTable {
       decision: rollout.decision ? JSON.stringify(rollout.decision) : null,
       target: JSON.stringify(rollout.target),
       links: JSON.stringify(rollout.links),
+      format: FORMAT,
       ...progressOf(rollout),
     });
   }

@@ -1,14 +1,11 @@
 import type { Knex } from 'knex';
-import type {
-  Rollout,
-  StageKey,
-  StageMemory,
-  StageRecord,
-} from '../model/rollouts/types';
+import type { Rollout } from '../model/rollouts/types';
+import type { StageKey, StageMemory, StageRecord } from '../model/stages';
 import { fromJson, type BigInteger } from './columns';
 import { isPostgres } from './engine';
+import { assertFormat, FORMAT, type Versioned } from './format';
 
-interface Row {
+interface Row extends Versioned {
   app: string;
   name: string;
   rollout_id: string;
@@ -83,6 +80,7 @@ export class StageTable {
         app: rollout.app,
         name: rollout.stage,
         revision: 1,
+        format: FORMAT,
         ...NO_LEASE,
         ...assignment,
       })
@@ -200,6 +198,7 @@ export class StageTable {
 }
 
 function toRecord(row: Row): StageRecord {
+  assertFormat(row, `Stage ${row.name} of ${row.app}`);
   return {
     app: row.app,
     stage: row.name,

@@ -1,13 +1,12 @@
 import type { Knex } from 'knex';
-import type { RolloutChange } from '../engine/loop/recordChange';
 import type { WaitForPerson } from '../model/promotion';
+import type { RolloutChange } from '../model/tracing/spans';
 import { AppTable } from './AppTable';
 import { DutyTable } from './DutyTable';
 import { isPostgres } from './engine';
 import { EventTable } from './EventTable';
 import { FiaasTable } from './FiaasTable';
 import { FleetView } from './FleetView';
-import { GitClaimTable } from './GitClaimTable';
 import { HistoryView } from './HistoryView';
 import { HostClaimTable } from './HostClaimTable';
 import { KeptChoiceTable } from './KeptChoiceTable';
@@ -20,6 +19,7 @@ import { ReleaseTable } from './ReleaseTable';
 import { RolloutTable } from './RolloutTable';
 import { StageTable } from './StageTable';
 import { TraceTables } from './TraceTables';
+import { ValueClaimTable } from './ValueClaimTable';
 
 /** Runs in the transaction in which a release starts to wait for a person. */
 export type WaitListener = (wait: WaitForPerson, store: Store) => Promise<void>;
@@ -43,7 +43,7 @@ export class Store {
   readonly events: EventTable;
   readonly fiaas: FiaasTable;
   readonly fleet: FleetView;
-  readonly gitClaims: GitClaimTable;
+  readonly valueClaims: ValueClaimTable;
   readonly history: HistoryView;
   readonly hostClaims: HostClaimTable;
   readonly keptChoices: KeptChoiceTable;
@@ -73,7 +73,7 @@ export class Store {
     this.events = new EventTable(knex, changed);
     this.fiaas = new FiaasTable(knex);
     this.fleet = new FleetView(knex);
-    this.gitClaims = new GitClaimTable(knex);
+    this.valueClaims = new ValueClaimTable(knex);
     this.history = new HistoryView(knex);
     this.hostClaims = new HostClaimTable(knex);
     this.keptChoices = new KeptChoiceTable(knex);

@@ -3,7 +3,7 @@ import {
   type GithubCredentialsProvider,
   type ScmIntegrationRegistry,
 } from '@backstage/integration';
-import { StepFailure } from '../workloads/RolloutContext';
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import { giteaHost } from './gitea';
 import { githubHost } from './github';
 import { gitlabHost } from './gitlab';

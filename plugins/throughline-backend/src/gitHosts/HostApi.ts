@@ -1,7 +1,7 @@
 import type { NewPullRequest, PullRequest } from './HostedRepo';
 
 /** What a call may need a right for. */
-export type Right = 'read' | 'branches' | 'pullRequests';
+export type HostRight = 'read' | 'branches' | 'pullRequests';
 
 /** What differs between Git hosts, for one repo. */
 export interface Host {
@@ -12,7 +12,7 @@ export interface Host {
   /** Repos that share it share a rate limit. */
   quota: string;
   /** As the host names them. */
-  rights: Record<Right, string>;
+  rights: Record<HostRight, string>;
   credentials(): Promise<{ username: string; password?: string } | undefined>;
   connect(signal: AbortSignal, secret: string | undefined): HostApi;
 }

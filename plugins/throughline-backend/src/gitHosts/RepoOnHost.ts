@@ -1,5 +1,5 @@
-import { StepDelay, StepFailure } from '../workloads/RolloutContext';
-import type { Branches, Host, HostApi, Right } from './HostApi';
+import { StepDelay, StepFailure } from '@throughline/backstage-plugin-node';
+import type { Branches, Host, HostApi, HostRight } from './HostApi';
 import type { HostedRepo, NewPullRequest, PullRequest } from './HostedRepo';
 import { responseOf, unless } from './http';
 import {
@@ -114,7 +114,7 @@ export class RepoOnHost implements HostedRepo {
 
   async #call<T>(
     action: string,
-    right: Right,
+    right: HostRight,
     work: (
       api: HostApi,
       credentials: Awaited<ReturnType<Host['credentials']>>,

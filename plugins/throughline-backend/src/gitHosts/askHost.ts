@@ -1,10 +1,13 @@
-import type { StepBase } from '../model/rollouts/types';
-import { StepDelay, type RolloutContext } from '../workloads/RolloutContext';
+import {
+  StepDelay,
+  type StepContext,
+} from '@throughline/backstage-plugin-node';
+import type { StepBase } from '../model/rollouts/steps';
 
 const FIRST_RETRY_MS = 1_000;
 const LAST_RETRY_MS = 60_000;
 
-/** Stored on a step, as JSON: add only optional fields. */
+/** Stored on a step, as JSON. */
 export interface HostPacing {
   /** When the host may be asked again. */
   dueAt: number;
@@ -14,7 +17,10 @@ export interface HostPacing {
   askedAt?: number;
 }
 
-export type PacedStep = StepBase & { pacing?: HostPacing };
+export interface PacedStep {
+  /** Of its calls to a Git host. */
+  pacing?: HostPacing;
+}
 
 export type Asked<S, T> =
   | { answered: false; step: S; wakeAt?: number }
@@ -24,21 +30,21 @@ export type Asked<S, T> =
  * Runs a step's calls to a Git host beside the workers. The end of background work wakes the stage, and with it each
  * of its steps, so the wait after an outage or a rate limit is kept on the step. A refusal is thrown.
  */
-export function askHost<S extends PacedStep, T>(
-  context: RolloutContext,
+export function askHost<S extends StepBase & PacedStep, T>(
+  context: Pick<StepContext, 'now' | 'inBackground'>,
   step: S,
   what: string,
   work: () => Promise<T>,
 ): Asked<S, T> {
-  const { now, services } = context;
+  const { now } = context;
   const { failures = 0, dueAt = 0 } = step.pacing ?? {};
   if (failures > 0 && now < dueAt)
     return { answered: false, step, wakeAt: dueAt };
   try {
-    const result = context.inBackground(`${step.id}/${what}`, async () => {
-      const askedAt = services.clock.now();
-      return { askedAt, value: await work() };
-    });
+    const result = context.inBackground(`${step.id}/${what}`, async () => ({
+      askedAt: now,
+      value: await work(),
+    }));
     return result
       ? {
           answered: true,

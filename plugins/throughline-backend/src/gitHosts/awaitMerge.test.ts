@@ -1,6 +1,7 @@
+import { StepDelay } from '@throughline/backstage-plugin-node';
 import { setImmediate } from 'node:timers/promises';
 import { Background } from '../engine/loop/Background';
-import { StepDelay, type RolloutContext } from '../workloads/RolloutContext';
+import type { RolloutContext } from '../workloads/RolloutContext';
 import type { PacedStep } from './askHost';
 import { awaitMerge } from './awaitMerge';
 

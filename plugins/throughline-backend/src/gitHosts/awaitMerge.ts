@@ -1,18 +1,31 @@
-import { StepFailure, type RolloutContext } from '../workloads/RolloutContext';
+import {
+  StepFailure,
+  type StepContext,
+} from '@throughline/backstage-plugin-node';
+import type { Settings } from '../config/settings';
+import type { StepBase } from '../model/rollouts/steps';
 import { askHost, type PacedStep } from './askHost';
+import type { GitHosts } from './GitHosts';
 import type { PullRequest } from './HostedRepo';
+import type { RepoEvents } from './RepoEvents';
+
+export interface PullRequestServices {
+  gitHosts: GitHosts;
+  repoEvents: RepoEvents;
+  settings: Pick<Settings, 'git'>;
+}
 
 /**
  * Waits for a pull request. Until `merged` is given, the answer is the step's report. One that is closed unmerged
  * throws `StepFailure`. The host is asked at each poll interval, and at once after an event in the repo.
  */
-export function awaitMerge<S extends PacedStep>(
-  context: RolloutContext,
+export function awaitMerge<S extends StepBase & PacedStep>(
+  context: Pick<StepContext, 'now' | 'inBackground' | 'wake'> &
+    PullRequestServices,
   step: S,
   { repo, number }: { repo: string; number: number },
 ): { step: S; wakeAt?: number; merged?: PullRequest } {
-  const { gitHosts, repoEvents, settings } = context.services;
-  const { now } = context;
+  const { gitHosts, repoEvents, settings, now } = context;
   repoEvents.follow(step.id, repo, context.wake);
   // An event that came while the host was being asked may be news too.
   const heardSince = (time: number) =>

@@ -1,8 +1,8 @@
 import { isError } from '@backstage/errors';
+import { StepDelay, StepFailure } from '@throughline/backstage-plugin-node';
 import { isNetworkError } from '../model/errors/Outage';
 import { messageOf } from '../runtime/messageOf';
-import { StepDelay, StepFailure } from '../workloads/RolloutContext';
-import type { Host, Right } from './HostApi';
+import type { Host, HostRight } from './HostApi';
 import { responseOf, type HttpError } from './http';
 
 // GitHub asks for a minute when it names no time.
@@ -15,7 +15,7 @@ export interface HostCall {
   host: Pick<Host, 'product' | 'url' | 'rights'>;
   /** Such as "open a pull request". */
   action: string;
-  right: Right;
+  right: HostRight;
   /** What must not be quoted. */
   secrets: string[];
   now: number;

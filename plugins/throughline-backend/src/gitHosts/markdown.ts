@@ -1,6 +1,6 @@
 import type { Rollout } from '../model/rollouts/types';
 import { tabPath } from '../model/tabPath';
-import type { TraceUrl } from '../reporting/telemetry/traceUrl';
+import type { TraceUrl } from '../model/tracing/traceUrl';
 import { oneLine } from '../runtime/oneLine';
 
 /**

@@ -63,7 +63,11 @@ export class Clusters {
     place: { cluster: string; namespace: string },
     guard?: CreationGuard,
   ): Namespace {
-    return new Namespace(this.open(place.cluster), place.namespace, guard);
+    return new Namespace(
+      () => this.open(place.cluster),
+      place.namespace,
+      guard,
+    );
   }
 
   namespaceObjects(cluster: string): NamespaceObjects {

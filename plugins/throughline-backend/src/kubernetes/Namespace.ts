@@ -28,7 +28,8 @@ export type CreationGuard = (known?: 'missing') => Promise<void>;
 /** Everything that a rollout does in a cluster. It cannot name another namespace. */
 export class Namespace {
   constructor(
-    private readonly cluster: Cluster,
+    /** Called on use, so that a cluster which is no longer configured fails the call, and not its caller's set-up. */
+    private readonly cluster: () => Cluster,
     readonly name: string,
     private readonly guard?: CreationGuard,
   ) {}
@@ -38,7 +39,7 @@ export class Namespace {
     kind: K,
     name: string,
   ): Promise<ObjectOf<K> | undefined> {
-    const { cache } = await this.cluster.watchOf(kind, this.name);
+    const { cache } = await this.cluster().watchOf(kind, this.name);
     return cache.get(this.name, name) as ObjectOf<K> | undefined;
   }
 
@@ -46,7 +47,7 @@ export class Namespace {
     kind: K,
     { app, stage }: { app: string; stage: string },
   ): Promise<Array<ObjectOf<K>>> {
-    const { cache } = await this.cluster.watchOf(kind, this.name);
+    const { cache } = await this.cluster().watchOf(kind, this.name);
     return cache.ofStage(this.name, app, stage) as Array<ObjectOf<K>>;
   }
 
@@ -70,7 +71,7 @@ export class Namespace {
     selectors: { fieldSelector?: string; labelSelector?: string } = {},
   ): Promise<Array<ObjectOf<K>>> {
     const path = pathOf(kind, this.name);
-    return (await listAll<ObjectOf<K>>(this.cluster.client, path, selectors))
+    return (await listAll<ObjectOf<K>>(this.cluster().client, path, selectors))
       .items;
   }
 
@@ -148,7 +149,7 @@ export class Namespace {
       preconditions?: ReturnType<typeof preconditionOf>;
     },
   ): Promise<boolean> {
-    const request = this.cluster.client.text({
+    const request = this.cluster().client.text({
       method: 'DELETE',
       path: pathOf(kind, this.name, name),
       body: options,
@@ -164,7 +165,7 @@ export class Namespace {
   ): Promise<string> {
     try {
       // No limitBytes: it would keep the first of those lines, and lose the last.
-      const text = await this.cluster.client.tail(
+      const text = await this.cluster().client.tail(
         {
           path: `${pathOf('Pod', this.name, pod)}/log`,
           query: { container, previous, tailLines: LOG_LINES },
@@ -200,7 +201,7 @@ export class Namespace {
   }
 
   #rehearse(request: ApiRequest): Promise<string> {
-    return this.cluster.client.text({
+    return this.cluster().client.text({
       ...request,
       query: { ...request.query, dryRun: 'All' },
     });
@@ -210,8 +211,8 @@ export class Namespace {
     kind: K,
     request: ApiRequest,
   ): Promise<ObjectOf<K>> {
-    const watch = await this.cluster.watchOf(kind, this.name);
-    const object = await this.cluster.client.json<ObjectOf<K>>(request);
+    const watch = await this.cluster().watchOf(kind, this.name);
+    const object = await this.cluster().client.json<ObjectOf<K>>(request);
     watch.remember(object);
     return object;
   }

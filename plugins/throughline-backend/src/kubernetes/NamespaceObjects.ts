@@ -1,18 +1,11 @@
 import { hasCode } from '../model/errors/KubernetesError';
+import type { FoundNamespace, NamespaceMetadata } from '../model/namespaces';
 import type { LiveObject } from '../model/objects';
 import type { ApiClient } from './ApiClient';
 import { ObjectCache } from './ObjectCache';
 import { Watch } from './Watch';
 
 const PATH = '/api/v1/namespaces';
-
-export type NamespaceMetadata = Pick<
-  LiveObject['metadata'],
-  'uid' | 'labels' | 'annotations' | 'creationTimestamp' | 'deletionTimestamp'
->;
-
-/** What a cluster tells of a namespace. */
-export type FoundNamespace = NamespaceMetadata | 'missing' | 'unreadable';
 
 /** One cluster's Namespace objects. */
 export class NamespaceObjects {

@@ -1,9 +1,16 @@
 import { ANNOTATION_AUTHORIZED_STAGE } from '@throughline/backstage-plugin-common';
 import { explainInvalidName } from '@throughline/backstage-plugin-spec';
-import type { KargoProject } from '../config/kargoSettings';
-import type { StageKey } from './rollouts/types';
+import type { StageKey } from './stages';
 
 export const ANNOTATION_KARGO_STAGE = 'kargo.akuity.io/authorized-stage';
+
+/** One of Kargo's projects, as an app of ours. */
+export interface KargoProject {
+  project: string;
+  app: string;
+  /** Kargo's stage names to ours. Where given, only these count. */
+  stages?: Record<string, string>;
+}
 
 export interface Consent {
   /** Each as `app:stage`. */

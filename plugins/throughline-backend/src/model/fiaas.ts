@@ -7,7 +7,7 @@ export interface Application extends LiveObject {
   spec?: unknown;
 }
 
-/** One form of an Application, as it was taken. Stored as JSON: add only optional fields. */
+/** One form of an Application, as it was taken. It is stored as JSON: see database/format.ts. */
 export interface FiaasDeployment {
   /** Of its spec and deployment id. */
   digest: string;

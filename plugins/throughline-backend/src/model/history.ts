@@ -1,4 +1,5 @@
-import type { GroupStep, RolloutSummary } from './rollouts/types';
+import type { GroupStep } from './rollouts/steps';
+import type { RolloutSummary } from './rollouts/types';
 
 export interface PastRollout extends Pick<
   RolloutSummary,

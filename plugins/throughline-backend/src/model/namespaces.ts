@@ -1,5 +1,14 @@
-import type { FoundNamespace } from '../kubernetes/NamespaceObjects';
-import type { Place, StageKey, Target } from './rollouts/types';
+import type { LiveObject } from './objects';
+import type { Place, Target } from './rollouts/types';
+import type { StageKey } from './stages';
+
+export type NamespaceMetadata = Pick<
+  LiveObject['metadata'],
+  'uid' | 'labels' | 'annotations' | 'creationTimestamp' | 'deletionTimestamp'
+>;
+
+/** What a cluster tells of a namespace. */
+export type FoundNamespace = NamespaceMetadata | 'missing' | 'unreadable';
 
 /** An app's right to use a namespace. */
 export interface NamespaceClaim extends Place {
@@ -24,7 +33,8 @@ export interface Applicant extends StageKey {
     | 'namespace'
     | 'createNamespace'
     | 'entity'
-    | 'argocd'
+    | 'driver'
+    | 'destinations'
   >;
 }
 
@@ -41,8 +51,10 @@ export interface ClaimFacts {
   found: FoundNamespace;
   /** All claims on namespaces of that name. */
   claims: NamespaceClaim[];
-  /** An Argo CD Application that deploys there names the stage. */
+  /** The stage's driver has the owner's consent by other means, such as on an Argo CD Application that deploys there. */
   vouchedFor?: boolean;
+  /** How to give it that, to follow "or". */
+  howToVouch?: string;
 }
 
 export type Refusal =

@@ -70,16 +70,6 @@ const RESOURCES = {
 
 export type Kind = keyof typeof RESOURCES;
 
-/** The kinds that are discovered. `Rollout` is Argo's. */
-export const WORKLOAD_KINDS = [
-  'Deployment',
-  'StatefulSet',
-  'DaemonSet',
-  'Rollout',
-] as const;
-
-export type WorkloadKind = (typeof WORKLOAD_KINDS)[number];
-
 interface Shapes {
   Certificate: Certificate;
   ConfigMap: Wire<V1ConfigMap> & LiveObject;

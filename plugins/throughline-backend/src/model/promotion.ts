@@ -1,7 +1,7 @@
 import type * as api from '@throughline/backstage-plugin-common';
 import type { App } from './apps';
 
-// These are stored as JSON: add only optional fields.
+// These are stored as JSON. See database/format.ts before changing them.
 
 export interface Verdict {
   by: string;

@@ -1,13 +1,13 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import type { GitHosts } from '../gitHosts/GitHosts';
 import type { AppEntity } from '../model/apps';
 import type { Snapshot } from '../model/releases/types';
 import { versionOf } from '../model/releases/versionOf';
+import type { ReleasePullRequestTarget } from '../model/rollouts/types';
 import { isAllowed } from '../sources/allowedSources';
 import { locateInRepo } from '../sources/repoUrls';
 import { resolveSource } from '../sources/resolveSource';
 import { SourceError } from '../sources/SourceError';
-import { StepFailure } from '../workloads/RolloutContext';
-import type { ReleasePullRequestTarget } from './types';
 
 export interface OriginRules {
   gitHosts: GitHosts;

@@ -1,20 +1,20 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
+import type { Store } from '../database/Store';
 import type { Snapshot } from '../model/releases/types';
 import { newSpanId } from '../model/tracing/ids';
-import { StepFailure, type RolloutContext } from '../workloads/RolloutContext';
+import type { RolloutContext } from '../workloads/RolloutContext';
 import { originOf, type OriginInput, type OriginRules } from './originOf';
 import type { ReleasePullRequestStep } from './types';
 
 /** The steps that come before all others of a rollout. */
-export async function planReleasePullRequests({
-  rollout,
-  snapshot,
-  services,
-}: RolloutContext): Promise<ReleasePullRequestStep[]> {
+export async function planReleasePullRequests(
+  services: OriginRules & { store: Store },
+  { rollout, snapshot }: Pick<RolloutContext, 'rollout' | 'snapshot'>,
+): Promise<ReleasePullRequestStep[]> {
   const { app, stage, decision } = rollout;
-  const { releasePullRequest: target, driver } = rollout.target;
+  const { releasePullRequest: target, traits } = rollout.target;
   // What an observed stage finds has been deployed already.
-  if (!target || driver === 'observe' || decision?.kind === 'rollback')
-    return [];
+  if (!target || !traits.promotable || decision?.kind === 'rollback') return [];
   const { store } = services;
   const last = await store.rollouts.newest({ app, stage, state: 'Succeeded' });
   const running =
@@ -61,9 +61,11 @@ export function releasePullRequestSteps(
       throw new StepFailure(
         `The release does not say which commit of ${repo} workload ${name} is built from, so it can have no release pull request. Release with --origin-commit ${name}=SHA, or ask the operator to set the stage's releasePullRequest.head`,
       );
-    const step = steps.get(repo.toLowerCase()) ?? {
+    const step: ReleasePullRequestStep = steps.get(repo.toLowerCase()) ?? {
       id: newSpanId(),
       kind: 'release-pull-request',
+      role: 'delivery',
+      title: 'Release pull request',
       name: `release pull request ${new URL(repo).pathname.slice(1)}`,
       wave: -1,
       state: 'Pending',

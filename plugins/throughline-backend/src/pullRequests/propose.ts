@@ -1,11 +1,8 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import type { HostedRepo, PullRequest } from '../gitHosts/HostedRepo';
-import type { StageKey } from '../model/rollouts/types';
-import { StepFailure } from '../workloads/RolloutContext';
-import type {
-  Proposal,
-  ReleasePullRequestStep,
-  ReleasePullRequestTarget,
-} from './types';
+import type { ReleasePullRequestTarget } from '../model/rollouts/types';
+import type { StageKey } from '../model/stages';
+import type { Proposal, ReleasePullRequestStep } from './types';
 
 type Workloads = ReleasePullRequestStep['workloads'];
 

@@ -1,7 +1,6 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
-import type { Placement } from '../engine/rendering/renderRelease';
 import type { AppEntity } from '../model/apps';
-import type { Snapshot } from '../model/releases/types';
+import type { Placement, Snapshot } from '../model/releases/types';
 import { messageOf } from '../runtime/messageOf';
 import { originOf, type OriginRules } from './originOf';
 

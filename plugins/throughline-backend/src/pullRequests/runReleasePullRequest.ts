@@ -1,26 +1,27 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import { askHost } from '../gitHosts/askHost';
-import { awaitMerge } from '../gitHosts/awaitMerge';
+import { awaitMerge, type PullRequestServices } from '../gitHosts/awaitMerge';
 import type { PullRequest } from '../gitHosts/HostedRepo';
-import { link, literal, pullRequestBody } from '../gitHosts/markdown';
 import {
-  StepFailure,
-  type RolloutContext,
-  type StepReport,
-} from '../workloads/RolloutContext';
+  link,
+  literal,
+  pullRequestBody,
+  type BodyLinks,
+} from '../gitHosts/markdown';
+import type { LeafReport } from '../model/rollouts/steps';
+import type { ReleasePullRequestTarget } from '../model/rollouts/types';
+import type { RolloutContext } from '../workloads/RolloutContext';
 import { propose, short } from './propose';
-import type {
-  Proposal,
-  ReleasePullRequestStep,
-  ReleasePullRequestTarget,
-} from './types';
+import type { Proposal, ReleasePullRequestStep } from './types';
 
 type Step = ReleasePullRequestStep;
+type Context = RolloutContext & PullRequestServices & { links: BodyLinks };
 
 /** Decides what to propose, opens the pull request, and may wait for it. Each part is stored before the next begins. */
 export async function runReleasePullRequest(
-  context: RolloutContext,
+  context: Context,
   step: Step,
-): Promise<StepReport> {
+): Promise<LeafReport<Step>> {
   const target = context.rollout.target.releasePullRequest;
   if (!target) throw new StepFailure('the stage has no releasePullRequest');
   const { repo, proposal, number } = step;
@@ -33,13 +34,13 @@ export async function runReleasePullRequest(
 }
 
 function decide(
-  context: RolloutContext,
+  context: Context,
   step: Step,
   target: ReleasePullRequestTarget,
-): StepReport {
-  const { rollout, services, now } = context;
+): LeafReport<Step> {
+  const { rollout, gitHosts, now } = context;
   const asked = askHost(context, step, 'propose', () =>
-    propose(services.gitHosts.repo(step.repo), rollout, step.workloads, target),
+    propose(gitHosts.repo(step.repo), rollout, step.workloads, target),
   );
   if (!asked.answered) return asked;
   const { proposal, needed, merged } = asked.value;
@@ -61,11 +62,11 @@ function decide(
 }
 
 async function open(
-  context: RolloutContext,
+  context: Context,
   step: Step,
   proposal: Proposal,
   { base, wait }: ReleasePullRequestTarget,
-): Promise<StepReport> {
+): Promise<LeafReport<Step>> {
   if (context.paused) return { step: { ...step, reason: context.paused } };
   await context.confirm();
   const asked = askHost(context, step, 'open', () =>
@@ -81,12 +82,12 @@ async function open(
 }
 
 async function adoptOrOpen(
-  { rollout, services }: RolloutContext,
+  { rollout, gitHosts, links }: Context,
   step: Step,
   { commit, branch, closedBefore }: Proposal,
   base: string,
 ): Promise<PullRequest> {
-  const repo = services.gitHosts.repo(step.repo);
+  const repo = gitHosts.repo(step.repo);
   const own = (await repo.findPullRequests({ head: branch, base })).find(
     ({ number, state }) => state !== 'closed' || !closedBefore.includes(number),
   );
@@ -102,7 +103,7 @@ async function adoptOrOpen(
     head: branch,
     base,
     title: `Release ${release} of ${app} to ${stage}`,
-    body: pullRequestBody(rollout, services, [
+    body: pullRequestBody(rollout, links, [
       `Release ${release} of ${literal(app)} is going to ${literal(stage)}. This brings ${literal(base)} up to ${link(short(commit), repo.commitUrl(commit))}, for:`,
       step.workloads
         .map(({ name, image }) => `- ${literal(name)}: ${literal(image)}`)
@@ -132,9 +133,9 @@ function describe(
 }
 
 function succeed(
-  { now }: RolloutContext,
+  { now }: Context,
   step: Step,
   reason: string,
-): StepReport {
+): LeafReport<Step> {
   return { step: { ...step, state: 'Succeeded', reason, finishedAt: now } };
 }

@@ -1,19 +1,10 @@
-import type { DeliveryStepBase } from '../model/rollouts/types';
+import type { PacedStep } from '../gitHosts/askHost';
+import type { DeliveryStep } from '../model/rollouts/steps';
 
-// These are stored as JSON: add only optional fields.
-
-export interface ReleasePullRequestTarget {
-  base: string;
-  /** The branch whose tip stands in for a commit that is not known. */
-  head?: string;
-  wait: boolean;
-  /** Patterns that narrow `allowedSources`. */
-  allowedOrigins?: string[];
-}
+// These are stored as JSON. See database/format.ts before changing them.
 
 /** One origin repo's pull request. It has no `writtenAt`, since it changes nothing that the stage runs. */
-export interface ReleasePullRequestStep extends DeliveryStepBase {
-  kind: 'release-pull-request';
+export interface ReleasePullRequestStep extends DeliveryStep, PacedStep {
   repo: string;
   /** Those of the repo that differ from what the stage runs. */
   workloads: Array<{ name: string; image: string; commit?: string }>;

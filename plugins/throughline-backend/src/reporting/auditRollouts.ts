@@ -2,7 +2,7 @@ import type {
   AuditorService,
   LoggerService,
 } from '@backstage/backend-plugin-api';
-import { decisionView } from '../api/promotionViews';
+import { decisionView } from '../model/promotionViews';
 import type { Store } from '../database/Store';
 import { messageOf } from '../runtime/messageOf';
 
@@ -13,7 +13,7 @@ export function auditRollouts(
   logger: LoggerService,
 ): void {
   store.onRolloutChange(async ({ before, after }, transaction) => {
-    if (before || after.target.driver === 'observe') return;
+    if (before || !after.target.traits.promotable) return;
     const { id, app, stage, release, promotedBy, traceId, decision } = after;
     const urgent = decision?.kind === 'bypass' || decision?.kind === 'rollback';
     transaction.afterCommit(() => {

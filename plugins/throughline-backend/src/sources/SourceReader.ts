@@ -13,8 +13,8 @@ import {
   type SourceFile,
 } from '@throughline/backstage-plugin-spec';
 import type { Pipelines } from '../config/Pipelines';
-import { onlySetsValues } from '../engine/releases/rehearseDelivery';
 import type { App, SourceState } from '../model/apps';
+import { onlySetsValues } from '../model/drivers';
 import { digest } from '../runtime/digest';
 import { messageOf } from '../runtime/messageOf';
 import { Recent } from '../runtime/Recent';
@@ -93,11 +93,11 @@ export class SourceReader {
     const place = resolveSource(app.entity, integrations);
     const stages = pipelines
       .allStagesOf(app.name)
-      .map(({ pipeline, name, platform, driver }) => [
+      .map(({ pipeline, name, platform, traits }) => [
         pipeline,
         name,
         platform,
-        driver,
+        traits,
       ]);
     const context = digest([
       LINT_RULES,
@@ -128,14 +128,14 @@ export class SourceReader {
           pipeline === 'default'
             ? pipelines
                 .allStagesOf(app.name)
-                .some(({ driver }) => driver === 'observe')
+                .some(({ traits }) => !traits.promotable)
             : pipelines.isObserved(pipeline, app.name),
         stages: pipeline =>
           pipelines.stagesOf(pipeline, app.name)?.map(stage => stage.name),
         platforms: pipeline =>
           pipelines.stagesOf(pipeline, app.name)?.map(stage =>
             // Only the database knows what is closed to this app, so the rehearsal says that.
-            onlySetsValues(stage)
+            onlySetsValues(stage.traits)
               ? undefined
               : { ...stage.platform, kept: 'all' },
           ),

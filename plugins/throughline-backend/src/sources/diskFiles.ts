@@ -23,7 +23,7 @@ export async function inspect(
   const own = await lstat(named);
   // Every app's folder is listed at each poll, and a file right in it needs no more than that.
   const isPlain = !own.isSymbolicLink() && !path.includes('/');
-  const real = isPlain ? named : await unlessMissing(realpath(named));
+  const real = isPlain ? named : await unlessNoFile(realpath(named));
   const stats =
     real?.startsWith(join(folder, sep)) && (isPlain ? own : await stat(real));
   if (real && stats && stats.isFile()) {
@@ -54,7 +54,7 @@ export function isMissing(error: unknown): boolean {
   );
 }
 
-export async function unlessMissing<T>(
+export async function unlessNoFile<T>(
   operation: Promise<T>,
 ): Promise<T | undefined> {
   try {

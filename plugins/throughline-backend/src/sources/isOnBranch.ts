@@ -1,8 +1,8 @@
 import { InputError, ServiceUnavailableError } from '@backstage/errors';
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import type { GitHosts } from '../gitHosts/GitHosts';
 import type { App } from '../model/apps';
 import { messageOf } from '../runtime/messageOf';
-import { StepFailure } from '../workloads/RolloutContext';
 import { locateInRepo } from './repoUrls';
 import { resolveSource } from './resolveSource';
 import { SourceError } from './SourceError';

@@ -14,7 +14,7 @@ import {
   inspect,
   isMissing,
   load,
-  unlessMissing,
+  unlessNoFile,
   type DiskFile,
 } from './diskFiles';
 import { checkListing, isWanted, type SourceFiles } from './files';
@@ -44,7 +44,7 @@ export async function readFolder(
       );
       const files = await Promise.all(listing.files.map(load));
       const strays = await Promise.all(
-        listing.strays.map(file => unlessMissing(load(file))),
+        listing.strays.map(file => unlessNoFile(load(file))),
       );
 
       const age =
@@ -107,7 +107,7 @@ async function listStrays(folder: string, top: Dirent[]): Promise<DiskFile[]> {
   const files = await Promise.all(
     paths
       .filter(path => byName(path, 0))
-      .map(path => unlessMissing(inspect(folder, path))),
+      .map(path => unlessNoFile(inspect(folder, path))),
   );
   return files.flatMap(file =>
     file && bySize(file.path, file.size) ? file : [],
@@ -142,7 +142,7 @@ async function plainFilesBelow(
   for (const { path, entry } of queue) {
     if (queue.length >= MOST_ENTRIES_SEARCHED) break;
     if (!entry.isDirectory() || !mayHoldStrays(path)) continue;
-    for (const inner of (await unlessMissing(entriesOf(join(folder, path)))) ??
+    for (const inner of (await unlessNoFile(entriesOf(join(folder, path)))) ??
       [])
       queue.push({ path: posix.join(path, inner.name), entry: inner });
   }

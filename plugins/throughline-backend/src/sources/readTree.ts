@@ -11,7 +11,7 @@ import {
 import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { inspect, load, unlessMissing } from './diskFiles';
+import { inspect, load, unlessNoFile } from './diskFiles';
 import { checkListing, isWanted, type SourceFiles } from './files';
 import type { SourcePlace } from './resolveSource';
 import { SourceError } from './SourceError';
@@ -154,6 +154,6 @@ async function unpacked<T>(
 
 async function readUnpacked(folder: string, path: string): Promise<SourceFile> {
   // Backstage does not unpack a link that leaves the folder.
-  const file = await unlessMissing(inspect(folder, path));
+  const file = await unlessNoFile(inspect(folder, path));
   return file ? load(file) : { path, content: '', unread: 'badLink' };
 }

@@ -4,9 +4,13 @@ import type {
   KubernetesClustersSupplier,
 } from '@backstage/plugin-kubernetes-node';
 import {
+  throughlineChecksExtensionPoint,
   throughlineClustersExtensionPoint,
+  throughlineDriversExtensionPoint,
   throughlineMetricsExtensionPoint,
   throughlineMutatorsExtensionPoint,
+  type CheckKind as ModuleCheckKind,
+  type Driver,
   type ObjectMutator,
 } from '@throughline/backstage-plugin-node';
 import type { ProviderTypes } from '../metrics/MetricProviders';
@@ -18,11 +22,20 @@ export class Extensions {
   readonly mutators: ObjectMutator[] = [];
   readonly providerTypes: ProviderTypes = new Map();
 
+  readonly drivers: Driver[] = [];
+  readonly checkKinds: ModuleCheckKind[] = [];
+
   constructor(env: BackendPluginRegistrationPoints) {
     env.registerExtensionPoint(throughlineClustersExtensionPoint, {
       addClusterSupplier: supplier => void this.suppliers.push(supplier),
       addAuthStrategy: (name, strategy) =>
         void this.strategies.set(name, strategy),
+    });
+    env.registerExtensionPoint(throughlineDriversExtensionPoint, {
+      addDriver: driver => void this.drivers.push(driver),
+    });
+    env.registerExtensionPoint(throughlineChecksExtensionPoint, {
+      addCheckKind: kind => void this.checkKinds.push(kind),
     });
     env.registerExtensionPoint(throughlineMutatorsExtensionPoint, {
       addMutator: mutator => void this.mutators.push(mutator),

@@ -76,7 +76,7 @@ function objectsOf(
   { app, id, cause, snapshot }: Release,
   { stage, target }: Required<Side>['place'],
 ): Manifest[] {
-  if (cause === 'discovery' || !rendersObjects(target)) return [];
+  if (cause === 'discovery' || !target.traits.rendersSpecs) return [];
   try {
     return renderRelease({ app, stage, target, snapshot });
   } catch (error) {
@@ -84,11 +84,4 @@ function objectsOf(
       `Release ${id} cannot be rendered for ${stage}. Name no stage to compare the releases alone. ${messageOf(error)}`,
     );
   }
-}
-
-/** The git driver renders none where it only edits files that others keep. */
-function rendersObjects({ driver, git }: Target): boolean {
-  return (
-    driver === 'apply' || (driver === 'git' && git !== undefined && !git.edit)
-  );
 }

@@ -1,11 +1,12 @@
 import { ConflictError, NotFoundError } from '@backstage/errors';
 import type { ReleaseDiff } from '@throughline/backstage-plugin-common';
-import type { Pipelines, Stage } from '../../config/Pipelines';
+import type { Pipelines } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import { nextPromotion } from '../../engine/promotion/eligibility';
 import { readRemovals } from '../../engine/promotion/readRemovals';
 import { targetOf } from '../../engine/promotion/targetOf';
 import type { App } from '../../model/apps';
+import type { Stage } from '../../model/pipelines';
 import type { Release } from '../../model/releases/types';
 import type { Target } from '../../model/rollouts/types';
 import { messageOf } from '../../runtime/messageOf';

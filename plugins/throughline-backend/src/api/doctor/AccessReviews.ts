@@ -1,9 +1,9 @@
 import type { V1SelfSubjectAccessReview } from '@kubernetes/client-node';
+import type { Right } from '@throughline/backstage-plugin-node';
 import type { ApiClient } from '../../kubernetes/ApiClient';
 import { Slots } from '../../runtime/Slots';
-import type { Need } from './needs';
 
-type Right = Pick<Need, 'group' | 'resource' | 'name'>;
+type Resource = Pick<Right, 'group' | 'resource' | 'name'>;
 
 /** Asks a cluster what the backend may do there, each question once. Unlike a list of rules, this also holds for a cloud's own authorizer. */
 export class AccessReviews {
@@ -17,7 +17,7 @@ export class AccessReviews {
 
   /** With no namespace: across the cluster. */
   async allows(
-    right: Right,
+    right: Resource,
     verb: string,
     namespace?: string,
   ): Promise<boolean> {
@@ -28,7 +28,7 @@ export class AccessReviews {
   }
 
   #ask(
-    { group, resource: path, name }: Right,
+    { group, resource: path, name }: Resource,
     verb: string,
     namespace?: string,
   ): Promise<boolean> {

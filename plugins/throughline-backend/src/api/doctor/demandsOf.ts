@@ -1,9 +1,10 @@
-import type { Pipelines, Stage } from '../../config/Pipelines';
+import type { Pipelines } from '../../config/Pipelines';
 import { watchScopes } from '../../config/watchScopes';
 import { namespaceOf } from '../../engine/promotion/targetOf';
 import type { App } from '../../model/apps';
+import type { Stage } from '../../model/pipelines';
+import type { GrantedRight } from '../../model/rights';
 import type { Demand } from './examineRights';
-import { ARGOCD_NEEDS, needsOf } from './needs';
 
 export interface AppOnPipeline {
   app: App;
@@ -14,33 +15,28 @@ export interface AppOnPipeline {
 export function demandsOf(
   pipelines: Pipelines,
   apps: AppOnPipeline[],
-  kubernetesEvents: boolean,
+  rightsOfStage: (stage: Stage) => GrantedRight[],
 ): Map<string, Demand[]> {
   const demands = new Map<string, Demand[]>();
-  const add = (cluster: string, more: Demand[]) => {
-    if (!demands.has(cluster)) demands.set(cluster, []);
-    demands.get(cluster)?.push(...more);
+  const addStage = (stage: Stage, own?: string) => {
+    for (const { place, ...right } of rightsOfStage(stage)) {
+      const { cluster, namespace } = place ?? {
+        cluster: stage.cluster,
+        namespace: own,
+      };
+      if (!demands.has(cluster)) demands.set(cluster, []);
+      demands.get(cluster)?.push({ right, namespace });
+    }
   };
-  const addStage = (stage: Stage, namespace?: string) =>
-    add(
-      stage.cluster,
-      needsOf(stage, kubernetesEvents).map(need => ({ need, namespace })),
-    );
 
   for (const stage of pipelines.allStages()) {
     const [{ namespace }] = watchScopes([stage]);
     addStage(stage, namespace);
-    const { argocd } = stage;
-    if (argocd)
-      add(
-        argocd.cluster ?? stage.cluster,
-        ARGOCD_NEEDS.map(need => ({ need, namespace: argocd.namespace })),
-      );
   }
   for (const { app, pipeline } of apps) {
     for (const stage of pipelines.stagesOf(pipeline, app.name) ?? []) {
       // It watches every namespace that its template could give, so one app's rights are not enough.
-      if (stage.driver === 'observe') continue;
+      if (!stage.traits.promotable) continue;
       try {
         addStage(stage, namespaceOf(app, stage));
       } catch {

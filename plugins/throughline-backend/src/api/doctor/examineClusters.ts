@@ -7,6 +7,7 @@ import { couldExpandTo } from '../../config/namespaceTemplate';
 import type { Pipelines } from '../../config/Pipelines';
 import type { Settings } from '../../config/settings';
 import type { Store } from '../../database/Store';
+import type { Registries } from '../../engine/registries/Registries';
 import type { ApiClient } from '../../kubernetes/ApiClient';
 import type { Clusters } from '../../kubernetes/Clusters';
 import { listAll } from '../../kubernetes/listAll';
@@ -15,11 +16,12 @@ import { hasCode } from '../../model/errors/KubernetesError';
 import type { LiveObject } from '../../model/objects';
 import { messageOf } from '../../runtime/messageOf';
 import { withDeadline } from '../../runtime/withDeadline';
+import { GATE_RIGHTS } from '../../workloads/gate/rights';
 import { AccessReviews } from './AccessReviews';
 import { demandsOf, type AppOnPipeline } from './demandsOf';
 import { examineNamespaces } from './examineNamespaces';
 import { examineRights, type Demand } from './examineRights';
-import { GATE_NEEDS } from './needs';
+import { rightsOf } from './rightsOf';
 
 /** Kubernetes 1.29. */
 const OLDEST_MINOR = 29;
@@ -31,6 +33,7 @@ export interface ClusterServices {
   settings: Settings;
   pipelines: Pipelines;
   clusters: Clusters;
+  registries: Registries;
 }
 
 /** Whether each cluster answers, and then which rights and consents are missing there. */
@@ -38,7 +41,7 @@ export async function examineClusters(
   services: ClusterServices,
   apps: App[],
 ): Promise<DoctorFinding[]> {
-  const { store, settings, pipelines } = services;
+  const { store, settings, pipelines, registries } = services;
   const placed: AppOnPipeline[] = [];
   for (const app of apps) {
     const definition =
@@ -47,9 +50,11 @@ export async function examineClusters(
     placed.push({ app, pipeline: definition?.context.pipeline ?? 'default' });
   }
   const findings = await Promise.all(
-    [...demandsOf(pipelines, placed, settings.telemetry.kubernetesEvents)].map(
-      ([name, demands]) => examineCluster(services, name, demands, placed),
-    ),
+    [
+      ...demandsOf(pipelines, placed, stage =>
+        rightsOf(stage, registries, settings.telemetry.kubernetesEvents),
+      ),
+    ].map(([name, demands]) => examineCluster(services, name, demands, placed)),
   );
   return findings.flat().sort((a, b) => a.area.localeCompare(b.area));
 }
@@ -113,7 +118,7 @@ async function gateDemands(
 ): Promise<Demand[]> {
   const observing = pipelines
     .allStages()
-    .filter(stage => stage.cluster === cluster && stage.driver === 'observe');
+    .filter(stage => stage.cluster === cluster && !stage.traits.promotable);
   if (observing.length === 0) return [];
   try {
     const { items } = await listAll<LiveObject>(client, '/api/v1/namespaces', {
@@ -126,7 +131,7 @@ async function gateDemands(
           couldExpandTo(stage.namespace, { stage: stage.name }, namespace),
         ),
       )
-      .flatMap(namespace => GATE_NEEDS.map(need => ({ need, namespace })));
+      .flatMap(namespace => GATE_RIGHTS.map(right => ({ right, namespace })));
   } catch (error) {
     // The right to list namespaces is among the stage's own needs.
     if (hasCode(error, 403)) return [];

@@ -8,8 +8,11 @@ import {
 import { explainRefusal } from '../../engine/namespaces/explainRefusal';
 import { judgeClaim, needsClaim } from '../../engine/namespaces/judgeClaim';
 import { targetOf } from '../../engine/promotion/targetOf';
-import type { FoundNamespace } from '../../kubernetes/NamespaceObjects';
-import type { Applicant, ClaimFacts } from '../../model/namespaces';
+import type {
+  Applicant,
+  ClaimFacts,
+  FoundNamespace,
+} from '../../model/namespaces';
 import type { AppOnPipeline } from './demandsOf';
 
 /** Where namespaces cannot be watched, each takes a request. */

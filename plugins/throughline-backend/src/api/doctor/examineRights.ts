@@ -1,10 +1,10 @@
 import type { DoctorFinding } from '@throughline/backstage-plugin-common';
+import type { GrantedRight } from '../../model/rights';
 import type { AccessReviews } from './AccessReviews';
-import type { Need } from './needs';
 
-/** A need, and where. With no namespace, only a right across the cluster is known to meet it. */
+/** A right, and where. With no namespace, only a right across the cluster is known to meet it. */
 export interface Demand {
-  need: Need;
+  right: GrantedRight;
   namespace?: string;
 }
 
@@ -32,23 +32,23 @@ export async function examineRights(
   ].sort();
   const asked = new Set(all.slice(0, NAMESPACES_ASKED));
   const unasked = new Set<string>();
-  const byNeed = Map.groupBy(demands, ({ need }) => JSON.stringify(need));
+  const byRight = Map.groupBy(demands, ({ right }) => JSON.stringify(right));
   const found = await Promise.all(
-    [...byNeed.values()].map(async same => {
-      const { need } = same[0];
+    [...byRight.values()].map(async same => {
+      const { right } = same[0];
       const lackedIn = async (namespace?: string) => {
         const answers = await Promise.all(
-          need.verbs.map(verb => reviews.allows(need, verb, namespace)),
+          right.verbs.map(verb => reviews.allows(right, verb, namespace)),
         );
-        return need.verbs.filter((_, index) => !answers[index]);
+        return right.verbs.filter((_, index) => !answers[index]);
       };
       const across = await lackedIn();
       if (across.length === 0) return [];
       const namespaces = [
         ...new Set(same.flatMap(({ namespace }) => namespace ?? [])),
       ].sort();
-      if (need.clusterWide || namespaces.length === 0)
-        return [lack(cluster, need, across)];
+      if (right.clusterWide || namespaces.length === 0)
+        return [lack(cluster, right, across)];
 
       for (const namespace of namespaces)
         if (!asked.has(namespace)) unasked.add(namespace);
@@ -65,7 +65,7 @@ export async function examineRights(
         .map(group =>
           lack(
             cluster,
-            need,
+            right,
             group[0].verbs,
             group.map(({ namespace }) => namespace),
           ),
@@ -93,7 +93,7 @@ export async function examineRights(
 
 function lack(
   cluster: string,
-  { group, resource, name, grantedBy, otherwise }: Need,
+  { group, resource, name, grantedBy, otherwise }: GrantedRight,
   verbs: string[],
   namespaces?: string[],
 ): DoctorFinding {
@@ -107,9 +107,7 @@ function lack(
     area: 'rights',
     status: otherwise ? 'warning' : 'error',
     message: `In cluster ${cluster}, Throughline cannot ${verbs.join(', ')} ${what} ${where}${otherwise ? `, so ${otherwise}` : ''}.`,
-    fix: verbs.includes('bind')
-      ? 'Add a rule that may bind it to the ClusterRole throughline.'
-      : `Apply deploy/${grantedBy}, and bind its role there.`,
+    fix: explainFix(verbs, grantedBy),
     missing: { cluster, verbs, group, resource, name, namespaces },
   };
 }
@@ -120,4 +118,12 @@ function some(names: string[]): string {
     names.slice(0, NAMESPACES_NAMED).join(', ') +
     (more > 0 ? ` and ${more} more` : '')
   );
+}
+
+function explainFix(verbs: string[], grantedBy: string | undefined): string {
+  if (verbs.includes('bind'))
+    return 'Add a rule that may bind it to the ClusterRole throughline.';
+  return grantedBy
+    ? `Apply deploy/${grantedBy}, and bind its role there.`
+    : 'Add a rule for it to the ClusterRole throughline.';
 }

@@ -4,7 +4,7 @@ import { waitsFor } from '../../engine/promotion/standing';
 import { explainNotApprover } from '../../engine/promotion/verdicts';
 import type { App } from '../../model/apps';
 import { approvingGroups, isAmong } from '../../model/policy/assess';
-import { pendingView } from '../promotionViews';
+import { pendingView } from '../../model/promotionViews';
 import type { ReadServices } from '../readStatus';
 
 export interface Viewer {

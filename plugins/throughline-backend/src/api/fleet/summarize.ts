@@ -7,7 +7,7 @@ import {
 import type { Pipelines } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
-import { iso } from '../time';
+import { iso } from '../../runtime/time';
 
 const STATES: FleetState[] = ['failed', 'rolling', 'waiting', 'settled'];
 
@@ -38,7 +38,7 @@ export async function summarize(
       app: name,
       entityRef: entity.ref,
       owner: entity.owner,
-      discovered: rollouts.some(({ driver }) => driver === 'observe'),
+      discovered: rollouts.some(({ traits }) => !traits.promotable),
       stages: rollouts
         .sort((a, b) => order.indexOf(a.stage) - order.indexOf(b.stage))
         .map(({ id, stage, release, state, reason, time, rollback }) => ({

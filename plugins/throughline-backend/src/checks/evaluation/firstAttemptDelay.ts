@@ -1,15 +1,15 @@
 import type { EvaluationDefinition } from '@throughline/backstage-plugin-spec';
 import type { MetricProviders } from '../../metrics/MetricProviders';
-import type { EvaluationStep } from '../../model/rollouts/types';
-import { prepareQuery, type Scope } from './measure';
+import type { CheckStep } from '../../model/rollouts/steps';
+import { prepareQuery, type QueryScope } from './measure';
 import { settlingSeconds } from './settlingTime';
 
 /** In seconds. Unless it states a delay, a post-evaluation waits until its samples are of the new release. */
 export function firstAttemptDelay(
   { delaySeconds, objectives, origin }: EvaluationDefinition,
-  { phase }: Pick<EvaluationStep, 'phase'>,
+  { phase }: Pick<CheckStep, 'phase'>,
   providers: MetricProviders,
-  scope: Scope,
+  scope: QueryScope,
 ): number {
   if (delaySeconds !== undefined) return delaySeconds;
   // Keptn measures at once, and its format has no way to decline a wait.

@@ -1,11 +1,11 @@
 import { InputError } from '@backstage/errors';
 import type { Measurement } from '@throughline/backstage-plugin-common';
 import { splitQuery, type Objective } from '@throughline/backstage-plugin-spec';
-import type { Placement } from '../../engine/rendering/renderRelease';
 import type {
   ConfiguredProvider,
   MetricProviders,
 } from '../../metrics/MetricProviders';
+import type { Placement } from '../../model/releases/types';
 import { appVersionOf, versionOf } from '../../model/releases/versionOf';
 import { mergeMetadata } from '../../model/rollouts/metadata';
 import { messageOf } from '../../runtime/messageOf';
@@ -15,7 +15,7 @@ import { judgeSeries, targetOf } from './judgeSeries';
 const REASON_LENGTH = 500;
 
 /** What an evaluation is about. */
-export interface Scope extends Placement {
+export interface QueryScope extends Placement {
   release: number;
   workload?: string;
 }
@@ -24,7 +24,7 @@ export interface Scope extends Placement {
 export function prepareQuery(
   providers: MetricProviders,
   objective: Objective,
-  { app, stage, target, snapshot, release, workload }: Scope,
+  { app, stage, target, snapshot, release, workload }: QueryScope,
 ): ConfiguredProvider & { query: string } {
   const found = providers.find(objective.provider, {
     stage,
@@ -61,7 +61,7 @@ export function prepareQuery(
 export async function measure(
   providers: MetricProviders,
   objective: Objective & { name: string },
-  scope: Scope,
+  scope: QueryScope,
   time: number,
 ): Promise<Measurement> {
   const { name, range, provider: wanted } = objective;

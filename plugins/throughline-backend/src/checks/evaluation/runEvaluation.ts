@@ -1,30 +1,30 @@
-import type { EvaluationStep } from '../../model/rollouts/types';
-import {
-  StepFailure,
-  type RolloutContext,
-  type StepReport,
-} from '../../workloads/RolloutContext';
+import { StepFailure } from '@throughline/backstage-plugin-node';
+import type { MetricProviders } from '../../metrics/MetricProviders';
+import type { CheckStep, LeafReport } from '../../model/rollouts/steps';
+import type { RolloutContext } from '../../workloads/RolloutContext';
 import { firstAttemptDelay } from './firstAttemptDelay';
 import { measure } from './measure';
 
+export interface EvaluationStep extends CheckStep {
+  /** When the next attempt is due. `attemptCount` is of those that have ended. */
+  notBefore?: number;
+  /** The moment that the attempt under way measures. */
+  measuringAt?: number;
+}
+
 /** Measures all objectives together, until one attempt meets them all or none is left. Safe to repeat. */
 export function runEvaluation(
-  context: RolloutContext,
+  context: RolloutContext & { metrics: MetricProviders },
   step: EvaluationStep,
-): StepReport {
-  const { rollout, snapshot, services, now } = context;
+): LeafReport<EvaluationStep> {
+  const { rollout, snapshot, metrics, now } = context;
   const evaluation = snapshot.definition.evaluations?.find(
     ({ name }) => name === step.name,
   );
   if (!evaluation) throw new StepFailure('the release does not define it');
   const { objectives, retries, intervalSeconds } = evaluation;
   const scope = { ...rollout, snapshot, workload: step.workload };
-  const delaySeconds = firstAttemptDelay(
-    evaluation,
-    step,
-    services.metrics,
-    scope,
-  );
+  const delaySeconds = firstAttemptDelay(evaluation, step, metrics, scope);
   const first = step.attemptCount === 0;
   const due = step.notBefore ?? (step.startedAt ?? now) + delaySeconds * 1000;
   if (now < due) {
@@ -42,21 +42,17 @@ export function runEvaluation(
   }
 
   const attemptCount = step.attemptCount + 1;
-  const measurements = services.background.once(
-    rollout,
-    `${step.id}/${attemptCount}`,
-    () =>
-      Promise.all(
-        objectives.map((objective, index) =>
-          measure(
-            services.metrics,
-            { ...objective, name: objective.name ?? String(index + 1) },
-            scope,
-            measuringAt,
-          ),
+  const measurements = context.once(`${step.id}/${attemptCount}`, () =>
+    Promise.all(
+      objectives.map((objective, index) =>
+        measure(
+          metrics,
+          { ...objective, name: objective.name ?? String(index + 1) },
+          scope,
+          measuringAt,
         ),
       ),
-    context.wake,
+    ),
   )?.value;
   if (!measurements) return { step };
 

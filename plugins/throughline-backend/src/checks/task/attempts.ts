@@ -1,9 +1,29 @@
 import type { TaskDefinition } from '@throughline/backstage-plugin-spec';
-import type { Attempt, TaskStep } from '../../model/rollouts/types';
+import type { CheckStep, Step } from '../../model/rollouts/steps';
+import { isCheck } from '../../model/rollouts/tree';
 import type { JobVerdict } from './judgeJob';
+import type { Attempt, TaskStep } from './types';
 
-export function firstAttempt(step: TaskStep, now: number): Attempt {
-  return { job: jobName(step, 1), notBefore: now, spentSeconds: 0 };
+export const TASK = 'task';
+
+/** False for one that has not started, or cannot. */
+export function isStartedTask(step: Step): step is TaskStep {
+  return isCheck(step) && step.kind === TASK && 'attempts' in step;
+}
+
+/** The Job's name is stored before the Job is created. */
+export function startTask(step: CheckStep, now: number): TaskStep {
+  const first = { job: jobName(step, 1), notBefore: now, spentSeconds: 0 };
+  return withAttempts({ ...step, mustFinish: true }, [first]);
+}
+
+function withAttempts(step: CheckStep, attempts: Attempt[]): TaskStep {
+  return {
+    ...step,
+    attempts,
+    attemptCount: attempts.length,
+    attributes: { 'k8s.job.name': attempts[attempts.length - 1].job },
+  };
 }
 
 /** The task after its current attempt was judged. `mayRetry` is false once the rollout is bound to fail. */
@@ -46,8 +66,7 @@ export function settleAttempt(
       spentSeconds,
     };
     return {
-      ...step,
-      attempts: [...attempts, next],
+      ...withAttempts(step, [...attempts, next]),
       reason: `${verdict.reason}${progress}; trying again in ${pauseSeconds} s`,
     };
   }
@@ -67,7 +86,7 @@ export function settleAttempt(
 }
 
 /** At most 57 characters, which leaves room for a pod's suffix. The step's id makes it unique. */
-function jobName(step: TaskStep, attempt: number): string {
+function jobName(step: CheckStep, attempt: number): string {
   return `${step.name
     .slice(0, 40)
     .replaceAll('.', '-')

@@ -1,30 +1,21 @@
+import type { CleanUpReport } from '../../engine/registries/types';
 import { LOG_NOT_READ, type Namespace } from '../../kubernetes/Namespace';
+import type { Sequel } from '../../model/cleanUps';
 import type { Pod } from '../../model/objects';
-import type {
-  JobCleanup,
-  LeftTask,
-  StageKey,
-} from '../../model/rollouts/types';
-import type { Sequel } from './leftTasks';
+import type { StageKey } from '../../model/stages';
+import { isStartedTask } from './attempts';
 import { observeAttempt, readLog } from './observeAttempt';
 import { removeStuckJob } from './removeStuckJob';
-
-export interface Followed {
-  /** What is still to do with the Job, if anything. */
-  next?: JobCleanup;
-  /** Absent if there is nothing new to record. */
-  sequel?: Sequel;
-  wakeAt?: number;
-}
+import type { LeftJob, LeftTask } from './types';
 
 /** Looks at the Job of a task whose step has ended, and decides what becomes of it. Its only write is to delete one that cannot start. */
 export async function followLeftTask(
   namespace: Namespace,
   stage: StageKey,
-  { task, ...cleanup }: JobCleanup & { task: LeftTask },
+  { task, ...cleanup }: LeftJob & { task: LeftTask },
   now: number,
   confirm: () => Promise<void>,
-): Promise<Followed> {
+): Promise<CleanUpReport<LeftJob>> {
   const { uid } = task.attempt;
   const found = await namespace.find('Job', cleanup.name);
   // It was queued, or between two attempts.
@@ -44,22 +35,21 @@ export async function followLeftTask(
   if (!job || verdict.outcome !== 'running') {
     const result = job ? verdict.reason : 'something deleted it';
     return {
-      next: job && { ...cleanup, action: 'expire' },
+      next: job && { ...cleanup, action: 'tidy' },
       sequel: {
-        task: ended,
-        note: `Its Job was left to finish: ${result}`,
+        ...sequelOf(ended, `Its Job was left to finish: ${result}`, log),
         warning:
           verdict.outcome === 'passed'
             ? undefined
-            : `The ${task.subject} was left to finish, and failed: ${result}`,
-        log,
+            : `The ${cleanup.subject} was left to finish, and failed: ${result}`,
       },
     };
   }
 
-  const stop = (note: string, output?: string): Followed => ({
+  const stop = (note: string, output?: string): CleanUpReport<LeftJob> => ({
     next: { ...cleanup, action: 'stop' },
-    sequel: { task: ended, note, log: output },
+    again: true,
+    sequel: sequelOf(ended, note, output),
   });
   if (cleanup.action === 'stop')
     return stop('An abort stopped its Job', await outputSoFar(namespace, pod));
@@ -68,15 +58,32 @@ export async function followLeftTask(
   if (obstacle && (await removeStuckJob(namespace, job, confirm)))
     return stop(`Its Job was removed, as it could not start: ${obstacle}`);
 
-  const running = { ...task, attempt, progress: verdict.reason };
+  const running = { ...task, attempt };
   const note = `Its Job is left to finish: ${verdict.reason}. To stop it, run "throughline abort ${stage.app} ${stage.stage}"`;
-  return task.progress === running.progress && log === undefined
+  return cleanup.progress === verdict.reason && log === undefined
     ? { wakeAt, next: { ...cleanup, task } }
     : {
         wakeAt,
-        next: { ...cleanup, task: running },
-        sequel: { task: running, note, log },
+        next: { ...cleanup, progress: verdict.reason, task: running },
+        sequel: sequelOf(running, note, log),
       };
+}
+
+/** `note` is a sentence that follows the step's reason. */
+function sequelOf(task: LeftTask, note: string, text?: string): Sequel {
+  return {
+    rollout: task.rollout,
+    step: task.step,
+    amend: step =>
+      isStartedTask(step)
+        ? {
+            ...step,
+            reason: `${task.reason}. ${note}`,
+            attempts: step.attempts.with(task.number - 1, task.attempt),
+          }
+        : step,
+    log: text === undefined ? undefined : { attempt: task.number, text },
+  };
 }
 
 async function outputSoFar(

@@ -3,13 +3,14 @@ import { containersOf, describePodTrouble } from '../../kubernetes/podTrouble';
 import { mayPass } from '../../model/errors/classify';
 import { isRefusal } from '../../model/errors/KubernetesError';
 import type { Job, Pod } from '../../model/objects';
-import type { Attempt, StageKey } from '../../model/rollouts/types';
+import type { StageKey } from '../../model/stages';
 import {
   hasEnded,
   judgeJob,
   TASK_CONTAINER,
   type JobVerdict,
 } from './judgeJob';
+import type { Attempt } from './types';
 
 const POD_EXPECTED_MS = 5_000;
 const LOG_SAVED_BEFORE_TIMEOUT_MS = 1_500;

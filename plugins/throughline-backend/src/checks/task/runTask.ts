@@ -1,25 +1,29 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import { firstFailure } from '../../model/rollouts/advance';
-import type { TaskStep } from '../../model/rollouts/types';
-import {
-  StepFailure,
-  type RolloutContext,
-  type StepReport,
-} from '../../workloads/RolloutContext';
+import type { LeafReport } from '../../model/rollouts/steps';
 import { settleAttempt } from './attempts';
 import { observeAttempt } from './observeAttempt';
+import { queuedTasks } from './queuedTasks';
 import { findOrStartJob } from './startJob';
+import type { TaskContext } from './TaskServices';
+import type { TaskStep } from './types';
 
 /** Makes sure that the current attempt's Job exists, once, and reports how it is doing. Safe to repeat. */
 export async function runTask(
-  context: RolloutContext,
+  context: TaskContext,
   step: TaskStep,
-): Promise<StepReport> {
+): Promise<LeafReport<TaskStep>> {
   const { rollout, snapshot, now } = context;
   const task = snapshot.definition.tasks.find(({ name }) => name === step.name);
   if (!task) throw new StepFailure('the release does not define it');
   const attempt = step.attempts[step.attempts.length - 1];
   if (now < attempt.notBefore) return { step, wakeAt: attempt.notBefore };
 
+  const limit = context.settings.limits.jobsPerStage;
+  if (queuedTasks(rollout.root, limit, now).has(step.id)) {
+    const reason = `queued, as the stage may run only ${limit} ${limit === 1 ? 'task' : 'tasks'} at once (throughline.limits.jobsPerStage)`;
+    return { step: { ...step, reason }, queued: true };
+  }
   const job = await findOrStartJob(context, step, task, attempt);
   const { verdict, trouble, log, wakeAt } = await observeAttempt(
     context.namespace,

@@ -1,34 +1,29 @@
 import type { V1PodTemplateSpec } from '@kubernetes/client-node';
+import { StepDelay, StepFailure } from '@throughline/backstage-plugin-node';
 import type { TaskDefinition } from '@throughline/backstage-plugin-spec';
-import { explainForbiddenAccount } from '../../engine/rendering/serviceAccounts';
 import { hasCode } from '../../model/errors/KubernetesError';
 import type { Job } from '../../model/objects';
 import { subjectsOf } from '../../model/rollouts/subjects';
-import type { Attempt, TaskStep } from '../../model/rollouts/types';
 import { explainDeparture } from '../../workloads/identity/explainDeparture';
 import { mainContainerOf } from '../../workloads/identity/identify';
-import {
-  StepDelay,
-  StepFailure,
-  type RolloutContext,
-} from '../../workloads/RolloutContext';
 import { stampsOf } from '../../workloads/writing/stamps';
 import { ensureObject } from '../../workloads/writing/writeObjects';
-import { explainForbiddenTaskImage } from './images';
+import { explainForbiddenTask } from './explainForbiddenTask';
 import { TASK_CONTAINER } from './judgeJob';
-import { explainOversize } from './oversize';
 import { scriptContainer } from './scriptTask';
 import { taskJob } from './taskJob';
+import type { TaskContext } from './TaskServices';
+import type { Attempt, TaskStep } from './types';
 import { identitiesFor, likeWorkload, workloadOf } from './workloadTask';
 
 /** The attempt's Job, created unless it has been. Undefined if it was seen and is gone: it is never created again. */
 export async function findOrStartJob(
-  context: RolloutContext,
+  context: TaskContext,
   step: TaskStep,
   task: TaskDefinition,
   attempt: Attempt,
 ): Promise<Job | undefined> {
-  const { rollout, snapshot, namespace, services } = context;
+  const { rollout, snapshot, namespace, settings } = context;
   if (attempt.uid) {
     const job = await namespace.find('Job', attempt.job);
     return job?.metadata.uid === attempt.uid ? job : undefined;
@@ -36,10 +31,11 @@ export async function findOrStartJob(
   const cached = await namespace.cached('Job', attempt.job);
   if (cached) return cached;
 
-  const refusal =
-    explainForbiddenAccount(task, rollout.app, services.settings.tasks) ??
-    explainForbiddenTaskImage(task, { ...rollout, workload: step.workload }) ??
-    explainOversize(task);
+  const refusal = explainForbiddenTask(
+    task,
+    { ...rollout, workload: step.workload },
+    settings.tasks,
+  );
   if (refusal) throw new StepFailure(refusal);
   const base = await basePod(context, step, task);
   // A create has no version to conflict on, and a Job cannot be taken back.
@@ -58,16 +54,16 @@ export async function findOrStartJob(
 }
 
 async function basePod(
-  context: RolloutContext,
+  context: TaskContext,
   step: TaskStep,
   task: TaskDefinition,
 ): Promise<V1PodTemplateSpec> {
-  const { rollout, snapshot, services } = context;
+  const { rollout, snapshot, observer, settings } = context;
   if (task.script) {
     const container = scriptContainer(
       task.script,
       task.origin,
-      services.settings.tasks.images,
+      settings.tasks.images,
     );
     return { spec: { containers: [{ name: TASK_CONTAINER, ...container }] } };
   }
@@ -80,7 +76,7 @@ async function basePod(
     );
   const subject = subjectsOf(rollout).get(workload);
   if (subject) {
-    const live = await services.observer.find(rollout.target, subject);
+    const live = await observer.find(rollout.target, subject);
     if (live?.digest !== subject.template) {
       const departure = explainDeparture(rollout.app, subject, live);
       if (departure) throw new StepFailure(departure);
@@ -92,7 +88,7 @@ async function basePod(
 
   const template = rollout.plan?.workloads
     .find(({ name }) => name === workload)
-    ?.objects.find(({ kind }) => kind === 'Deployment')?.spec?.template as
+    ?.objects.find(({ kind }) => observer.kinds.find(kind))?.spec?.template as
     V1PodTemplateSpec | undefined;
   const containers = template?.spec?.containers ?? [];
   const main =

@@ -4,8 +4,9 @@ import type { Snapshot } from '../../model/releases/types';
 import { appVersionOf, versionOf } from '../../model/releases/versionOf';
 import { mergeMetadata, toRecord } from '../../model/rollouts/metadata';
 import { subjectOf } from '../../model/rollouts/reasons';
+import type { CheckStep } from '../../model/rollouts/steps';
 import { parentOf } from '../../model/rollouts/tree';
-import type { Rollout, TaskStep } from '../../model/rollouts/types';
+import type { Rollout } from '../../model/rollouts/types';
 import { traceparentOf } from '../../model/tracing/ids';
 import { abridge, fitsVariable, metadataVariables } from './fitMetadata';
 
@@ -13,7 +14,7 @@ import { abridge, fitsVariable, metadataVariables } from './fitMetadata';
 export function taskEnv(
   rollout: Rollout,
   snapshot: Snapshot,
-  step: TaskStep,
+  step: CheckStep,
 ): V1EnvVar[] {
   const phaseSpan = parentOf(rollout.root, step).id;
   const { contexts, moved } = fitContexts(rollout, snapshot, step, phaseSpan);
@@ -28,7 +29,7 @@ export function taskEnv(
 export function warnOfAbridgedContexts(
   rollout: Rollout,
   snapshot: Snapshot,
-  steps: TaskStep[],
+  steps: CheckStep[],
 ): string[] {
   // The tasks of one workload, or of the app, have the same metadata. The longest phase's name leaves the least room.
   const tightest = new Map(
@@ -51,7 +52,7 @@ export function warnOfAbridgedContexts(
 function fitContexts(
   { app, stage, release, traceId, target }: Rollout,
   snapshot: Snapshot,
-  { workload, phase }: TaskStep,
+  { workload, phase }: CheckStep,
   phaseSpan: string,
 ) {
   const contextsWith = (metadata: Record<string, string>) =>

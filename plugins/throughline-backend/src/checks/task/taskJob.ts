@@ -17,10 +17,11 @@ import {
   type TaskDefinition,
 } from '@throughline/backstage-plugin-spec';
 import type { Snapshot } from '../../model/releases/types';
-import type { Attempt, Rollout, TaskStep } from '../../model/rollouts/types';
+import type { Rollout } from '../../model/rollouts/types';
 import { carrierOf } from '../../model/tracing/ids';
 import { TASK_CONTAINER } from './judgeJob';
 import { taskEnv } from './taskEnv';
+import type { Attempt, TaskStep } from './types';
 
 const SCRATCH_VOLUME = 'throughline-scratch';
 
@@ -67,7 +68,7 @@ export function taskJob(input: JobInput): V1Job {
       ),
       template: {
         metadata: {
-          labels: rollout.target.driver === 'apply' ? labels : ownLabels,
+          labels: rollout.target.traits.ownsObjects ? labels : ownLabels,
           annotations: { ...base.metadata?.annotations, ...annotations },
         },
         spec: {

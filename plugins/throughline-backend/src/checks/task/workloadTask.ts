@@ -4,7 +4,8 @@ import type {
   TaskDefinition,
 } from '@throughline/backstage-plugin-spec';
 import type { Snapshot } from '../../model/releases/types';
-import type { Rollout, TaskStep } from '../../model/rollouts/types';
+import type { CheckStep } from '../../model/rollouts/steps';
+import type { Rollout } from '../../model/rollouts/types';
 import { TASK_CONTAINER } from './judgeJob';
 
 // Not the host's paths, which a repo may not choose, nor claims, which the running pods hold.
@@ -19,7 +20,7 @@ const SHARED_VOLUMES = [
 
 /** The workload whose image a task runs, if it runs one's. */
 export function workloadOf(
-  step: TaskStep,
+  step: CheckStep,
   task: TaskDefinition,
 ): string | undefined {
   return task.workload && (task.workload.name ?? step.workload);
@@ -27,7 +28,7 @@ export function workloadOf(
 
 /** The objects that give a workload its identity. On a first rollout, a pre-task needs them before the workload is written. */
 export function identitiesFor(
-  step: TaskStep,
+  step: CheckStep,
   { plan }: Rollout,
   { definition }: Snapshot,
 ): Array<{ workload: string; object: Manifest }> {

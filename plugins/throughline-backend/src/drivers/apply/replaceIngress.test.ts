@@ -2,7 +2,7 @@ import type { Manifest } from '@throughline/backstage-plugin-spec';
 import { KubernetesError } from '../../model/errors/KubernetesError';
 import type { DriverStep } from '../../model/rollouts/types';
 import { judgeDeployment } from '../../workloads/kinds/deployment/judgeDeployment';
-import { applyWorkload } from './applyDriver';
+import { applyWorkload } from './applyWorkload';
 
 jest.mock('../../workloads/kinds/deployment/judgeDeployment');
 jest.mock('../../engine/hosts/rolloutHosts');

@@ -1,3 +1,4 @@
+import { StepDelay } from '@throughline/backstage-plugin-node';
 import type { Manifest } from '@throughline/backstage-plugin-spec';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRefusal } from '../../model/errors/KubernetesError';
@@ -6,7 +7,7 @@ import { usesOfIngress } from '../../model/hosts/usesOf';
 import type { LiveObject } from '../../model/objects';
 import type { ObjectRef } from '../../model/rollouts/types';
 import { messageOf } from '../../runtime/messageOf';
-import { StepDelay, type RolloutContext } from '../../workloads/RolloutContext';
+import type { RolloutContext } from '../../workloads/RolloutContext';
 import { applyOver } from '../../workloads/writing/applyOver';
 import { isOwnedBy } from '../../workloads/writing/ownership';
 import type { Intent, Stamps } from '../../workloads/writing/stamps';

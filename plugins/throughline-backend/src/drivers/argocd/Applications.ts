@@ -1,8 +1,9 @@
-import type { KargoProject } from '../../config/kargoSettings';
+import { StepDelay, StepFailure } from '@throughline/backstage-plugin-node';
 import type { ApiRequest } from '../../kubernetes/ApiClient';
 import type { Clusters } from '../../kubernetes/Clusters';
 import { FIELD_MANAGER, preconditionOf } from '../../kubernetes/Namespace';
 import type { Watch } from '../../kubernetes/Watch';
+import type { KargoProject } from '../../model/consent';
 import { mayPass } from '../../model/errors/classify';
 import {
   hasCode,
@@ -10,12 +11,12 @@ import {
   unlessMissing,
 } from '../../model/errors/KubernetesError';
 import { pathOf } from '../../model/objects';
-import type { Place, StageKey } from '../../model/rollouts/types';
+import type { Place } from '../../model/rollouts/types';
+import type { StageKey } from '../../model/stages';
 import { messageOf } from '../../runtime/messageOf';
-import { StepDelay, StepFailure } from '../../workloads/RolloutContext';
 import type { Application, ApplicationSet } from './application';
 import { ConsentIndex } from './ConsentIndex';
-import type { ArgoTarget } from './types';
+import type { ArgoDestination } from './types';
 
 interface Kinds {
   ArgoApplication: Application;
@@ -33,9 +34,9 @@ export class Applications {
   ) {}
 
   /** From then on, a change wakes the stages that it names. It is asked of the server: the watch may trail our own write. */
-  async read(target: ArgoTarget): Promise<Application> {
-    const { cluster, namespace, application: name } = target;
-    await this.#watch(target);
+  async read(destination: ArgoDestination): Promise<Application> {
+    const { cluster, namespace, application: name } = destination;
+    await this.#watch(destination);
     const application = await naming(cluster, () =>
       unlessMissing(
         this.#call<Application>(cluster, {
@@ -68,7 +69,7 @@ export class Applications {
 
   /** False if it is no longer as `seen`, and so was left alone. */
   patch(
-    { cluster, namespace, application }: ArgoTarget,
+    { cluster, namespace, application }: ArgoDestination,
     seen: Application,
     annotations: Record<string, string | null>,
     rest: object = {},

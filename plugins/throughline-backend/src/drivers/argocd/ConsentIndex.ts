@@ -1,7 +1,6 @@
-import type { KargoProject } from '../../config/kargoSettings';
-import { consentOf } from '../../model/consent';
+import { consentOf, type KargoProject } from '../../model/consent';
 import type { LiveObject } from '../../model/objects';
-import type { StageKey } from '../../model/rollouts/types';
+import type { StageKey } from '../../model/stages';
 
 /** Which stages each object of one namespace names, so that a change costs only as much as its own list is long. */
 export class ConsentIndex {

@@ -1,16 +1,14 @@
 import { ANNOTATION_AUTHORIZED_STAGE } from '@throughline/backstage-plugin-common';
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import { assignmentsOf } from '@throughline/backstage-plugin-spec';
 import {
   ANNOTATION_KARGO_STAGE,
   consentOf,
   stageId,
 } from '../../model/consent';
-import type { Survey } from '../../model/rollouts/planRollout';
-import {
-  StepFailure,
-  type RolloutContext,
-} from '../../workloads/RolloutContext';
+import type { Survey } from '../../model/drivers';
 import type { Application } from './application';
+import type { ArgoContext } from './ArgoContext';
 import {
   ANNOTATION_CLAIMS,
   claimsOf,
@@ -26,61 +24,50 @@ import {
   explainUndone,
   parentOf,
 } from './owners';
-import type { ArgoTarget } from './types';
 
 /** An Application that lets the stage change it. */
 export interface Admitted {
-  target: ArgoTarget;
   application: Application;
-  /** None after the git driver. */
+  /** None where it follows another driver. */
   fields: Field[];
   claims: Claims;
 }
 
 /** Throws what would stop the sync, so that this is known before a migration has run. */
-export async function surveyApplication(
-  context: RolloutContext,
-): Promise<Survey> {
+export async function surveyApplication(context: ArgoContext): Promise<Survey> {
   const admitted = await admit(context);
   const { application, fields } = admitted;
   if (!context.rollout.decision?.takeOver) assertNoConflict(context, admitted);
   await checkOwners(context, admitted);
-  return {
-    workloads: context.snapshot.workloads.map(({ name, image }) => {
-      // An artifact, such as the chart, may change any workload.
-      const own = fields.filter(
-        ({ of }) => of.kind === 'artifact' || of.name === name,
-      );
-      return {
-        name,
-        objects: [],
-        certificates: [],
-        intent: [
-          application.metadata.uid,
-          image,
-          own.map(({ id, value }) => [id, value]),
-        ],
-        live: own.every(field => isSet(application.spec, field)),
-      };
-    }),
-  };
+  return context.snapshot.workloads.map(({ name, image }) => {
+    // An artifact, such as the chart, may change any workload.
+    const own = fields.filter(
+      ({ of }) => of.kind === 'artifact' || of.name === name,
+    );
+    return {
+      name,
+
+      intent: [
+        application.metadata.uid,
+        image,
+        own.map(({ id, value }) => [id, value]),
+      ],
+      live: own.every(field => isSet(application.spec, field)),
+    };
+  });
 }
 
 export async function admit({
   rollout,
   snapshot,
-  services,
-}: RolloutContext): Promise<Admitted> {
-  const { argocd: target, git } = rollout.target;
-  if (!target)
-    throw new StepFailure('the rollout stored no Argo CD Application');
-  const application = await services.applications.read(target);
+  destination,
+  applications,
+  store,
+}: ArgoContext): Promise<Admitted> {
+  const application = await applications.read(destination);
   const { annotations = {} } = application.metadata;
-  const { stages, refusal } = consentOf(
-    annotations,
-    services.applications.kargo,
-  );
-  const title = `Application ${target.application} in namespace ${target.namespace}`;
+  const { stages, refusal } = consentOf(annotations, applications.kargo);
+  const title = `Application ${destination.application} in namespace ${destination.namespace}`;
   if (!stages.has(stageId(rollout))) {
     const kargo =
       ANNOTATION_KARGO_STAGE in annotations
@@ -91,19 +78,20 @@ export async function admit({
     );
   }
   return {
-    target,
     application,
-    fields: git ? [] : fieldsOf(application, assignmentsOf(snapshot)),
+    fields: destination.follows
+      ? []
+      : fieldsOf(application, assignmentsOf(snapshot)),
     claims:
       ANNOTATION_CLAIMS in annotations
         ? claimsOf(application, stages)
-        : await readKeptClaims(services.store, application, stages),
+        : await readKeptClaims(store, application, stages),
   };
 }
 
 export function assertNoConflict(
-  { rollout }: RolloutContext,
-  { target, claims, fields }: Admitted,
+  { rollout, destination }: ArgoContext,
+  { claims, fields }: Admitted,
 ): void {
   const conflicts = conflictsOf(claims, stageId(rollout), fields).map(
     ({ holder, field, held }) =>
@@ -111,15 +99,12 @@ export function assertNoConflict(
   );
   if (conflicts.length > 0)
     throw new StepFailure(
-      `conflict in Application ${target.application}: ${conflicts.join('; ')}. Agree on one value, or run "throughline retry ${rollout.app} ${rollout.stage} --take-over"`,
+      `conflict in Application ${destination.application}: ${conflicts.join('; ')}. Agree on one value, or run "throughline retry ${rollout.app} ${rollout.stage} --take-over"`,
     );
 }
 
 /** After the sync: throws if the values have since been taken over, or undone. */
-export function assertStillSet(
-  context: RolloutContext,
-  admitted: Admitted,
-): void {
+export function assertStillSet(context: ArgoContext, admitted: Admitted): void {
   assertNoConflict(context, admitted);
   const unset = admitted.fields.find(
     field => !isSet(admitted.application.spec, field),
@@ -129,17 +114,17 @@ export function assertStillSet(
 
 /** Throws if what keeps the Application would undo the edit at once. Gives a warning if it may do so later. */
 export async function checkOwners(
-  { services: { applications } }: RolloutContext,
-  { target, application, fields }: Admitted,
+  { applications, destination }: ArgoContext,
+  { application, fields }: Admitted,
 ): Promise<string | undefined> {
   const edits = fields.filter(field => !isSet(application.spec, field));
   if (edits.length === 0) return undefined;
-  const title = `Application ${target.application}`;
+  const title = `Application ${destination.application}`;
 
   const owner = applicationSetOf(application);
   const set =
     owner &&
-    (await applications.readOwner('ArgoApplicationSet', target, owner));
+    (await applications.readOwner('ArgoApplicationSet', destination, owner));
   const refusal = set && explainSetUndoes(set, application, edits);
   if (refusal) throw new StepFailure(`${title} ${refusal}`);
 
@@ -148,7 +133,7 @@ export async function checkOwners(
     ref &&
     (await applications.readOwner(
       'ArgoApplication',
-      { ...target, ...ref },
+      { ...destination, ...ref },
       ref.name,
     ));
   const undoing =

@@ -1,4 +1,4 @@
-import { argoTargetOf } from './argoTargetOf';
+import { argoDestinationOf } from './argoDestinationOf';
 import { claimsOf, conflictsOf, withClaim } from './claims';
 import { fieldsOf, isSet, withFields } from './fields';
 import { explainParentUndoes, explainSetUndoes, parentOf } from './owners';
@@ -202,7 +202,7 @@ describe('settings', () => {
   it('name the override for an app whose Application would have no valid name', () => {
     const settings = argocdSettings.parse({ application: '{{ owner }}' });
     expect(() =>
-      argoTargetOf(settings, 'c', {
+      argoDestinationOf(settings, 'c', {
         app: 'shop',
         stage: 'dev',
         owner: 'group:default/a_b',

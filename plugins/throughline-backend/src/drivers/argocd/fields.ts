@@ -1,8 +1,8 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import {
   splitImage,
   type Assignment,
 } from '@throughline/backstage-plugin-spec';
-import { StepFailure } from '../../workloads/RolloutContext';
 import {
   revisionsOf,
   sourcesOf,

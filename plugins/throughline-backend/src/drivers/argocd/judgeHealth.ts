@@ -1,7 +1,8 @@
 import type { Snapshot } from '../../model/releases/types';
 import { imageOf } from '../../workloads/arrival/findRunners';
 import { isImage } from '../../workloads/arrival/images';
-import type { ReadinessVerdict } from '../../workloads/kinds/deployment/judgeDeployment';
+import type { WorkloadKinds } from '../../workloads/kinds/WorkloadKinds';
+import type { ReadinessVerdict } from '../../workloads/readiness/ReadinessVerdict';
 import { isReconciledSince, quote, type Application } from './application';
 import { runsWorkload } from './whose';
 
@@ -11,6 +12,7 @@ export function judgeHealth(
   released: Pick<Snapshot, 'definition' | 'workloads' | 'artifacts'>,
   workload: string,
   syncedAt: string | undefined,
+  kinds: Pick<WorkloadKinds, 'find'>,
 ): ReadinessVerdict {
   if (!isReconciledSince(application, syncedAt))
     return { outcome: 'waiting', reason: 'its status is older than the sync' };
@@ -18,7 +20,7 @@ export function judgeHealth(
   const own = resources.filter(
     resource =>
       resource.health &&
-      runsWorkload(application, resource, released, workload),
+      runsWorkload(application, resource, released, workload, kinds),
   );
   // Argo CD 3 keeps each object's health out of the Application, unless it is told otherwise.
   const judged =

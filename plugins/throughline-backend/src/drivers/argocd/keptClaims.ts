@@ -13,7 +13,7 @@ export async function readKeptClaims(
   application: Application,
   consenting: Set<string>,
 ): Promise<Claims> {
-  const kept = await store.gitClaims.of(idOf(application));
+  const kept = await store.valueClaims.of(idOf(application));
   return Object.fromEntries(
     kept
       .filter(claim => consenting.has(stageId(claim)))
@@ -29,8 +29,8 @@ export function keepClaims(
 ): Promise<void> {
   const id = idOf(application);
   return outer.transaction(async store => {
-    await store.gitClaims.lock(id);
-    await store.gitClaims.put(
+    await store.valueClaims.lock(id);
+    await store.valueClaims.put(
       id,
       Object.entries(claims).map(([holder, { fields, request }]) => {
         const [app, stage] = holder.split(':');

@@ -1,5 +1,5 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import type { Assignment } from '@throughline/backstage-plugin-spec';
-import { StepFailure } from '../../workloads/RolloutContext';
 import { sourcesOf, type Application, type Source } from './application';
 
 const SELECTABLE = ['name', 'repoURL', 'chart', 'path', 'ref'] as const;

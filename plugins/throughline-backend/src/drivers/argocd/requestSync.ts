@@ -1,21 +1,21 @@
 import { ANNOTATION_TRACESTATE } from '@throughline/backstage-plugin-common';
 import { stageId } from '../../model/consent';
 import { carrierOf } from '../../model/tracing/ids';
-import type { RolloutContext } from '../../workloads/RolloutContext';
 import type { Admitted } from './admit';
 import { ANNOTATION_REFRESH, type Operation } from './application';
+import type { ArgoContext } from './ArgoContext';
 import { ANNOTATION_CLAIMS, withClaim, type SyncRequest } from './claims';
 import { withFields } from './fields';
 import { INFO_ROLLOUT } from './judgeSync';
 
 /** One patch holds the values, the claim on them, the trace context and the operation. False if the Application has changed meanwhile. */
 export async function requestSync(
-  context: RolloutContext,
-  { target, application, fields, claims }: Admitted,
+  context: ArgoContext,
+  { application, fields, claims }: Admitted,
   spanId: string,
   request: SyncRequest,
 ): Promise<boolean> {
-  const { rollout, services } = context;
+  const { rollout, destination } = context;
   const { syncOptions, retry } = application.spec.syncPolicy ?? {};
   // Sync windows tell people from machines.
   const person = rollout.promotedBy?.startsWith('user:')
@@ -34,8 +34,8 @@ export async function requestSync(
     retry,
   };
   await context.confirm();
-  return services.applications.patch(
-    target,
+  return context.applications.patch(
+    destination,
     application,
     {
       [ANNOTATION_TRACESTATE]: null,

@@ -1,14 +1,12 @@
+import { StepDelay } from '@throughline/backstage-plugin-node';
 import { isDeepStrictEqual } from 'node:util';
 import { stageId } from '../../model/consent';
-import { leavesOf } from '../../model/rollouts/tree';
+import type { LeafReport } from '../../model/rollouts/steps';
+import { isDelivery, leavesOf } from '../../model/rollouts/tree';
 import type { Rollout } from '../../model/rollouts/types';
-import {
-  StepDelay,
-  type RolloutContext,
-  type StepReport,
-} from '../../workloads/RolloutContext';
 import { admit, assertNoConflict, checkOwners, type Admitted } from './admit';
 import { ANNOTATION_REFRESH } from './application';
+import type { ArgoContext } from './ArgoContext';
 import {
   ANNOTATION_CLAIMS,
   conflictsOf,
@@ -24,14 +22,14 @@ import { othersIn } from './whose';
 
 /** Sets the release's values on the Application, has it synced, and waits for that. Safe to repeat. */
 export async function syncApplication(
-  context: RolloutContext,
+  context: ArgoContext,
   stored: SyncStep,
-): Promise<StepReport> {
-  const { rollout, snapshot, services, now } = context;
+): Promise<LeafReport<SyncStep>> {
+  const { rollout, snapshot, destination, now } = context;
   const admitted = await admit(context);
-  const { target, application, fields, claims } = admitted;
+  const { application, fields, claims } = admitted;
   const stage = stageId(rollout);
-  const title = `Application ${target.application}`;
+  const title = `Application ${destination.application}`;
   const request = lastRequest(rollout, admitted, stored);
   // Only once, or two stages that both take over would do so in turns.
   if (request || !rollout.decision?.takeOver)
@@ -45,9 +43,9 @@ export async function syncApplication(
     writtenAt: stored.writtenAt ?? (request && now),
     attributes: {
       ...stored.attributes,
-      'argocd.cluster': target.cluster,
-      'argocd.namespace': target.namespace,
-      'argocd.application': target.application,
+      'argocd.cluster': destination.cluster,
+      'argocd.namespace': destination.namespace,
+      'argocd.application': destination.application,
       'argocd.sync.requests': request?.count ?? 0,
     },
   };
@@ -57,13 +55,13 @@ export async function syncApplication(
     fields,
     request,
     commit: commitOf(rollout),
-    isOthers: othersIn(application, snapshot),
+    isOthers: othersIn(application, snapshot, context.delivered.kinds),
   });
   // The time of a pause does not count.
   const paused = {
     step: { ...step, waitingSince: undefined, reason: context.paused ?? '' },
   };
-  const deadline = since + target.timeoutMs;
+  const deadline = since + destination.timeoutMs;
   const overtaken = () =>
     new StepDelay(`${title} has just changed; looking again`);
   const takenFrom = [
@@ -87,12 +85,16 @@ export async function syncApplication(
         [ANNOTATION_CLAIMS]: JSON.stringify(withClaim(claims, stage, fields)),
       };
       if (
-        !(await services.applications.patch(target, application, annotations))
+        !(await context.applications.patch(
+          destination,
+          application,
+          annotations,
+        ))
       )
         throw overtaken();
     }
     await keepClaims(
-      services.store,
+      context.store,
       application,
       withClaim(claims, stage, fields),
     );
@@ -122,7 +124,7 @@ export async function syncApplication(
     const late =
       verdict.outcome === 'failed'
         ? ''
-        : ` is not synced after ${target.timeoutMs / 1000} s`;
+        : ` is not synced after ${destination.timeoutMs / 1000} s`;
     return {
       step: {
         ...step,
@@ -138,9 +140,13 @@ export async function syncApplication(
       application.metadata.annotations?.[ANNOTATION_REFRESH] !== undefined;
     if (verdict.stale && !asked && !step.refreshed && !context.paused) {
       await context.confirm();
-      step.refreshed = await services.applications.patch(target, application, {
-        [ANNOTATION_REFRESH]: 'normal',
-      });
+      step.refreshed = await context.applications.patch(
+        destination,
+        application,
+        {
+          [ANNOTATION_REFRESH]: 'normal',
+        },
+      );
     }
     return {
       step: { ...step, reason: `${title}: ${verdict.reason}` },
@@ -157,7 +163,7 @@ export async function syncApplication(
   };
   if (!(await requestSync(context, admitted, step.id, next))) throw overtaken();
   await keepClaims(
-    services.store,
+    context.store,
     application,
     withClaim(claims, stage, fields),
   );
@@ -200,11 +206,9 @@ function lastRequest(
     : request;
 }
 
-/** What the git driver put on the branch. A merge makes a commit of its own. */
+/** What the steps before put on the branch. A merge makes a commit of its own. */
 function commitOf({ root, createdAt }: Rollout): SyncQuestion['commit'] {
-  const steps = leavesOf(root).filter(
-    step => step.kind === 'commit' || step.kind === 'merge',
-  );
+  const steps = leavesOf(root).filter(isDelivery);
   const { revision } = steps.findLast(step => step.revision) ?? {};
   return revision ? { revision, notBefore: createdAt } : undefined;
 }

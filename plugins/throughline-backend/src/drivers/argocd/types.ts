@@ -1,19 +1,20 @@
-import type { DeliveryStepBase } from '../../model/rollouts/types';
+import type { DeliveryStep } from '../../model/rollouts/steps';
 import type { SyncRequest } from './claims';
 
-// These are stored as JSON: add only optional fields.
+// The destination and the step are stored as JSON. See database/format.ts before changing them.
 
-export interface ArgoTarget {
+export interface ArgoDestination {
   /** Where the Application lives, which need not be where its workloads run. */
   cluster: string;
   namespace: string;
   application: string;
   timeoutMs: number;
+  /** Another driver has put the release where the Application reads it, so no value is set. */
+  follows: boolean;
 }
 
 /** Sets the release's values on an Application, and has it synced. */
-export interface SyncStep extends DeliveryStepBase {
-  kind: 'sync';
+export interface SyncStep extends DeliveryStep {
   /** Its last. */
   request?: SyncRequest;
   /** It has asked for a new comparison since that request. */

@@ -1,13 +1,11 @@
-import { WORKLOAD_KINDS } from '../../model/objects';
 import type { Snapshot } from '../../model/releases/types';
 import { repositoryOf } from '../../workloads/arrival/images';
+import type { WorkloadKinds } from '../../workloads/kinds/WorkloadKinds';
 import type { Application, Resource } from './application';
 
 type Released = Pick<Snapshot, 'definition' | 'workloads'>;
 
-function isWorkload({ kind }: Resource): boolean {
-  return WORKLOAD_KINDS.some(known => known === kind);
-}
+type Kinds = Pick<WorkloadKinds, 'find'>;
 
 /** By what the Application itself tells: newer versions of Argo CD list each synced object's images. */
 export function runsWorkload(
@@ -15,6 +13,7 @@ export function runsWorkload(
   resource: Resource,
   { definition, workloads }: Released,
   workload: string,
+  kinds: Kinds,
 ): boolean {
   const { kind, name } = resource;
   const { object } =
@@ -26,7 +25,7 @@ export function runsWorkload(
     )?.images;
   const { image = '' } = workloads.find(own => own.name === workload) ?? {};
   return (
-    isWorkload(resource) &&
+    kinds.find(kind) !== undefined &&
     (images?.length
       ? images.some(other => repositoryOf(other) === repositoryOf(image))
       : `-${name}`.endsWith(`-${workload}`))
@@ -37,10 +36,11 @@ export function runsWorkload(
 export function othersIn(
   application: Application,
   released: Released,
+  kinds: Kinds,
 ): (resource: Resource) => boolean {
   const all = application.status?.resources ?? [];
   const runs = (resource: Resource, workload: string) =>
-    runsWorkload(application, resource, released, workload);
+    runsWorkload(application, resource, released, workload, kinds);
   const known =
     released.workloads.length > 0 &&
     released.workloads.every(({ name }) =>
@@ -48,6 +48,6 @@ export function othersIn(
     );
   return resource =>
     known &&
-    isWorkload(resource) &&
+    kinds.find(resource.kind) !== undefined &&
     !released.workloads.some(({ name }) => runs(resource, name));
 }

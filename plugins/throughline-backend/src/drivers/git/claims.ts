@@ -1,12 +1,15 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import type { Assignment } from '@throughline/backstage-plugin-spec';
 import type { Store } from '../../database/Store';
 import { repoKey } from '../../gitHosts/repoKey';
 import { stageId } from '../../model/consent';
+import { placeOfValue } from '../../model/releases/assignments';
 import type { Rollout } from '../../model/rollouts/types';
+import type { ValueClaim } from '../../model/stages';
 import { digest } from '../../runtime/digest';
-import { StepFailure } from '../../workloads/RolloutContext';
-import { fileFor, keyInFile } from './files/setVersions';
-import type { FileClaim, GitTarget } from './types';
+import { fileFor } from './files/setVersions';
+import { gitOf } from './stored';
+import type { GitDestination } from './types';
 
 type Claimant = Pick<Rollout, 'id' | 'app' | 'stage' | 'target' | 'decision'>;
 
@@ -21,7 +24,7 @@ export async function assertKeysFree(
   rollout: Claimant,
   assignments: Assignment[],
 ): Promise<void> {
-  for (const file of filesOf(rollout.target.git))
+  for (const file of filesOf(gitOf(rollout.target)))
     await claimsAfter(store, rollout, file, assignments);
 }
 
@@ -32,10 +35,10 @@ export function claimKeys(
   assignments: Assignment[],
 ): Promise<void> {
   return outer.transaction(async store => {
-    for (const file of filesOf(rollout.target.git)) {
-      await store.gitClaims.lock(file.id);
+    for (const file of filesOf(gitOf(rollout.target))) {
+      await store.valueClaims.lock(file.id);
       const claims = await claimsAfter(store, rollout, file, assignments);
-      await store.gitClaims.put(file.id, claims);
+      await store.valueClaims.put(file.id, claims);
     }
   });
 }
@@ -45,17 +48,17 @@ async function claimsAfter(
   { id, app, stage, target, decision }: Claimant,
   file: EditedFile,
   assignments: Assignment[],
-): Promise<FileClaim[]> {
+): Promise<ValueClaim[]> {
   const wanted = Object.fromEntries(
     assignments
-      .filter(one => fileFor(one, target.git?.edit ?? {}) === file.path)
-      .map(one => [keyInFile(one), one.value]),
+      .filter(one => fileFor(one, gitOf(target)?.edit ?? {}) === file.path)
+      .map(one => [placeOfValue(one), one.value]),
   );
-  const claims = await store.gitClaims.of(file.id);
+  const claims = await store.valueClaims.of(file.id);
   const own = claims.find(one => one.app === app && one.stage === stage);
 
   const conflicts: string[] = [];
-  const others: FileClaim[] = [];
+  const others: ValueClaim[] = [];
   for (const other of claims.filter(one => one !== own)) {
     const values = { ...other.values };
     const contested = Object.keys(wanted).filter(
@@ -83,17 +86,17 @@ async function claimsAfter(
 /** A claim lapses once its stage is decommissioned, or rolls out to another place. */
 async function stillEdits(
   store: Store,
-  claim: FileClaim,
+  claim: ValueClaim,
   file: EditedFile,
 ): Promise<boolean> {
   const record = await store.stages.find(claim);
   if (!record || record.removal !== undefined) return false;
   const { target } = await store.rollouts.get(claim.app, record.rolloutId);
-  return filesOf(target.git).some(({ id }) => id === file.id);
+  return filesOf(gitOf(target)).some(({ id }) => id === file.id);
 }
 
 /** In one order for all stages, so that their locks cannot cross. */
-function filesOf(git: GitTarget | undefined): EditedFile[] {
+function filesOf(git: GitDestination | undefined): EditedFile[] {
   if (!git) return [];
   return [...new Set(Object.values(git.edit ?? {}))]
     .filter(Boolean)

@@ -1,11 +1,6 @@
 import { assignmentsOf } from '@throughline/backstage-plugin-spec';
 import { askHost } from '../../gitHosts/askHost';
-import type { Rollout } from '../../model/rollouts/types';
-import {
-  StepFailure,
-  type RolloutContext,
-  type StepReport,
-} from '../../workloads/RolloutContext';
+import type { LeafReport } from '../../model/rollouts/steps';
 import { stampsOf } from '../../workloads/writing/stamps';
 import { claimKeys } from './claims';
 import { commitMessage, trailerOf } from './commitMessage';
@@ -13,36 +8,34 @@ import { confirmWanted } from './confirmWanted';
 import { setVersions } from './files/setVersions';
 import type { Change, Tree } from './files/types';
 import { writeRendered } from './files/writeRendered';
+import type { GitContext } from './GitContext';
 import { branchOf } from './names';
 import { publish } from './publish';
-import type { CommitStep, GitTarget } from './types';
-
-export function gitOf({ target }: Rollout): GitTarget {
-  if (!target.git) throw new StepFailure('the rollout stored no Git settings');
-  return target.git;
-}
+import type { CommitStep } from './types';
 
 /** Puts the release on the stage's branch or, for a pull request, on a branch of the rollout's own. Safe to repeat. */
 export function commitRelease(
-  context: RolloutContext,
+  context: GitContext,
   step: CommitStep,
-): StepReport {
-  const { rollout, services, now } = context;
-  if (context.paused) return { step: { ...step, reason: context.paused } };
-  const target = gitOf(rollout);
-  const repo = services.gitHosts.repo(target.repo);
-  const head = target.pullRequest ? branchOf(rollout) : undefined;
-  const branch = head ?? target.branch;
+): LeafReport<CommitStep> {
+  const { rollout, destination, gitHosts, checkouts, now } = context;
+  const repo = gitHosts.repo(destination.repo);
+  const head = destination.pullRequest ? branchOf(rollout) : undefined;
+  const branch = head ?? destination.branch;
   const work = () =>
-    services.checkouts.inTurn(target.repo, branch, async () => {
+    checkouts.inTurn(destination.repo, branch, async () => {
       await confirmWanted(context);
-      return services.checkouts.use(repo, checkout =>
+      return checkouts.use(repo, checkout =>
         publish(checkout, {
-          target,
+          destination,
           head,
-          change: tree => changeOf(context, target, tree),
+          change: tree => changeOf(context, tree),
           message: changes =>
-            commitMessage(rollout, { ...target, spanId: step.id, changes }),
+            commitMessage(rollout, {
+              ...destination,
+              spanId: step.id,
+              changes,
+            }),
           trailer: trailerOf(rollout),
           confirm: () => confirmWanted(context),
         }),
@@ -56,7 +49,7 @@ export function commitRelease(
   if (!asked.answered) return { step: asked.step, wakeAt: asked.wakeAt };
 
   const { outcome, commit, changes } = asked.value;
-  const on = outcome === 'unchanged' ? target.branch : branch;
+  const on = outcome === 'unchanged' ? destination.branch : branch;
   return {
     step: {
       ...asked.step,
@@ -80,18 +73,17 @@ export function commitRelease(
 }
 
 async function changeOf(
-  { rollout, snapshot, services }: RolloutContext,
-  target: GitTarget,
+  { rollout, snapshot, destination, store }: GitContext,
   tree: Tree,
 ): Promise<Change> {
-  if (target.edit) {
+  if (destination.edit) {
     const assignments = assignmentsOf(snapshot);
-    const change = await setVersions(tree, target.edit, assignments);
+    const change = await setVersions(tree, destination.edit, assignments);
     // After the head was read: if a stage takes over and pushes first, this push loses, and the claim is judged again.
-    await claimKeys(services.store, rollout, assignments);
+    await claimKeys(store, rollout, assignments);
     return change;
   }
-  return writeRendered(tree, target, {
+  return writeRendered(tree, destination, {
     app: rollout.app,
     stage: rollout.stage,
     workloads: (rollout.plan?.workloads ?? []).map(({ name, objects }) => ({

@@ -2,7 +2,7 @@ import { defaultScmResolveUrl } from '@backstage/integration';
 import { repoKey } from '../../gitHosts/repoKey';
 import type { AppEntity } from '../../model/apps';
 import { resolveSource, type SourcePlace } from '../../sources/resolveSource';
-import type { GitTarget } from './types';
+import type { GitDestination } from './types';
 
 type Located = Pick<AppEntity, 'source' | 'location'>;
 
@@ -12,18 +12,18 @@ const REF_AND_PATH =
 
 /** Why writing there would change the app's own source, so that each rollout would cut a release. */
 export function explainOverlap(
-  target: GitTarget,
+  destination: GitDestination,
   entity: Located,
 ): string | undefined {
-  const source = sourceIn(target, entity);
+  const source = sourceIn(destination, entity);
   if (
     !source ||
-    (source.at && !`${source.at}/`.startsWith(`${target.branch}/`))
+    (source.at && !`${source.at}/`.startsWith(`${destination.branch}/`))
   )
     return undefined;
-  const folder = source.at?.slice(target.branch.length + 1) ?? '';
+  const folder = source.at?.slice(destination.branch.length + 1) ?? '';
   const prefix = folder && `${folder}/`;
-  const { path, file, edit } = target;
+  const { path, file, edit } = destination;
   const read = source.files?.map(name => prefix + name);
   const isRead = (written: string) => {
     if (read) return read.includes(written);
@@ -37,13 +37,13 @@ export function explainOverlap(
       : [file, ...Object.values(edit ?? {})].find(one => one && isRead(one));
   return (
     clash &&
-    `the stage writes ${clash} in ${target.repo}, where the app's own source is (${folder || 'the root'}), so its commits would change that source. Move one of the two`
+    `the stage writes ${clash} in ${destination.repo}, where the app's own source is (${folder || 'the root'}), so its commits would change that source. Move one of the two`
   );
 }
 
-/** Undefined unless the app's source is in the target's repo. `at` is its ref and folder, if its URL has them. */
+/** Undefined unless the app's source is in the destination's repo. `at` is its ref and folder, if its URL has them. */
 export function sourceIn(
-  { repo }: Pick<GitTarget, 'repo'>,
+  { repo }: Pick<GitDestination, 'repo'>,
   entity: Located,
 ): { at?: string; files?: string[] } | undefined {
   let place: SourcePlace;

@@ -3,28 +3,25 @@ import { askHost } from '../../gitHosts/askHost';
 import { awaitMerge } from '../../gitHosts/awaitMerge';
 import type { PullRequest } from '../../gitHosts/HostedRepo';
 import { literal, pullRequestBody } from '../../gitHosts/markdown';
-import { leavesOf } from '../../model/rollouts/tree';
-import type {
-  RolloutContext,
-  StepReport,
-} from '../../workloads/RolloutContext';
+import type { LeafReport } from '../../model/rollouts/steps';
 import { assertKeysFree } from './claims';
 import { titleOf } from './commitMessage';
-import { gitOf } from './commitRelease';
 import { confirmWanted } from './confirmWanted';
+import type { GitContext } from './GitContext';
 import { branchOf } from './names';
+import { commitStepOf } from './stored';
 import type { MergeStep } from './types';
 
 const CHANGES_LISTED = 100;
 
 /** Opens the pull request for the rollout's branch, and waits until someone merges it. Safe to repeat. */
 export async function mergeRelease(
-  context: RolloutContext,
+  context: GitContext,
   step: MergeStep,
-): Promise<StepReport> {
+): Promise<LeafReport<MergeStep>> {
   const { rollout, now } = context;
-  const { repo, branch } = gitOf(rollout);
-  const commit = leavesOf(rollout.root).find(one => one.kind === 'commit');
+  const { repo, branch } = context.destination;
+  const commit = commitStepOf(rollout.root);
   const done = { state: 'Succeeded', finishedAt: now, writtenAt: now } as const;
   if (commit?.revision) {
     const reason = 'none is needed, since nothing changes';
@@ -58,7 +55,7 @@ export async function mergeRelease(
   if (!merged) {
     // Failing closes the pull request, which would otherwise be merged over the stage that has taken its keys.
     await assertKeysFree(
-      context.services.store,
+      context.store,
       rollout,
       assignmentsOf(context.snapshot),
     );
@@ -82,15 +79,15 @@ export async function mergeRelease(
 }
 
 function adoptOrOpen(
-  context: RolloutContext,
+  context: GitContext,
   changes: string[],
 ): Promise<PullRequest> {
-  const { rollout, snapshot, services } = context;
-  const { repo: url, branch: base } = gitOf(rollout);
-  const repo = services.gitHosts.repo(url);
+  const { rollout, snapshot, gitHosts, checkouts, links } = context;
+  const { repo: url, branch: base } = context.destination;
+  const repo = gitHosts.repo(url);
   const head = branchOf(rollout);
   const more = changes.length - CHANGES_LISTED;
-  const body = pullRequestBody(rollout, services, [
+  const body = pullRequestBody(rollout, links, [
     `Merging this deploys release ${rollout.release} of ${literal(rollout.app)} to ${literal(rollout.stage)}. Closing it fails the rollout.`,
     snapshot.workloads
       .map(({ name, image }) => `- ${literal(name)} runs ${literal(image)}`)
@@ -102,8 +99,8 @@ function adoptOrOpen(
     ].join('\n'),
     'Where it comes from:',
   ]);
-  // In turn with its withdrawal, which would miss a pull request that is still being opened.
-  return services.checkouts.inTurn(url, head, async () => {
+  // In turn with its clean-up, which would miss a pull request that is still being opened.
+  return checkouts.inTurn(url, head, async () => {
     const own = (await repo.findPullRequests({ head, base })).at(0);
     if (own) return own;
     await confirmWanted(context);

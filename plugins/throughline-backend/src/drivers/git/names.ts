@@ -1,5 +1,5 @@
 import type { RolloutSummary } from '../../model/rollouts/types';
-import type { GitTarget } from './types';
+import type { GitDestination } from './types';
 
 export function explainInvalidPath(path: string): string | undefined {
   const parts = path.split('/');
@@ -43,7 +43,10 @@ export function branchOf({
 }
 
 /** Whether a stage with this target may write the file. */
-export function writes({ path, file, edit }: GitTarget, to: string): boolean {
+export function writes(
+  { path, file, edit }: GitDestination,
+  to: string,
+): boolean {
   return (
     (path !== undefined && to.startsWith(`${path}/`)) ||
     [file, ...Object.values(edit ?? {})].includes(to) ||

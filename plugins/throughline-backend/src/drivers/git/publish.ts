@@ -1,13 +1,13 @@
-import { StepDelay, StepFailure } from '../../workloads/RolloutContext';
+import { StepDelay, StepFailure } from '@throughline/backstage-plugin-node';
 import type { Change, Tree } from './files/types';
 import type { Checkout } from './remote/Checkout';
-import type { GitTarget } from './types';
+import type { GitDestination } from './types';
 
 const PUSHES_BEFORE_BACKOFF = 5;
 const COMMITS_SEARCHED = 50;
 
 export interface Publication {
-  target: Pick<GitTarget, 'repo' | 'branch' | 'author'>;
+  destination: Pick<GitDestination, 'repo' | 'branch' | 'author'>;
   /** The branch to create for a pull request. Without it, the commit goes on the base branch. */
   head?: string;
   change(tree: Tree): Promise<Change>;
@@ -33,8 +33,8 @@ export async function publish(
   checkout: Checkout,
   publication: Publication,
 ): Promise<Published> {
-  const { target, head, confirm } = publication;
-  const { branch, author } = target;
+  const { destination, head, confirm } = publication;
+  const { branch, author } = destination;
   const { objects } = checkout;
   let said = '';
   for (let pushes = 0; pushes < PUSHES_BEFORE_BACKOFF; pushes++) {
@@ -65,7 +65,7 @@ export async function publish(
       (await checkout.headOf(to)) !== expected;
     if (!lostRace)
       throw new StepFailure(
-        `${target.repo} refused the push to ${to}: ${said}. ${
+        `${destination.repo} refused the push to ${to}: ${said}. ${
           head
             ? 'Let Throughline create branches under throughline/'
             : 'If the branch is protected, set "pullRequest: true" in the stage\'s git settings'
@@ -73,15 +73,15 @@ export async function publish(
       );
   }
   throw new StepDelay(
-    `waiting for a turn at ${branch} of ${target.repo}, to which others keep pushing: ${said}`,
+    `waiting for a turn at ${branch} of ${destination.repo}, to which others keep pushing: ${said}`,
   );
 }
 
 /** The process may have died between its push and storing that. */
 async function findOwn(
   checkout: Checkout,
-  { target, trailer }: Publication,
+  { destination, trailer }: Publication,
 ): Promise<string | undefined> {
-  const head = await checkout.fetchBranch(target.branch, COMMITS_SEARCHED);
+  const head = await checkout.fetchBranch(destination.branch, COMMITS_SEARCHED);
   return checkout.findCommit(head, trailer);
 }

@@ -1,10 +1,10 @@
 import { explainOverlap } from './explainOverlap';
-import { gitTargetOf } from './gitTargetOf';
+import { gitDestinationOf } from './gitDestinationOf';
 import { gitSettings } from './settings';
 
 const repo = 'https://git.example.com/acme/shop';
 const target = (settings: object) =>
-  gitTargetOf(gitSettings.parse({ repo, ...settings }), {
+  gitDestinationOf(gitSettings.parse({ repo, ...settings }), {
     app: 'shop',
     stage: 'dev',
   });

@@ -1,67 +1,60 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import { assignmentsOf } from '@throughline/backstage-plugin-spec';
-import { rehearseDelivery } from '../../engine/releases/rehearseDelivery';
+import type { SurveyContext } from '../../engine/registries/types';
+import { rehearseSpecs } from '../../engine/releases/rehearseSpecs';
+import type { Survey } from '../../model/drivers';
 import { Outage } from '../../model/errors/Outage';
-import type { Survey } from '../../model/rollouts/planRollout';
 import {
   explainNotArrived,
   findRunners,
 } from '../../workloads/arrival/findRunners';
-import {
-  StepFailure,
-  type RolloutContext,
-} from '../../workloads/RolloutContext';
-import { followedWorkloads } from '../../workloads/watching/followedWorkloads';
-import { surveyRendered } from '../apply/applyDriver';
 import { assertKeysFree } from './claims';
-import { gitOf } from './commitRelease';
+import type { GitContext } from './GitContext';
+import { rehearseEdits } from './rehearseEdits';
 
 /** Compares the release with the cluster. It asks nothing of the Git host, which may be slow. */
-export async function surveyGit(context: RolloutContext): Promise<Survey> {
-  const { rollout, snapshot, services } = context;
-  const target = gitOf(rollout);
+export async function surveyGit(
+  context: GitContext & SurveyContext,
+): Promise<Survey> {
+  const { rollout, snapshot, destination, store, gitHosts, delivered } =
+    context;
+  const { edit } = destination;
   // These throw before a migration has run: the stage's settings may be newer than the release.
-  const misfit = rehearseDelivery(
-    { name: rollout.stage, driver: 'git', git: target },
-    snapshot,
-  ).at(0);
+  const [misfit] = edit
+    ? rehearseEdits(rollout.stage, edit, snapshot)
+    : rehearseSpecs(rollout.stage, snapshot);
   if (misfit) throw new StepFailure(`${misfit.message} ${misfit.fix}`);
-  services.gitHosts.repo(target.repo);
-  if (!target.edit) return surveyRendered(context);
+  gitHosts.repo(destination.repo);
+  if (!edit) return context.surveyRendered();
 
   const assignments = assignmentsOf(snapshot);
-  await assertKeysFree(services.store, rollout, assignments);
+  await assertKeysFree(store, rollout, assignments);
   const { cluster, namespace } = rollout.target;
-  services.observer.delivered.follow(rollout, 'survey', {
+  delivered.follow(rollout, 'survey', {
     cluster,
     namespace,
     concerns: () => false,
     wake: context.wake,
   });
   // What cannot be seen counts as changed, and only runs its checks again.
-  const running = await followedWorkloads(
-    context.services.observer.delivered,
-    context.rollout.target,
-  ).catch(error => {
+  const running = await delivered.workloadsIn(rollout.target).catch(error => {
     if (error instanceof Outage) return [];
     throw error;
   });
-  return {
-    workloads: snapshot.workloads.map(({ name, image }) => ({
-      name,
-      objects: [],
-      certificates: [],
-      // An artifact, such as the chart, may change any workload.
-      intent: [
-        image,
-        assignments.filter(
-          ({ of }) => of.kind === 'artifact' || of.name === name,
-        ),
-      ],
-      live: !explainNotArrived(
-        findRunners(running, snapshot, name),
-        snapshot,
-        name,
+  return snapshot.workloads.map(({ name, image }) => ({
+    name,
+
+    // An artifact, such as the chart, may change any workload.
+    intent: [
+      image,
+      assignments.filter(
+        ({ of }) => of.kind === 'artifact' || of.name === name,
       ),
-    })),
-  };
+    ],
+    live: !explainNotArrived(
+      findRunners(running, snapshot, name),
+      snapshot,
+      name,
+    ),
+  }));
 }

@@ -1,10 +1,11 @@
-import type { HostPacing } from '../../gitHosts/askHost';
-import type { DeliveryStepBase, StageKey } from '../../model/rollouts/types';
+import type { HostPacing, PacedStep } from '../../gitHosts/askHost';
+import type { DeliveryStep } from '../../model/rollouts/steps';
+import type { CleanUp } from '../../model/stages';
 
-// These are stored as JSON: add only optional fields.
+// These are stored as JSON. See database/format.ts before changing them.
 
 /** It has `path`, `file` or both, for rendered objects; or else `edit`. Paths start at the repo's root. */
-export interface GitTarget {
+export interface GitDestination {
   repo: string;
   branch: string;
   /** A Kustomize folder. */
@@ -26,34 +27,20 @@ export interface EditedFiles {
   chart?: string;
 }
 
-/** What one stage holds in one edited file. */
-export interface FileClaim extends StageKey {
-  /** The one that last claimed. */
-  rollout: string;
-  /** By `keyInFile`. */
-  values: Record<string, string>;
-}
-
-export interface CommitStep extends DeliveryStepBase {
-  kind: 'commit';
-  /** A commit of the base branch that holds the release. */
-  revision?: string;
+export interface CommitStep extends DeliveryStep, PacedStep {
   /** The commit that waits on the rollout's own branch, for a pull request. */
   proposed?: string;
   /** What the commit changes, a line each. */
   changes?: string[];
 }
 
-export interface MergeStep extends DeliveryStepBase {
-  kind: 'merge';
-  /** A commit of the base branch that holds the release. */
-  revision?: string;
+export interface MergeStep extends DeliveryStep, PacedStep {
   /** The pull request's. */
   number?: number;
 }
 
 /** An ended rollout's branch, and with it any pull request, that is still to be taken away. */
-export interface Withdrawal {
+export interface LeftBranch extends CleanUp {
   repo: string;
   head: string;
   base: string;

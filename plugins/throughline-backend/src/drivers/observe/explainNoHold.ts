@@ -1,19 +1,20 @@
 import { LABEL_GATE } from '@throughline/backstage-plugin-common';
+import type { Planned } from '../../engine/registries/types';
 import type { ApiClient } from '../../kubernetes/ApiClient';
 import { hasCode } from '../../model/errors/KubernetesError';
 import { isBeforeDeploy } from '../../model/rollouts/checkLists';
-import { observeStepsOf } from '../../model/rollouts/subjects';
+import { observedStepsOf } from '../../model/rollouts/subjects';
 import { isCheck, leavesOf } from '../../model/rollouts/tree';
-import type { GroupStep, Plan } from '../../model/rollouts/types';
+import type { Place } from '../../model/rollouts/types';
 import { wasCleared } from '../../workloads/gate/decideGate';
 import { GATE_OBJECT } from '../../workloads/gate/GatedNamespace';
-import type { RolloutContext } from '../../workloads/RolloutContext';
+import type { ObserveServices } from './observeWorkload';
 
 /** Warnings for a discovered rollout whose pre-checks will run while its new pods already may. */
 export async function explainNoHold(
-  { rollout: { target }, services }: RolloutContext,
-  plan: Plan,
-  root: GroupStep,
+  services: Pick<ObserveServices, 'gate' | 'clusters'>,
+  target: Place,
+  { plan, root }: Planned,
 ): Promise<string[]> {
   const checks = leavesOf(root).filter(
     step =>
@@ -34,7 +35,7 @@ export async function explainNoHold(
       `${couldNot}: cluster ${target.cluster} lacks the admission policy ${GATE_OBJECT}. Ask the operator to install it`,
     ];
 
-  const unheld = observeStepsOf({ root })
+  const unheld = observedStepsOf({ root })
     .filter(({ workload }) =>
       checks.some(check => (check.workload ?? workload) === workload),
     )

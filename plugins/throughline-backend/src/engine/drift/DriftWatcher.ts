@@ -1,9 +1,9 @@
 import { logRetry } from '../../model/errors/logRetry';
-import type { StageKey } from '../../model/rollouts/types';
+import type { StageKey } from '../../model/stages';
 import { WorkQueue, type WorkResult } from '../../runtime/WorkQueue';
-import type { EngineServices } from '../loop/HeldStage';
+import type { EngineServices } from '../EngineServices';
 import { findDrift } from './findDrift';
-import { strayJobs, strayObjects } from './strays';
+import { strayObjects } from './strays';
 
 type Check = StageKey & { cluster?: string };
 
@@ -51,7 +51,7 @@ export class DriftWatcher {
     const found = [
       ...(await findDrift(this.services, record, current)),
       ...(await strayObjects(this.services, record, current)),
-      ...strayJobs(this.services, record, current),
+      ...this.services.registries.straysOf(record, current),
     ];
     if (found.length === 0) return {};
     const stage = await store.stages.interrupt(key);

@@ -1,5 +1,6 @@
 import { toKind } from '../../model/objects';
-import type { Rollout, StageRecord } from '../../model/rollouts/types';
+import type { Rollout } from '../../model/rollouts/types';
+import type { StageRecord } from '../../model/stages';
 import { driftOf } from '../../workloads/writing/differences';
 import {
   intentsOf,
@@ -7,7 +8,7 @@ import {
   stampsOf,
   type Intent,
 } from '../../workloads/writing/stamps';
-import type { EngineServices } from '../loop/HeldStage';
+import type { EngineServices } from '../EngineServices';
 import { readPause } from '../stages/pause';
 
 export interface Drift {
@@ -24,7 +25,7 @@ export interface Drift {
  * Only workloads that passed count: after a failed rollout, whoever undoes it by hand must not be undone.
  */
 export async function findDrift(
-  services: EngineServices,
+  services: Pick<EngineServices, 'store' | 'clusters' | 'clock'>,
   record: StageRecord,
   current: Rollout,
 ): Promise<Drift[]> {
@@ -35,7 +36,7 @@ export async function findDrift(
       id === current.id ? current : await store.rollouts.get(record.app, id);
     // What another driver deploys, or has taken over, is not Throughline's to repair.
     const applies = [rollout, current].every(
-      ({ target }) => target.driver === 'apply',
+      ({ target }) => target.traits.ownsObjects,
     );
     if (!applies || !clusters.has(rollout.target.cluster)) continue;
     const namespace = clusters.namespace(rollout.target);

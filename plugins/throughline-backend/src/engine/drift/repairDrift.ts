@@ -1,14 +1,15 @@
 import type { StageEvent } from '../../database/EventTable';
 import { classify } from '../../model/errors/classify';
 import { Outage } from '../../model/errors/Outage';
-import type { Rollout, StageMemory } from '../../model/rollouts/types';
+import type { Rollout } from '../../model/rollouts/types';
+import type { StageMemory } from '../../model/stages';
 import { applicationExists } from '../../workloads/applicationExists';
 import {
   beyond,
   describeDisplaced,
+  displacementEvent,
   type Displaced,
 } from '../../workloads/writing/displaced';
-import { recordDisplaced } from '../../workloads/writing/recordDisplaced';
 import { stampsOf } from '../../workloads/writing/stamps';
 import { writeObject } from '../../workloads/writing/writeObjects';
 import type { HeldStage, TurnResult } from '../loop/HeldStage';
@@ -145,10 +146,10 @@ async function repair(
   ).catch(async error => {
     // They are ours by now, so the next try removes them without a word.
     if (displaced.length > 0)
-      await recordDisplaced(
-        { rollout, services: stage.services },
-        intent.object,
-        displaced,
+      await addEvent(
+        stage,
+        displacementEvent(rollout.release, intent.object, displaced),
+        1,
       );
     throw error;
   });

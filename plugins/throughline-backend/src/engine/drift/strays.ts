@@ -1,74 +1,27 @@
-import {
-  ANNOTATION_ROLLOUT,
-  isFinished,
-  LABEL_TASK,
-} from '@throughline/backstage-plugin-common';
-import { hasEnded } from '../../checks/task/judgeJob';
 import { FIELD_MANAGER } from '../../kubernetes/Namespace';
 import { classify } from '../../model/errors/classify';
 import { Outage } from '../../model/errors/Outage';
-import type { Job } from '../../model/objects';
 import { without } from '../../model/rollouts/memory';
-import type {
-  JobCleanup,
-  ObjectRef,
-  Rollout,
-  StageRecord,
-} from '../../model/rollouts/types';
+import type { ObjectRef, Rollout } from '../../model/rollouts/types';
+import type { StageRecord } from '../../model/stages';
 import { isOwnedBy } from '../../workloads/writing/ownership';
 import { removeObject } from '../../workloads/writing/writeObjects';
-import type { HeldStage, EngineServices } from '../loop/HeldStage';
+import type { EngineServices } from '../EngineServices';
+import type { HeldStage } from '../loop/HeldStage';
 import { readPause } from '../stages/pause';
 
 // A create has no version to conflict on, so one from a replica that was frozen can land after its rollout has ended.
 
-/** The stage's Jobs that run although no rollout waits for them. */
-export function strayJobs(
-  { clusters }: EngineServices,
-  { app, stage, memory }: StageRecord,
-  current: Rollout,
-): JobCleanup[] {
-  const { cluster, namespace } = current.target;
-  if (!clusters.has(cluster)) return [];
-  const jobs = (clusters
-    .open(cluster)
-    .cacheIfWatched('Job', namespace)
-    ?.ofStage(namespace, app, stage) ?? []) as Job[];
-  return jobs
-    .filter(job => {
-      const { name, labels, annotations, deletionTimestamp } = job.metadata;
-      const isAwaited =
-        annotations?.[ANNOTATION_ROLLOUT] === current.id &&
-        !isFinished(current.state);
-      const isSettled =
-        hasEnded(job) ||
-        deletionTimestamp ||
-        job.spec?.ttlSecondsAfterFinished !== undefined;
-      return (
-        labels?.[LABEL_TASK] &&
-        !isAwaited &&
-        !isSettled &&
-        !memory.jobs.some(known => known.name === name)
-      );
-    })
-    .map(({ metadata: { name } }) => ({
-      action: 'stop',
-      cluster,
-      namespace,
-      name,
-    }));
-}
-
 /** The objects that were pruned, and are back with the stage's labels. It reads only the watches. */
 export async function strayObjects(
-  { clusters }: EngineServices,
+  { clusters }: Pick<EngineServices, 'clusters'>,
   record: StageRecord,
   current: Rollout,
 ): Promise<ObjectRef[]> {
-  const { pruned = [], inventory } = record.memory;
-  const { driver, cluster, namespace } = current.target;
+  const { pruned, inventory } = record.memory;
+  const { traits, cluster, namespace } = current.target;
   const strays: ObjectRef[] = [];
-  if (driver !== 'apply' || !clusters.has(cluster)) return strays;
+  if (!traits.ownsObjects || !clusters.has(cluster)) return strays;
   for (const ref of without(pruned, inventory)) {
     if (ref.cluster !== cluster || ref.namespace !== namespace) continue;
     // A kind that cannot be watched any longer must not stop the repair of the others.
@@ -143,7 +96,7 @@ export async function pruneStrays(
   const { memory } = stage.record;
   if (left.length > 0)
     await stage.save({
-      memory: { ...memory, pruned: without(memory.pruned ?? [], left) },
+      memory: { ...memory, pruned: without(memory.pruned, left) },
     });
   return mustRetry;
 }

@@ -3,10 +3,10 @@ import {
   isOpenedHost,
   matchesPattern,
 } from '@throughline/backstage-plugin-spec';
-import type { Stage } from '../../config/Pipelines';
 import { PLACEHOLDER } from '../../config/template';
 import { isWildcard } from '../../model/hosts/overlap';
 import type { Claimant } from '../../model/hosts/types';
+import type { Stage } from '../../model/pipelines';
 
 /**
  * The default hosts of every app and stage, also of those that are yet to come, with `*` for a name.

@@ -1,7 +1,7 @@
 import type { Pipelines } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
-import type { StageKey } from '../../model/rollouts/types';
+import type { StageKey } from '../../model/stages';
 import { usesIn } from './wantedHostsOf';
 
 /** For a stage whose rollout was refused a host or its namespace. It keeps what it serves, and a retry claims the rest. */

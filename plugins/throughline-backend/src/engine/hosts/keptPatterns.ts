@@ -1,5 +1,4 @@
-import type { Pipelines, Stage } from '../../config/Pipelines';
-import { onlySetsValues } from '../releases/rehearseDelivery';
+import type { Pipelines } from '../../config/Pipelines';
 import { keptPatternsOf } from './defaultHosts';
 
 const known = new WeakMap<Pipelines, string[]>();
@@ -8,11 +7,9 @@ const known = new WeakMap<Pipelines, string[]>();
 export function keptPatterns(pipelines: Pipelines): string[] {
   const patterns =
     known.get(pipelines) ??
-    keptPatternsOf(pipelines.allStages().filter(rendersSpecs));
+    keptPatternsOf(
+      pipelines.allStages().filter(({ traits }) => traits.rendersSpecs),
+    );
   known.set(pipelines, patterns);
   return patterns;
-}
-
-export function rendersSpecs(stage: Stage): boolean {
-  return stage.driver !== 'observe' && !onlySetsValues(stage);
 }

@@ -1,8 +1,9 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
-import type { Pipelines, Stage } from '../../config/Pipelines';
+import type { Pipelines } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
 import type { HostUse, WantedHosts } from '../../model/hosts/types';
+import type { Stage } from '../../model/pipelines';
 import type { Snapshot } from '../../model/releases/types';
 import { asSentence } from '../../runtime/asSentence';
 import { messageOf } from '../../runtime/messageOf';

@@ -1,10 +1,8 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import { resolvePlatform } from '@throughline/backstage-plugin-spec';
 import { spec, stage, TestApp } from '../../__testUtils__/TestApp';
 import type { HostClaim } from '../../model/hosts/types';
-import {
-  StepFailure,
-  type RolloutContext,
-} from '../../workloads/RolloutContext';
+import type { RolloutContext } from '../../workloads/RolloutContext';
 import { makePlan } from '../loop/makePlan';
 import { reject } from '../promotion/verdicts';
 import { claimHosts } from './claimHosts';

@@ -1,19 +1,17 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import type { Manifest } from '@throughline/backstage-plugin-spec';
 import pLimit from 'p-limit';
 import type { Store } from '../../database/Store';
 import type { Cluster } from '../../kubernetes/Cluster';
 import { unlessMissing } from '../../model/errors/KubernetesError';
+import { Overtaken } from '../../model/errors/Overtaken';
 import { indexByHost } from '../../model/hosts/overlap';
 import type { Claimant, Holder, HostUse } from '../../model/hosts/types';
 import { usesOf } from '../../model/hosts/usesOf';
 import { pathOf, type LiveObject } from '../../model/objects';
 import type { Rollout } from '../../model/rollouts/types';
-import {
-  Overtaken,
-  StepFailure,
-  type RolloutContext,
-} from '../../workloads/RolloutContext';
-import type { RolloutChange } from '../loop/recordChange';
+import type { RolloutChange } from '../../model/tracing/spans';
+import type { EngineServices } from '../EngineServices';
 import { claimHosts, freeOtherHosts } from './claimHosts';
 import { dropReservation } from './dropReservations';
 import { explainTaken } from './explainTaken';
@@ -24,13 +22,13 @@ const PARALLEL_READS = 8;
 
 /** Claims the hosts of a rollout's objects for its stage. Throws if one is someone else's. Safe to repeat. */
 export async function takeHosts(
-  context: RolloutContext,
+  services: Pick<EngineServices, 'store' | 'clusters' | 'pipelines'>,
+  rollout: Rollout,
   objects: Manifest[],
 ): Promise<void> {
-  const { rollout, services } = context;
   const wanted = usesOf(objects);
   if (wanted.length === 0) return;
-  const holders = await assertNotServed(context, wanted);
+  const holders = await assertNotServed(services, rollout, wanted);
   const refusal = await claimHosts(
     services.store,
     claimantOf(rollout),
@@ -50,7 +48,8 @@ export async function takeHosts(
 
 /** Throws if someone else's Ingress in the stage's cluster serves one of the hosts. Gives all that serve them. */
 export async function assertNotServed(
-  { rollout, services }: RolloutContext,
+  services: Pick<EngineServices, 'store' | 'clusters'>,
+  rollout: Rollout,
   wanted: HostUse[],
 ): Promise<Holder[]> {
   if (wanted.length === 0) return [];

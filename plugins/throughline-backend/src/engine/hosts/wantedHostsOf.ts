@@ -2,15 +2,15 @@ import {
   renderWorkload,
   type RenderInput,
 } from '@throughline/backstage-plugin-spec';
-import type { Pipelines, Stage } from '../../config/Pipelines';
+import type { Pipelines } from '../../config/Pipelines';
 import type { App } from '../../model/apps';
 import type { HostUse, WantedHosts } from '../../model/hosts/types';
 import { merge, usesOf } from '../../model/hosts/usesOf';
+import type { Stage } from '../../model/pipelines';
 import type { Snapshot } from '../../model/releases/types';
 import { targetOf } from '../promotion/targetOf';
-import { withKeptChoices, renderInputsOf } from '../rendering/renderRelease';
+import { renderInputsOf, withKeptChoices } from '../rendering/renderRelease';
 import { isOwnDefault } from './defaultHosts';
-import { rendersSpecs } from './keptPatterns';
 
 export function renderingStagesOf(
   pipelines: Pipelines,
@@ -20,7 +20,7 @@ export function renderingStagesOf(
   return (
     pipelines
       .stagesOf(definition.context.pipeline, app.name)
-      ?.filter(rendersSpecs) ?? []
+      ?.filter(({ traits }) => traits.rendersSpecs) ?? []
   );
 }
 

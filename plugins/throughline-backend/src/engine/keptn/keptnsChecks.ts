@@ -1,14 +1,20 @@
 import { readPermitted } from '../../kubernetes/readKeptn';
 import { hasCode, unlessMissing } from '../../model/errors/KubernetesError';
-import { WORKLOAD_KINDS, type LiveObject } from '../../model/objects';
-import { CHECK_LISTS, definitionsOf } from '../../model/rollouts/checkLists';
+import type { LiveObject } from '../../model/objects';
+import {
+  CHECK_LISTS,
+  definitionsOf,
+  listOf,
+} from '../../model/rollouts/checkLists';
+import type { CheckStep } from '../../model/rollouts/steps';
 import { subjectsOf } from '../../model/rollouts/subjects';
 import { isCheck, leavesOf } from '../../model/rollouts/tree';
-import type { CheckStep } from '../../model/rollouts/types';
 import { findRunners } from '../../workloads/arrival/findRunners';
 import type { WorkloadObject } from '../../workloads/kinds/types';
+import type { WorkloadKinds } from '../../workloads/kinds/WorkloadKinds';
 import type { RolloutContext } from '../../workloads/RolloutContext';
 import { toLiveWorkloads } from '../../workloads/watching/liveWorkloads';
+import type { EngineServices } from '../EngineServices';
 import { renderRelease } from '../rendering/renderRelease';
 import { listedForKeptn, type MarkedWorkload } from './listedForKeptn';
 
@@ -19,16 +25,19 @@ const ANNOTATION_ENABLED = 'keptn.sh/lifecycle-toolkit';
  * Keptn will run: what its context in the cluster lists, and what its annotations on a workload do. It reads no repo.
  * Where a missing right hides that, the check is left to Keptn with a warning: it could be a migration.
  */
-export async function findKeptnsChecks(context: RolloutContext): Promise<{
+export async function findKeptnsChecks(
+  services: Pick<EngineServices, 'clusters' | 'settings' | 'registries'>,
+  context: RolloutContext,
+): Promise<{
   isKeptns(step: CheckStep): boolean;
   warnings: string[];
 }> {
-  const { rollout, snapshot, services } = context;
+  const { rollout, snapshot } = context;
   const { root, target } = rollout;
   const none = { isKeptns: () => false, warnings: [] };
   const mayBeKeptns = (step: CheckStep) =>
-    target.driver === 'observe' ||
-    definitionsOf(snapshot.definition, step.kind).some(
+    !target.traits.promotable ||
+    definitionsOf(snapshot.definition, listOf(step).kind).some(
       ({ name, origin }) => name === step.name && origin === 'keptn',
     );
   const candidates = leavesOf(root)
@@ -63,7 +72,10 @@ export async function findKeptnsChecks(context: RolloutContext): Promise<{
   const contextsHidden = forbidden.filter(what =>
     /^keptnapp(context)?s /.test(what),
   );
-  const { objectsOf, hidden } = await readWorkloads(context);
+  const { objectsOf, hidden } = await readWorkloads(
+    context,
+    services.registries.workloadKinds,
+  );
   const left = new Set<string>();
   const unknown = new Set<string>();
   const missing = new Set<string>();
@@ -95,23 +107,20 @@ export async function findKeptnsChecks(context: RolloutContext): Promise<{
 }
 
 /** Each workload's objects as Keptn will see them: rendered if the stage renders them, and otherwise live. */
-async function readWorkloads({
-  rollout,
-  snapshot,
-  namespace,
-}: RolloutContext): Promise<{
+async function readWorkloads(
+  { rollout, snapshot, namespace }: RolloutContext,
+  kinds: WorkloadKinds,
+): Promise<{
   objectsOf(workload: string): MarkedWorkload[];
   /** The kinds that the credential may not list. */
   hidden: string[];
 }> {
-  const { driver, git } = rollout.target;
-  if (driver === 'apply' || (git && !git.edit)) {
+  if (rollout.target.traits.rendersSpecs) {
     const rendered = renderRelease({ ...rollout, snapshot });
     const objectsOf = (name: string) =>
       rendered
         .filter(
-          ({ kind, metadata }) =>
-            kind === 'Deployment' && metadata.name === name,
+          ({ kind, metadata }) => kinds.find(kind) && metadata.name === name,
         )
         .map(object => ({
           object,
@@ -121,10 +130,11 @@ async function readWorkloads({
   }
 
   const hidden: string[] = [];
-  const lists = WORKLOAD_KINDS.map(async kind => {
+  const lists = kinds.all.map(async rules => {
+    const kind = rules.name;
     try {
       return (await namespace.list(kind)).map(object => ({
-        kind,
+        rules,
         object: object as WorkloadObject,
       }));
     } catch (error) {

@@ -1,4 +1,5 @@
-import type { Rollout, StageKey } from '../../model/rollouts/types';
+import type { Rollout } from '../../model/rollouts/types';
+import type { StageKey } from '../../model/stages';
 
 const RESULT_KEPT_MS = 30_000;
 

@@ -1,10 +1,7 @@
 import type { Store } from '../../database/Store';
 import type { Release } from '../../model/releases/types';
-import type {
-  Rollout,
-  StageKey,
-  StageRecord,
-} from '../../model/rollouts/types';
+import type { Rollout } from '../../model/rollouts/types';
+import type { StageKey, StageRecord } from '../../model/stages';
 
 export interface Loaded {
   rollout: Rollout;

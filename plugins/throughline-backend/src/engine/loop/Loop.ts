@@ -3,14 +3,14 @@ import type { Peers } from '../../database/Peers';
 import type { BusyStage, Lease } from '../../database/StageTable';
 import type { ClusterListener } from '../../kubernetes/Cluster';
 import { describeInternalError, mayPass } from '../../model/errors/classify';
-import type { StageKey, StageRecord } from '../../model/rollouts/types';
+import type { StageKey, StageRecord } from '../../model/stages';
 import { logError } from '../../runtime/logError';
 import { withDeadline } from '../../runtime/withDeadline';
 import { WorkQueue, type WorkResult } from '../../runtime/WorkQueue';
 import { DriftWatcher } from '../drift/DriftWatcher';
 import { Background } from './Background';
 import { Bursts } from './Bursts';
-import { HeldStage, type EngineServices, type TurnResult } from './HeldStage';
+import { HeldStage, type LoopServices, type TurnResult } from './HeldStage';
 import { laneOf } from './laneOf';
 import { LoadedRollouts } from './LoadedRollouts';
 import { Progress, type Pulse } from './Progress';
@@ -40,14 +40,14 @@ export class Loop implements ClusterListener {
   readonly #progress: Progress;
   readonly #loaded = new LoadedRollouts();
   readonly #bursts = new Bursts(Date.now);
-  readonly #services: EngineServices;
+  readonly #services: LoopServices;
   readonly #drift: DriftWatcher;
-  readonly #afterTurn: Array<(stage: StageKey) => void> = [];
+  readonly #afterTurn: Array<(stage: StageKey, atRest: boolean) => void> = [];
   #renewedAt = 0;
   #mustCheckAll = false;
 
   constructor(
-    services: Omit<EngineServices, 'wake' | 'background'>,
+    services: Omit<LoopServices, 'wake' | 'background'>,
     private readonly peers: Peers,
   ) {
     const { logger, settings } = services;
@@ -101,7 +101,7 @@ export class Loop implements ClusterListener {
     return this.#progress.pulse();
   }
 
-  afterTurn(listener: (stage: StageKey) => void): void {
+  afterTurn(listener: (stage: StageKey, atRest: boolean) => void): void {
     this.#afterTurn.push(listener);
   }
 
@@ -203,8 +203,8 @@ export class Loop implements ClusterListener {
     // This wake came as the stage went to rest, so no turn has looked at its cause.
     if (!record) this.#drift.check(stage);
     else if (result.idle) this.peers.tell('rested', stage);
-    for (const listener of this.#afterTurn) listener(stage);
-    if (result.idle) this.#services.observer.unfollow(stage);
+    for (const listener of this.#afterTurn)
+      listener(stage, result.idle ?? false);
     // A wake during the turn has replaced the entry, and is still to be served.
     if (result.idle && this.#busy.get(keyOf(stage)) === stage)
       this.#busy.delete(keyOf(stage));

@@ -1,28 +1,26 @@
 import { isFinished } from '@throughline/backstage-plugin-common';
 import { setImmediate } from 'node:timers/promises';
-import { cleanUpJobs } from '../../checks/task/cleanUpJobs';
-import { queueTasks } from '../../checks/task/queueTasks';
-import { settleEarlierJobs } from '../../checks/task/settleEarlierJobs';
 import type { LogRecord } from '../../database/TraceTables';
-import { withdraw } from '../../drivers/git/withdraw';
 import { classify } from '../../model/errors/classify';
 import type { Release } from '../../model/releases/types';
 import { advance, close } from '../../model/rollouts/advance';
 import { areSameSteps } from '../../model/rollouts/changedSteps';
 import { remember } from '../../model/rollouts/memory';
-import { isDelivery, leavesOf, mapSteps } from '../../model/rollouts/tree';
-import type { GroupStep, Plan, Rollout } from '../../model/rollouts/types';
+import type { GroupStep } from '../../model/rollouts/steps';
+import { isCheck, leavesOf, mapSteps } from '../../model/rollouts/tree';
+import type { Plan, Rollout } from '../../model/rollouts/types';
 import { withRoot } from '../../model/rollouts/withRoot';
 import type { RolloutContext } from '../../workloads/RolloutContext';
-import { strayJobs } from '../drift/strays';
 import { claimedNamespace } from '../namespaces/claimNamespace';
+import type { Planned } from '../registries/types';
 import { findClosure } from '../stages/closure';
 import { describePause, readPause } from '../stages/pause';
+import { cleanUp } from './cleanUp';
 import type { HeldStage, TurnResult } from './HeldStage';
 import type { Loaded } from './LoadedRollouts';
 import { makePlan } from './makePlan';
 import { recordChange } from './recordChange';
-import { runStep } from './runStep';
+import { mayWrite, runStep } from './runStep';
 
 /**
  * Moves a stage's rollout as far as it can go without waiting. Each decision is stored before it is
@@ -62,41 +60,43 @@ export class RolloutTurn {
 
   async #take(): Promise<TurnResult> {
     const { services, record } = this.stage;
-    const strays = strayJobs(services, record, this.rollout);
+    const { target } = this.rollout;
+    const strays = services.registries.straysOf(record, this.rollout);
     if (strays.length > 0)
       await this.stage.save({
-        memory: { ...record.memory, jobs: [...record.memory.jobs, ...strays] },
+        memory: {
+          ...record.memory,
+          cleanUps: [...record.memory.cleanUps, ...strays],
+        },
       });
     const wasFinished = isFinished(this.rollout.state);
-    const earlier = await (this.rollout.state === 'Running'
-      ? cleanUpJobs(this.stage, 'stop')
-      : settleEarlierJobs(this.stage));
-    if (this.rollout.state === 'Pending') {
-      const { obstacle = earlier.obstacle, wakeAt } = await withdraw(
-        this.stage,
-        this.rollout,
-      );
-      this.#result = { wakeAt };
-      await (obstacle ? this.#stayPending(obstacle) : this.#plan());
-    }
+    const earlier = await cleanUp(
+      this.stage,
+      target,
+      this.rollout.state === 'Running' ? ['stop'] : ['await', 'stop'],
+    );
+    if (this.rollout.state === 'Pending')
+      await (earlier.obstacle
+        ? this.#stayPending(earlier.obstacle)
+        : this.#plan());
     // SQLite answers without any I/O, so a chain of steps that end at once would otherwise keep all else waiting.
     while (this.rollout.state === 'Running' && (await this.#runSteps()))
       await setImmediate();
 
     const finished = isFinished(this.rollout.state);
     const left =
-      finished && !wasFinished ? await settleEarlierJobs(this.stage) : earlier;
-    const expired = await cleanUpJobs(this.stage, 'expire');
-    const own = finished ? await withdraw(this.stage, this.rollout) : {};
+      finished && !wasFinished
+        ? await cleanUp(this.stage, target, ['await', 'stop'])
+        : earlier;
+    const tidied = await cleanUp(this.stage, target, ['tidy']);
+    const results = [this.#result, left, tidied];
     return {
       wakeAt: Math.min(
-        (own.obstacle ? own.wakeAt : this.#result.wakeAt) ?? Infinity,
-        left.wakeAt ?? Infinity,
         this.#opensAt,
+        ...results.map(({ wakeAt }) => wakeAt ?? Infinity),
       ),
-      retry: this.#result.retry || expired.retry || left.retry,
-      idle:
-        finished && !own.obstacle && this.stage.record.memory.jobs.length === 0,
+      retry: results.some(({ retry }) => retry),
+      idle: finished && this.stage.record.memory.cleanUps.length === 0,
     };
   }
 
@@ -106,9 +106,13 @@ export class RolloutTurn {
     const context = await this.#context();
     if (context.paused)
       return this.#stayPending(`The stage is ${context.paused}`);
-    let planned: { plan: Plan; root: GroupStep };
+    let planned: Planned;
     try {
-      planned = await makePlan(context, this.stage.record.memory);
+      planned = await makePlan(
+        this.stage.services,
+        context,
+        this.stage.record.memory,
+      );
     } catch (error) {
       const { reason, retry } = classify(error, rollout, logger);
       const sentence = capitalized(reason);
@@ -117,41 +121,35 @@ export class RolloutTurn {
         ? this.#stayPending(sentence)
         : this.#store(close(rollout.root, 'Failed', sentence, clock.now()));
     }
-    return this.#store(advance(planned.root, clock.now()), {
+    return this.#store(this.#advance(planned.root, clock.now()), {
       plan: planned.plan,
     });
+  }
+
+  #advance(root: GroupStep, now: number): GroupStep {
+    return advance(root, now, step =>
+      this.stage.services.registries.start(step, now),
+    );
   }
 
   #stayPending(reason: string): Promise<void> {
     return this.#store({ ...this.rollout.root, reason });
   }
 
-  /** True if that started a step or an attempt, or made room for a queued task, which must be acted on at once. */
+  /** True if that started a step or an attempt, or made room for a queued step, which must be acted on at once. */
   async #runSteps(): Promise<boolean> {
-    const { clock } = this.stage.services;
+    const { services } = this.stage;
+    const { clock, registries } = services;
     const running = leavesOf(
       this.rollout.root,
       step => step.state === 'Running',
     );
     const context = await this.#context(
-      running.some(
-        step =>
-          // A sync may have to be asked for again.
-          step.kind === 'sync' ||
-          ((step.kind === 'apply' ||
-            step.kind === 'prune' ||
-            isDelivery(step)) &&
-            step.writtenAt === undefined),
-      ),
-    );
-    const queued = queueTasks(
-      running,
-      context.services.settings.limits.jobsPerStage,
-      context.now,
+      running.some(step => mayWrite(registries, this.rollout.target, step)),
     );
     // All settle before the turn ends, so that none still writes when a successor starts.
     const settled = await Promise.allSettled(
-      running.map(step => queued.get(step.id) ?? runStep(context, step)),
+      running.map(step => runStep(services, context, step)),
     );
     const reports = settled.map(outcome => {
       if (outcome.status === 'rejected') throw outcome.reason;
@@ -162,7 +160,7 @@ export class RolloutTurn {
     const reported = new Map(
       reports.map(({ step }) => [
         step.id,
-        step.finishedAt ? { ...step, finishedAt: now } : step,
+        isFinished(step.state) ? { ...step, finishedAt: now } : step,
       ]),
     );
     const before = new Set(activity(this.rollout.root));
@@ -170,7 +168,7 @@ export class RolloutTurn {
       log ? [{ spanId: step.id, ...log }] : [],
     );
     await this.#store(
-      advance(
+      this.#advance(
         mapSteps(this.rollout.root, step => reported.get(step.id) ?? step),
         now,
       ),
@@ -184,7 +182,7 @@ export class RolloutTurn {
     const after = activity(this.rollout.root);
     return (
       after.some(entry => !before.has(entry)) ||
-      (queued.size > 0 && after.length < before.size)
+      (reports.some(({ queued }) => queued) && after.length < before.size)
     );
   }
 
@@ -205,7 +203,7 @@ export class RolloutTurn {
       return;
     const after = withRoot({ ...before, plan }, root);
 
-    const { promoter, logger, wake } = stage.services;
+    const { promoter, registries, logger, wake } = stage.services;
     const started = await stage.services.store.transaction(async store => {
       const app =
         after.state === 'Succeeded' || after.state === 'Failed'
@@ -217,7 +215,7 @@ export class RolloutTurn {
             stage.record.memory,
             before,
             after,
-            release.snapshot,
+            registries.effectsOf(before, after, release.snapshot),
           ),
         },
         store,
@@ -237,10 +235,8 @@ export class RolloutTurn {
   /** `willWrite`: only then does a pause matter. */
   async #context(willWrite = true): Promise<RolloutContext> {
     const { stage, rollout } = this;
-    const { clock, background, wake } = stage.services;
-    const { app, id: rolloutId, target } = rollout;
-    const wakeStage = () =>
-      wake([{ app, stage: rollout.stage, rolloutId, cluster: target.cluster }]);
+    const { store, clock, background } = stage.services;
+    const wake = () => stage.wake(rollout.target.cluster);
     const pause = willWrite
       ? await readPause(stage.services, stage.record, rollout.target)
       : undefined;
@@ -252,16 +248,16 @@ export class RolloutTurn {
     return {
       rollout,
       snapshot: this.release.snapshot,
-      // Looked up on use, so that a cluster which is no longer configured becomes the step's reason.
-      get namespace() {
-        return claimedNamespace(stage.services, rollout);
-      },
-      services: stage.services,
+      destination: undefined,
+      namespace: claimedNamespace(stage.services, rollout),
       now: clock.now(),
       paused: pause ? describePause(pause) : closure?.reason,
       confirm: () => stage.confirm(),
-      wake: wakeStage,
-      inBackground: (key, work) => background.poll(key, work, wakeStage),
+      wake,
+      inBackground: (key, work) => background.poll(key, work, wake),
+      once: (key, work) => background.once(rollout, key, work, wake),
+      addEvent: event =>
+        store.events.add(rollout, { ...event, time: clock.now() }),
     };
   }
 }
@@ -277,6 +273,6 @@ function capitalized(reason: string): string {
 /** Names each running step and attempt. */
 function activity(root: GroupStep): string[] {
   return leavesOf(root, step => step.state === 'Running').map(step =>
-    step.kind === 'task' ? `${step.id}/${step.attempts.length}` : step.id,
+    isCheck(step) ? `${step.id}/${step.attemptCount}` : step.id,
   );
 }

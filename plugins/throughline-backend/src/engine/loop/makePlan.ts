@@ -1,47 +1,62 @@
-import { explainNoHold } from '../../drivers/observe/explainNoHold';
-import { survey } from '../../drivers/survey';
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import { planRollout } from '../../model/rollouts/planRollout';
-import type { GroupStep, Plan, StageMemory } from '../../model/rollouts/types';
+import type { DeliveryStep } from '../../model/rollouts/steps';
+import type { StageMemory } from '../../model/stages';
 import { newSpanId } from '../../model/tracing/ids';
-import { planReleasePullRequests } from '../../pullRequests/planReleasePullRequests';
-import {
-  StepFailure,
-  type RolloutContext,
-} from '../../workloads/RolloutContext';
+import type { RolloutContext } from '../../workloads/RolloutContext';
+import type { EngineServices } from '../EngineServices';
 import { dropReservation } from '../hosts/dropReservations';
 import { findKeptnsChecks } from '../keptn/keptnsChecks';
 import { claimNamespace } from '../namespaces/claimNamespace';
+import type { Planned } from '../registries/types';
+import { assertMayBorrowAccounts } from '../rendering/borrowedAccounts';
+import { surveyRendered } from '../rendering/surveyRendered';
 
 /** Claims the namespace, gathers what planning needs from outside, and plans. It writes nothing in the namespace. */
 export async function makePlan(
+  services: EngineServices,
   context: RolloutContext,
   memory: StageMemory,
-): Promise<{ plan: Plan; root: GroupStep }> {
-  const { rollout, snapshot, services } = context;
-  const observed = rollout.target.driver === 'observe';
+): Promise<Planned> {
+  const { registries, store, settings } = services;
+  const { rollout, snapshot } = context;
+  const [own, ...following] = registries.driversOf(rollout.target);
   await claimNamespace(services, rollout).catch(async error => {
-    if (error instanceof StepFailure)
-      await dropReservation(services.store, rollout);
+    if (error instanceof StepFailure) await dropReservation(store, rollout);
     throw error;
   });
-  const found = await survey(context);
-  const keptn = await findKeptnsChecks(context);
-  const { plan, root } = planRollout({
+  // What cannot be followed through is better not begun.
+  for (const { driver, destination } of following)
+    await driver.admit?.({ ...context, destination });
+  const driving = { ...context, destination: own.destination };
+  const survey = await own.driver.survey({
+    ...driving,
+    surveyRendered: () => surveyRendered(services, context),
+  });
+  await assertMayBorrowAccounts(context, survey, settings.tasks);
+  const keptn = await findKeptnsChecks(services, context);
+  const planned = planRollout({
     rollout,
     snapshot,
     memory,
-    survey: found,
+    survey,
     isKeptns: keptn.isKeptns,
     newSpanId,
   });
+  const { plan, root } = planned;
   const warnings = [
     ...(root.warnings ?? []),
+    ...registries.checks.flatMap(
+      kind => kind.warnings?.(context, planned) ?? [],
+    ),
     ...keptn.warnings,
-    ...(observed ? await explainNoHold(context, plan, root) : []),
+    ...((await own.driver.warnings?.(driving, planned)) ?? []),
   ];
-  const children = [
-    ...(await planReleasePullRequests(context)),
-    ...root.children,
-  ];
-  return { plan, root: { ...root, children, warnings } };
+  const first: DeliveryStep[] = [];
+  for (const prelude of registries.preludes)
+    first.push(...(await prelude.plan(context)));
+  return {
+    plan,
+    root: { ...root, children: [...first, ...root.children], warnings },
+  };
 }

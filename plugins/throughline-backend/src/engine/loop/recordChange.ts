@@ -1,15 +1,7 @@
 import type { Store } from '../../database/Store';
 import type { Snapshot } from '../../model/releases/types';
 import type { Rollout } from '../../model/rollouts/types';
-import { changedSpans, type SpanRecord } from '../../model/tracing/spans';
-
-export interface RolloutChange {
-  before?: Rollout;
-  after: Rollout;
-  snapshot: Snapshot;
-  /** Those that the change starts, ends or alters. */
-  spans: SpanRecord[];
-}
+import { changedSpans } from '../../model/tracing/spans';
 
 /** Stores a new or changed rollout with all that follows from the change. Call it in a transaction. */
 export async function recordChange(

@@ -1,59 +1,50 @@
-import { runEvaluation } from '../../checks/evaluation/runEvaluation';
-import { runTask } from '../../checks/task/runTask';
-import { applyWorkload, prune } from '../../drivers/apply/applyDriver';
-import { syncApplication } from '../../drivers/argocd/syncApplication';
-import { commitRelease } from '../../drivers/git/commitRelease';
-import { mergeRelease } from '../../drivers/git/mergeRelease';
-import { observeWorkload } from '../../drivers/observe/observeDriver';
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import { classify } from '../../model/errors/classify';
+import type { LeafReport, LeafStep } from '../../model/rollouts/steps';
 import { isCheck } from '../../model/rollouts/tree';
-import type { LeafStep } from '../../model/rollouts/types';
-import { runReleasePullRequest } from '../../pullRequests/runReleasePullRequest';
-import { arrive } from '../../workloads/arrival/arrive';
-import {
-  StepFailure,
-  type RolloutContext,
-  type StepReport,
-} from '../../workloads/RolloutContext';
+import type { Target } from '../../model/rollouts/types';
+import type { RolloutContext } from '../../workloads/RolloutContext';
+import type { EngineServices } from '../EngineServices';
+import type { Registries } from '../registries/Registries';
 
-/** Acts on one running step. */
+/** Whether a pause matters to a running step. */
+export function mayWrite(
+  registries: Registries,
+  target: Target,
+  step: LeafStep,
+): boolean {
+  if (isCheck(step) || step.watches) return false;
+  if (step.writtenAt === undefined) return true;
+  try {
+    return registries.kindOf(target, step).kind.handlesPause ?? false;
+  } catch {
+    // Running it says why.
+    return false;
+  }
+}
+
+/** Acts on one running step. An error becomes its reason, or its failure. */
 export async function runStep(
+  { registries, logger }: Pick<EngineServices, 'registries' | 'logger'>,
   context: RolloutContext,
   step: LeafStep,
-): Promise<StepReport> {
+): Promise<LeafReport> {
+  const { rollout, paused, now } = context;
   try {
     if (isCheck(step) && step.fault) throw new StepFailure(step.fault);
-    switch (step.kind) {
-      case 'task':
-        return await runTask(context, step);
-      case 'evaluation':
-        return runEvaluation(context, step);
-      case 'release-pull-request':
-        return await runReleasePullRequest(context, step);
-      case 'observe':
-        return await observeWorkload(context, step);
-      case 'apply':
-        return await applyWorkload(context, step);
-      case 'arrive':
-        return await arrive(context, step);
-      case 'sync':
-        return await syncApplication(context, step);
-      case 'commit':
-        return commitRelease(context, step);
-      case 'merge':
-        return await mergeRelease(context, step);
-      case 'prune':
-        return await prune(context, step);
-      default:
-        throw new StepFailure(
-          `this version of Throughline cannot run a step of kind ${(step as LeafStep).kind}. Upgrade it`,
-        );
-    }
+    const { kind, destination } = registries.kindOf(rollout.target, step);
+    if (
+      paused &&
+      !kind.handlesPause &&
+      mayWrite(registries, rollout.target, step)
+    )
+      return { step: { ...step, reason: paused } };
+    return await kind.run({ ...context, destination }, step);
   } catch (error) {
     const { reason, retry, notBefore, internal } = classify(
       error,
-      context.rollout,
-      context.services.logger,
+      rollout,
+      logger,
     );
     return {
       step: retry
@@ -63,7 +54,7 @@ export async function runStep(
             state: 'Failed',
             reason,
             ...(internal && { internal }),
-            finishedAt: context.now,
+            finishedAt: now,
           },
       retry: retry && notBefore === undefined,
       wakeAt: notBefore,

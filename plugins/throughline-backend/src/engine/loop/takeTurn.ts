@@ -1,10 +1,10 @@
+import { Overtaken } from '../../model/errors/Overtaken';
 import type { Rollout } from '../../model/rollouts/types';
-import { Overtaken } from '../../workloads/RolloutContext';
 import { repairDrift } from '../drift/repairDrift';
 import { pruneStrays } from '../drift/strays';
-import { removeStage } from '../stages/decommission';
 import type { HeldStage, TurnResult } from './HeldStage';
 import type { Loaded } from './LoadedRollouts';
+import { removeStage } from './removeStage';
 import { RolloutTurn } from './RolloutTurn';
 
 /** Does all that a busy stage can do without waiting, and lets it rest if nothing is left. `rollout` is given, as stored, while it has work. */

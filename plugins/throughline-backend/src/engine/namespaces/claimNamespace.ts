@@ -1,18 +1,16 @@
+import { StepDelay, StepFailure } from '@throughline/backstage-plugin-node';
 import type { Namespace } from '../../kubernetes/Namespace';
-import type {
-  FoundNamespace,
-  NamespaceObjects,
-} from '../../kubernetes/NamespaceObjects';
+import type { NamespaceObjects } from '../../kubernetes/NamespaceObjects';
 import { hasCode } from '../../model/errors/KubernetesError';
 import type {
   ClaimFacts,
   ClaimVerdict,
+  FoundNamespace,
   NamespaceClaim,
   Refusal,
 } from '../../model/namespaces';
 import type { Rollout } from '../../model/rollouts/types';
 import type { Clock } from '../../runtime/Clock';
-import { StepDelay, StepFailure } from '../../workloads/RolloutContext';
 import { examineClaim, type ClaimServices } from './examineClaim';
 import { explainRefusal } from './explainRefusal';
 import { judgeClaim, marksFor, needsClaim } from './judgeClaim';

@@ -1,16 +1,13 @@
 import type { Pipelines } from '../../config/Pipelines';
-import type { Settings } from '../../config/settings';
 import type { Store } from '../../database/Store';
 import type { Clusters } from '../../kubernetes/Clusters';
-import type { FoundNamespace } from '../../kubernetes/NamespaceObjects';
-import { consentOf, stageId } from '../../model/consent';
-import { isRefusal } from '../../model/errors/KubernetesError';
 import type {
   Applicant,
   ClaimFacts,
   ClaimVerdict,
+  FoundNamespace,
 } from '../../model/namespaces';
-import { pathOf, type LiveObject } from '../../model/objects';
+import type { Registries } from '../registries/Registries';
 import { grantOf } from './grantOf';
 import { judgeClaim } from './judgeClaim';
 
@@ -18,12 +15,12 @@ export interface ClaimServices {
   store: Store;
   clusters: Clusters;
   pipelines: Pipelines;
-  settings: Pick<Settings, 'kargo'>;
+  registries: Registries;
 }
 
-/** Without asking Argo CD. */
+/** Without asking the stage's drivers to vouch. */
 export async function factsOf(
-  { store, pipelines }: Pick<ClaimServices, 'store' | 'pipelines'>,
+  { store, pipelines, registries }: Omit<ClaimServices, 'clusters'>,
   applicant: Applicant,
   found: FoundNamespace,
 ): Promise<ClaimFacts> {
@@ -31,6 +28,13 @@ export async function factsOf(
     applicant,
     found,
     grant: grantOf(pipelines, applicant),
+    howToVouch: registries
+      .driversOf(applicant.target)
+      .flatMap(
+        ({ driver, destination }) =>
+          driver.vouching?.howTo(applicant, destination) ?? [],
+      )
+      .at(0),
     claims: await store.namespaceClaims.on(applicant.target.namespace),
   };
 }
@@ -47,28 +51,12 @@ export async function examineClaim(
   return { facts, verdict: judgeClaim(facts) };
 }
 
-/** Whoever let the stage change an Application has let it run its code where that Application deploys. */
+/** Whether one of the stage's drivers has the owner's consent to the namespace. */
 export async function isVouchedFor(
-  { clusters, settings }: Pick<ClaimServices, 'clusters' | 'settings'>,
+  { registries }: Pick<ClaimServices, 'registries'>,
   applicant: Applicant,
 ): Promise<boolean> {
-  const { argocd, namespace } = applicant.target;
-  if (!argocd) return false;
-  try {
-    const { metadata, spec } = await clusters
-      .open(argocd.cluster)
-      .client.json<
-        LiveObject & { spec?: { destination?: { namespace?: string } } }
-      >({
-        path: pathOf('ArgoApplication', argocd.namespace, argocd.application),
-      });
-    const { stages } = consentOf(metadata.annotations, settings.kargo.projects);
-    return (
-      spec?.destination?.namespace === namespace &&
-      stages.has(stageId(applicant))
-    );
-  } catch (error) {
-    if (isRefusal(error)) return false;
-    throw error;
-  }
+  for (const { driver, destination } of registries.driversOf(applicant.target))
+    if (await driver.vouching?.vouchesFor(applicant, destination)) return true;
+  return false;
 }

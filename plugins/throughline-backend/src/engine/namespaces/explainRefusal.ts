@@ -8,10 +8,14 @@ import type { ClaimFacts, Refusal } from '../../model/namespaces';
 /** Two sentences, each without its full stop. */
 export function explainRefusal(
   refusal: Refusal,
-  { applicant, found }: Pick<ClaimFacts, 'applicant' | 'found'>,
+  {
+    applicant,
+    found,
+    howToVouch,
+  }: Pick<ClaimFacts, 'applicant' | 'found' | 'howToVouch'>,
 ): { message: string; fix: string } {
   const { app, stage, target } = applicant;
-  const { cluster, namespace, argocd } = target;
+  const { cluster, namespace } = target;
   const id = stageId(applicant);
   const subject = `Namespace ${namespace} in cluster ${cluster}`;
   const consent = consentOf(
@@ -33,12 +37,10 @@ export function explainRefusal(
     ]
       .filter(Boolean)
       .join(', or ');
-  const onApplication =
-    argocd &&
-    `add ${id} to that annotation of Application ${argocd.application} if that deploys there`;
+
   const consenting = ways(
     found === 'missing' ? `create it and ${onNamespace}` : onNamespace,
-    onApplication,
+    howToVouch,
   );
 
   switch (refusal.cause) {

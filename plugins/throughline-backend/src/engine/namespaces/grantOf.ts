@@ -1,6 +1,7 @@
 import { fixedNamespaceOf } from '../../config/namespaceTemplate';
-import type { Pipelines, Stage } from '../../config/Pipelines';
+import type { Pipelines } from '../../config/Pipelines';
 import type { Applicant, Grant } from '../../model/namespaces';
+import type { Stage } from '../../model/pipelines';
 import { needsClaim } from './judgeClaim';
 
 /** By today's settings, so that they also hold for the repair of an old rollout's objects. */

@@ -3,13 +3,13 @@ import {
   ANNOTATION_HANDED_OVER,
   LABEL_APP,
 } from '@throughline/backstage-plugin-common';
-import type { NamespaceMetadata } from '../../kubernetes/NamespaceObjects';
 import { consentOf, stageId } from '../../model/consent';
 import type {
   Applicant,
   ClaimFacts,
-  NamespaceClaim,
   ClaimVerdict,
+  NamespaceClaim,
+  NamespaceMetadata,
 } from '../../model/namespaces';
 import type { Target } from '../../model/rollouts/types';
 
@@ -17,8 +17,8 @@ import type { Target } from '../../model/rollouts/types';
 const CLOCK_SKEW_MS = 60_000;
 
 /** An observed stage follows workloads that name the app, so there the cluster itself says whose they are. */
-export function needsClaim({ driver }: Pick<Target, 'driver'>): boolean {
-  return driver !== 'observe';
+export function needsClaim({ traits }: Pick<Target, 'traits'>): boolean {
+  return traits.promotable;
 }
 
 /** Whether the app may use the namespace. */

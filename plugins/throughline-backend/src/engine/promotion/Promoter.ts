@@ -1,4 +1,3 @@
-import type { Pipelines } from '../../config/Pipelines';
 import type { BusyStage } from '../../database/StageTable';
 import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
@@ -6,7 +5,6 @@ import type { Release } from '../../model/releases/types';
 import { failedInternally } from '../../model/rollouts/advance';
 import type { Rollout } from '../../model/rollouts/types';
 import { verdictOf } from '../../model/rollouts/verdictOf';
-import type { Clock } from '../../runtime/Clock';
 import { stagesOf, type PromotionContext } from './candidates';
 import { settleLine } from './line';
 import { lastGood, rollBack } from './rollBack';
@@ -14,13 +12,13 @@ import { lastGood, rollBack } from './rollBack';
 /** The promotions that rules make. Each method runs in a transaction that has locked the app; wake what it returns after that. */
 export class Promoter {
   constructor(
-    private readonly pipelines: Pipelines,
-    private readonly clock: Clock,
+    private readonly services: Omit<PromotionContext, 'store' | 'app'>,
   ) {}
 
   /** For the decisions that people ask for. */
   contextOf(store: Store, app: App): PromotionContext {
-    return { store, app, pipelines: this.pipelines, clock: this.clock };
+    const { pipelines, registries, clock } = this.services;
+    return { store, app, pipelines, registries, clock };
   }
 
   /** Sends a release on: from the stage that it has just passed or, if none is given, into the pipeline. */
@@ -34,7 +32,7 @@ export class Promoter {
     if (release.snapshot.application || release.cause === 'discovery')
       return [];
     const started: BusyStage[] = [];
-    for (const stage of stagesOf(this.pipelines, release)) {
+    for (const stage of stagesOf(this.services.pipelines, release)) {
       const key = { app: app.name, stage: stage.name };
       const isNext =
         passed === undefined
@@ -43,7 +41,7 @@ export class Promoter {
       if (
         !isNext ||
         stage.promotion !== 'automatic' ||
-        stage.driver === 'observe'
+        !stage.traits.promotable
       )
         continue;
       if ((await store.stages.find(key))?.removal !== undefined) continue;
@@ -58,7 +56,7 @@ export class Promoter {
       );
       const joining = {
         release: release.id,
-        since: this.clock.now(),
+        since: this.services.clock.now(),
         askers: [],
         waits: [],
       };
@@ -103,7 +101,9 @@ export class Promoter {
   ): Promise<boolean> {
     const { app, stage, decision } = rollout;
     const stageOf = (some: Release) =>
-      stagesOf(this.pipelines, some).find(({ name }) => name === stage);
+      stagesOf(this.services.pipelines, some).find(
+        ({ name }) => name === stage,
+      );
     // A rollback that fails is for a person to look at, or the stage would walk back through its whole history.
     if (
       !stageOf(release)?.policy.autoRollback ||
@@ -125,7 +125,7 @@ export class Promoter {
     const earlier = await store.releases.get(app, good.release);
     return (
       earlier.cause !== 'discovery' &&
-      ![undefined, 'observe'].includes(stageOf(earlier)?.driver)
+      stageOf(earlier)?.traits.promotable === true
     );
   }
 }

@@ -1,9 +1,10 @@
 import { ConflictError } from '@backstage/errors';
 import { isFinished } from '@throughline/backstage-plugin-common';
-import { awaitsTasks, stopTasks } from '../../checks/task/leftTasks';
 import type { Store } from '../../database/Store';
-import type { RolloutSummary, StageKey } from '../../model/rollouts/types';
-import type { EngineServices } from '../loop/HeldStage';
+import { awaitsWork, stopWork } from '../../model/cleanUps';
+import type { RolloutSummary } from '../../model/rollouts/types';
+import type { StageKey } from '../../model/stages';
+import type { EngineServices } from '../EngineServices';
 import { endRollout } from './startRollout';
 
 /** The stage's newest rollout. `expected` guards against acting on a newer one than the caller saw. */
@@ -23,12 +24,13 @@ export async function newestRollout(
   return current;
 }
 
-/** Ends the stage's unfinished rollout. The loop then stops its Jobs, and those that earlier ones have left. */
+/** Ends the stage's unfinished rollout. The loop then stops its work, and what earlier ones have left. */
 export async function abort(
-  { store, clock, wake }: Pick<EngineServices, 'store' | 'clock' | 'wake'>,
+  services: Pick<EngineServices, 'store' | 'registries' | 'clock' | 'wake'>,
   key: StageKey,
   request: { by: string; rollout?: string; reason?: string },
 ): Promise<RolloutSummary> {
+  const { store, wake } = services;
   const { record, aborted } = await store.transaction(async transaction => {
     await transaction.apps.lock(key.app);
     const interrupted = await transaction.stages.interrupt(key);
@@ -37,19 +39,22 @@ export async function abort(
       !interrupted ||
       (isFinished(current.state) &&
         current.state !== 'Aborted' &&
-        !awaitsTasks(interrupted.memory))
+        !awaitsWork(interrupted.memory))
     ) {
       throw new ConflictError(
         `There is nothing to abort in ${key.stage}: the rollout of release ${current.release} has ended as ${current.state}.`,
       );
     }
     const why = request.reason?.trim();
-    const memory = await endRollout(transaction, interrupted, {
-      state: 'Aborted',
-      reason: `Aborted by ${request.by}${why ? `: ${why}` : ''}`,
-      now: clock.now(),
-    });
-    await transaction.stages.save(interrupted, { memory: stopTasks(memory) });
+    const memory = await endRollout(
+      { ...services, store: transaction },
+      interrupted,
+      {
+        state: 'Aborted',
+        reason: `Aborted by ${request.by}${why ? `: ${why}` : ''}`,
+      },
+    );
+    await transaction.stages.save(interrupted, { memory: stopWork(memory) });
     return {
       record: interrupted,
       aborted: await newestRollout(transaction, key),

@@ -1,6 +1,7 @@
 import { logError } from '../../runtime/logError';
-import type { EngineServices } from '../loop/HeldStage';
+import type { EngineServices } from '../EngineServices';
 import { settleLine } from './line';
+import type { Promoter } from './Promoter';
 
 /** Lets in the releases whose soak, window or freeze has ended. It asks only the database. */
 export async function admitDue({
@@ -9,10 +10,9 @@ export async function admitDue({
   clock,
   logger,
   wake,
-}: Pick<
-  EngineServices,
-  'store' | 'promoter' | 'clock' | 'logger' | 'wake'
->): Promise<void> {
+}: Pick<EngineServices, 'store' | 'clock' | 'logger' | 'wake'> & {
+  promoter: Promoter;
+}): Promise<void> {
   for (const { app, stage } of await store.line.due(clock.now())) {
     try {
       const { entered } = await store.transaction(async transaction =>

@@ -1,9 +1,11 @@
 import { ConflictError, NotFoundError } from '@backstage/errors';
-import type { Pipelines, Stage } from '../../config/Pipelines';
+import type { Pipelines } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
+import type { Stage } from '../../model/pipelines';
 import type { Release } from '../../model/releases/types';
 import type { Clock } from '../../runtime/Clock';
+import type { Registries } from '../registries/Registries';
 import { nextPromotion } from './eligibility';
 import type { Candidate } from './standing';
 
@@ -12,6 +14,7 @@ export interface PromotionContext {
   store: Store;
   app: App;
   pipelines: Pipelines;
+  registries: Registries;
   clock: Clock;
 }
 
@@ -77,7 +80,7 @@ function deployingStage(
 ): Stage {
   const stages = stagesOf(pipelines, release);
   const stage = stages.find(candidate => candidate.name === name);
-  if (stage?.driver === 'observe') {
+  if (stage?.traits.promotable === false) {
     throw new ConflictError(
       `Something else deploys ${release.app} in ${name}, so nothing can be put there. To run its checks again, use "throughline retry ${release.app} ${name}".`,
     );

@@ -27,7 +27,7 @@ export async function confirmRemoval(
 
   const time = clock.now();
   const stages = stagesOf(pipelines, release).filter(
-    ({ driver }) => driver !== 'observe',
+    ({ traits }) => traits.promotable,
   );
   const ahead: string[] = [];
   for (const { name: stage } of stages) {

@@ -1,7 +1,7 @@
 import { isFinished } from '@throughline/backstage-plugin-common';
-import type { Stage } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
+import type { Stage } from '../../model/pipelines';
 import { wasRolledBack, type Standing } from '../../model/policy/assess';
 import type { Wait } from '../../model/promotion';
 import type { Release } from '../../model/releases/types';
@@ -34,7 +34,7 @@ export async function nextPromotion(
   question: Question,
 ): Promise<NextPromotion> {
   const { stage, newest, current } = question;
-  if (stage.driver === 'observe')
+  if (!stage.traits.promotable)
     return { reason: 'Something else deploys here' };
   if (!newest) return { reason: 'There is no release yet' };
   const upstream = describeUpstream(stage);

@@ -1,7 +1,7 @@
 import { mockServices } from '@backstage/backend-test-utils';
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import { spec, stage, TestApp } from '../../__testUtils__/TestApp';
 import { withRoot } from '../../model/rollouts/withRoot';
-import { StepFailure } from '../../workloads/RolloutContext';
 import { RolloutTurn } from '../loop/RolloutTurn';
 import { runStep } from '../loop/runStep';
 import { Promoter } from './Promoter';

@@ -1,5 +1,6 @@
 import type { Store } from '../../database/Store';
-import type { RolloutSummary, StageKey } from '../../model/rollouts/types';
+import type { RolloutSummary } from '../../model/rollouts/types';
+import type { StageKey } from '../../model/stages';
 
 /** Takes a release out of a stage's line, with its approvals, and records why. */
 export async function leaveLine(

@@ -60,7 +60,7 @@ export async function settleLine(
       waits: periodsAfter(entry.waits, standing.waits, now),
     };
     if (standing.waits.length === 0) {
-      const entered = await startRollout(store, clock, {
+      const entered = await startRollout(context, {
         ...candidate,
         promotedFrom: standing.promotedFrom,
         promotedBy: pending.askers.at(0),
@@ -102,7 +102,11 @@ export async function settleLine(
 
 /** Where a release in line stands, or why it has no place there any more. */
 export async function judgePlace(
-  { store, app, pipelines }: Omit<PromotionContext, 'clock'>,
+  {
+    store,
+    app,
+    pipelines,
+  }: Pick<PromotionContext, 'store' | 'app' | 'pipelines'>,
   stageName: string,
   pending: PendingPromotion,
   now: number,
@@ -111,7 +115,7 @@ export async function judgePlace(
   const stage = stagesOf(pipelines, release).find(
     ({ name }) => name === stageName,
   );
-  if (!stage || stage.driver === 'observe')
+  if (!stage?.traits.promotable)
     return `Its pipeline no longer deploys to ${stageName}`;
   if (pending.askers.length === 0 && stage.promotion === 'manual')
     return `Promotion to ${stageName} has become manual`;

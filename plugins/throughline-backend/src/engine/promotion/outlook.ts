@@ -2,7 +2,7 @@ import {
   isFinished,
   type ReleaseInStage,
 } from '@throughline/backstage-plugin-common';
-import type { Stage } from '../../config/Pipelines';
+import type { Stage } from '../../model/pipelines';
 import type { Standing } from '../../model/policy/assess';
 import type { Wait } from '../../model/promotion';
 import type { RolloutSummary } from '../../model/rollouts/types';
@@ -71,7 +71,7 @@ function explainStop(
   { stage, standing, highestRelease, inLine }: StageHistory,
   all: Array<StageHistory & { before?: Outlook }>,
 ): string | undefined {
-  if (stage.driver === 'observe')
+  if (!stage.traits.promotable)
     return `Something else deploys to ${stage.name}`;
   if (standing.barred) return standing.barred;
   const deadEnds = all

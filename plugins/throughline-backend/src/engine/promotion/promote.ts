@@ -145,7 +145,7 @@ export async function bypass(
     );
   if (standing.suspicion) throw new ConflictError(`${standing.suspicion}.`);
   const { reason, takeOver, by } = request;
-  return startRollout(store, clock, {
+  return startRollout(context, {
     ...candidate,
     promotedFrom: standing.promotedFrom,
     promotedBy: by,

@@ -79,7 +79,7 @@ export async function rollOutAgain(
     throw new ConflictError(
       `${current.stage} takes no ${kind} now. ${describeWaits({ waits: closed })}. Only a rollback or a bypass goes through before that.`,
     );
-  return startRollout(store, clock, {
+  return startRollout(context, {
     ...candidate,
     promotedFrom,
     promotedBy: by,

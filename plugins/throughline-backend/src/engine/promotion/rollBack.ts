@@ -109,7 +109,7 @@ export async function rollBack(
       reason,
     });
   const { promotedFrom, removals } = await readStanding(store, candidate, time);
-  return startRollout(store, clock, {
+  return startRollout(context, {
     ...candidate,
     promotedFrom,
     // The way back must not wait for a confirmation, but nobody should be surprised.

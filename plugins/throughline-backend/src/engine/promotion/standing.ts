@@ -1,6 +1,6 @@
-import type { Stage } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
+import type { Stage } from '../../model/pipelines';
 import {
   assess,
   type Standing,

@@ -1,27 +1,21 @@
 import { ConflictError } from '@backstage/errors';
 import { isFinished } from '@throughline/backstage-plugin-common';
-import type { Stage } from '../../config/Pipelines';
 import type { BusyStage } from '../../database/StageTable';
-import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
+import type { Stage } from '../../model/pipelines';
 import type { Decision } from '../../model/promotion';
 import type { Release } from '../../model/releases/types';
 import { close } from '../../model/rollouts/advance';
 import { buildSteps } from '../../model/rollouts/buildSteps';
 import { EMPTY_MEMORY, remember } from '../../model/rollouts/memory';
-import type {
-  GroupStep,
-  Rollout,
-  RolloutSummary,
-  StageMemory,
-  StageRecord,
-  Subject,
-} from '../../model/rollouts/types';
+import type { GroupStep, Subject } from '../../model/rollouts/steps';
+import type { Rollout, RolloutSummary } from '../../model/rollouts/types';
 import { withRoot } from '../../model/rollouts/withRoot';
+import type { StageMemory, StageRecord } from '../../model/stages';
 import { newRolloutId, newSpanId, newTraceId } from '../../model/tracing/ids';
 import { rootLinks } from '../../model/tracing/links';
-import type { Clock } from '../../runtime/Clock';
 import { messageOf } from '../../runtime/messageOf';
+import type { EngineServices } from '../EngineServices';
 import { recordChange } from '../loop/recordChange';
 import { clearLineFor } from './leaveLine';
 import { targetOf, unplacedTargetOf } from './targetOf';
@@ -31,6 +25,12 @@ export interface Promoted {
   /** Absent if the stage already had the release. Wake it once the transaction has committed. */
   started?: BusyStage;
 }
+
+/** Its store is a transaction that has locked the app. */
+export type RolloutWriter = Pick<
+  EngineServices,
+  'store' | 'registries' | 'clock'
+>;
 
 export interface Promotion {
   app: App;
@@ -49,12 +49,12 @@ export interface Promotion {
   };
 }
 
-/** Stores a rollout with all of its ids, and supersedes the stage's unfinished one. The app must be locked. */
+/** Stores a rollout with all of its ids, and supersedes the stage's unfinished one.  */
 export async function startRollout(
-  store: Store,
-  clock: Clock,
+  writer: RolloutWriter,
   promotion: Promotion,
 ): Promise<{ rollout: Rollout; started: BusyStage }> {
+  const { store } = writer;
   const key = { app: promotion.app.name, stage: promotion.stage.name };
   const record = await store.stages.interrupt(key);
   if (
@@ -67,15 +67,11 @@ export async function startRollout(
   }
   const reason = `Superseded by release ${promotion.release.id}`;
   const memory = record
-    ? await endRollout(store, record, {
-        state: 'Superseded',
-        reason,
-        now: clock.now(),
-      })
+    ? await endRollout(writer, record, { state: 'Superseded', reason })
     : EMPTY_MEMORY;
 
   const last = await store.rollouts.newest({ app: key.app });
-  const rollout = newRollout(promotion, (last?.sequence ?? 0) + 1, clock);
+  const rollout = newRollout(promotion, (last?.sequence ?? 0) + 1, writer);
   await recordChange(store, undefined, rollout, promotion.release.snapshot);
   await store.stages.assign(rollout, memory);
   await clearLineFor(store, rollout);
@@ -93,19 +89,24 @@ export async function startRollout(
 
 /** Ends the stage's rollout if it is unfinished, and returns what the stage must then remember. */
 export async function endRollout(
-  store: Store,
+  { store, registries, clock }: RolloutWriter,
   record: StageRecord,
-  end: { state: 'Superseded' | 'Aborted'; reason: string; now: number },
+  end: { state: 'Superseded' | 'Aborted'; reason: string },
 ): Promise<StageMemory> {
   const before = await store.rollouts.get(record.app, record.rolloutId);
   if (isFinished(before.state)) return record.memory;
   const after = withRoot(
     before,
-    close(before.root, end.state, end.reason, end.now),
+    close(before.root, end.state, end.reason, clock.now()),
   );
   const { snapshot } = await store.releases.get(before.app, before.release);
   await recordChange(store, before, after, snapshot);
-  return remember(record.memory, before, after, snapshot);
+  return remember(
+    record.memory,
+    before,
+    after,
+    registries.effectsOf(before, after, snapshot),
+  );
 }
 
 function newRollout(
@@ -120,7 +121,7 @@ function newRollout(
     observed,
   }: Promotion,
   sequence: number,
-  clock: Clock,
+  { registries, clock }: RolloutWriter,
 ): Rollout {
   const now = clock.now();
   let target = unplacedTargetOf(app, stage);
@@ -136,7 +137,8 @@ function newRollout(
       app: app.name,
       stage: stage.name,
       snapshot: release.snapshot,
-      target,
+      deploy: stage.driver.steps,
+      strategies: registries.strategies,
       subjects: observed?.subjects,
       rollback: decision?.kind === 'rollback',
       newSpanId,

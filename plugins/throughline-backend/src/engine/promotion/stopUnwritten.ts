@@ -7,10 +7,11 @@ import { endRollout } from './startRollout';
 
 /** Ends the rollouts of a release that has just been rejected, and of others with its bad images, that have not changed their stages yet. One that has goes on: half a release is no better. */
 export async function stopUnwritten(
-  { store, app, clock }: PromotionContext,
+  context: PromotionContext,
   release: number,
   reason: string,
 ): Promise<BusyStage[]> {
+  const { store, app } = context;
   const stopped: BusyStage[] = [];
   for (const stage of await store.stages.ofApp(app.name)) {
     const rollout = await store.rollouts.get(app.name, stage.rolloutId);
@@ -28,10 +29,9 @@ export async function stopUnwritten(
     if (rollout.release !== release && !suspicion) continue;
     const record = await store.stages.interrupt(stage);
     if (!record) continue;
-    const memory = await endRollout(store, record, {
+    const memory = await endRollout(context, record, {
       state: 'Aborted',
       reason: suspicion || reason,
-      now: clock.now(),
     });
     await store.stages.save(record, { memory });
     stopped.push(record);

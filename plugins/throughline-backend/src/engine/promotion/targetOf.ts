@@ -1,52 +1,58 @@
+import type { StageFacts } from '@throughline/backstage-plugin-node';
 import { expandNamespace } from '../../config/namespaceTemplate';
-import type { Stage } from '../../config/Pipelines';
-import type { TemplateValues } from '../../config/template';
-import { argoTargetOf } from '../../drivers/argocd/argoTargetOf';
-import { gitTargetOf } from '../../drivers/git/gitTargetOf';
 import type { App } from '../../model/apps';
+import type { Stage } from '../../model/pipelines';
 import type { Target } from '../../model/rollouts/types';
 
 /** Throws if the stage's template gives this app no valid namespace. */
 export function namespaceOf(app: App, stage: Stage): string {
-  return expandNamespace(stage.namespace, templateValuesOf(app, stage));
+  return expandNamespace(stage.namespace, stageFactsOf(app, stage));
 }
 
 /** Throws if one of the stage's templates does not fit this app. */
 export function targetOf(app: App, stage: Stage): Target {
-  const values = templateValuesOf(app, stage);
   return {
     ...unplacedTargetOf(app, stage),
     namespace: namespaceOf(app, stage),
-    git: stage.git && gitTargetOf(stage.git, values),
-    argocd: stage.argocd && argoTargetOf(stage.argocd, stage.cluster, values),
+    destinations: stage.driver.destinations(stageFactsOf(app, stage)),
+    otherClusters: otherClustersOf(stage),
     releasePullRequest: stage.releasePullRequest,
   };
 }
 
 /** With nothing that a template gives: all that a rollout has which failed over one. */
 export function unplacedTargetOf(app: App, stage: Stage): Target {
-  const { pipeline, driver, cluster, createNamespace, metadata, platform } =
+  const { pipeline, traits, cluster, createNamespace, metadata, platform } =
     stage;
   const { ref, owner, tags, kubernetesId } = app.entity;
   return {
     pipeline,
-    driver,
+    driver: stage.driver.name,
+    traits,
     cluster,
     namespace: '',
     createNamespace,
     metadata,
     platform,
     entity: ref === undefined ? undefined : { ref, owner, tags, kubernetesId },
+    destinations: {},
+    otherClusters: [],
   };
 }
 
-export function templateValuesOf(
-  { name, entity }: App,
-  stage: Stage,
-): TemplateValues {
+/** Those that the stage's drivers call, beside its own. */
+export function otherClustersOf({ driver, cluster }: Stage): string[] {
+  const all = new Set(
+    driver.rights.flatMap(({ place }) => place?.cluster ?? []),
+  );
+  return [...all].filter(other => other !== cluster);
+}
+
+export function stageFactsOf({ name, entity }: App, stage: Stage): StageFacts {
   return {
     app: name,
     stage: stage.name,
+    cluster: stage.cluster,
     owner: entity.owner,
     system: entity.system,
   };

@@ -12,42 +12,37 @@ import {
   isContextOnly,
   type AppDefinition,
 } from '@throughline/backstage-plugin-spec';
-import type { Pipelines } from '../../config/Pipelines';
 import type { Settings } from '../../config/settings';
 import type { BusyStage } from '../../database/StageTable';
 import type { Store } from '../../database/Store';
-import { echoWarning, type OwnCommits } from '../../drivers/git/OwnCommits';
+import type { GitHosts } from '../../gitHosts/GitHosts';
 import type { App } from '../../model/apps';
 import type { Release } from '../../model/releases/types';
-import type { OriginRules } from '../../pullRequests/originOf';
-import type { Clock } from '../../runtime/Clock';
 import { digest } from '../../runtime/digest';
 import { afterPoll, afterRequest, hasChanged } from '../../sources/changes';
 import { isOnBranch } from '../../sources/isOnBranch';
 import { SourceError } from '../../sources/SourceError';
 import type { Reading, SourceReader } from '../../sources/SourceReader';
+import type { EngineServices } from '../EngineServices';
 import { rehearseHosts } from '../hosts/rehearseHosts';
 import type { Promoter } from '../promotion/Promoter';
 import { checkAgainstApp } from './checkAgainstApp';
 import { checkRequest } from './checkRequest';
 import { composeSnapshot } from './composeSnapshot';
+import { echoWarning, releaseBefore, type OwnCommits } from './ownCommits';
 import { assertWithinRate } from './rateLimit';
 import { readHeritage } from './readHeritage';
 import { rehearse } from './rehearse';
-import type { CheckRules } from './rehearseChecks';
 
-export interface ReleasesServices
-  extends CheckRules, Pick<OriginRules, 'gitHosts'> {
-  settings: CheckRules['settings'] &
-    OriginRules['settings'] &
-    Pick<Settings, 'limits'>;
-  store: Store;
+export interface ReleasesServices extends Pick<
+  EngineServices,
+  'store' | 'pipelines' | 'registries' | 'clock' | 'wake'
+> {
+  settings: Pick<Settings, 'limits'>;
+  gitHosts: GitHosts;
   reader: SourceReader;
   ownCommits: OwnCommits;
   promoter: Promoter;
-  pipelines: Pipelines;
-  clock: Clock;
-  wake(stages: BusyStage[]): void;
 }
 
 export interface RequestedRelease {
@@ -91,10 +86,7 @@ export class Releases {
         `Something else deploys ${app.name}, and its releases are discovered. To run its checks again, use "throughline retry ${app.name} STAGE".`,
       );
     }
-    const echoed = await this.services.ownCommits.releaseBefore(
-      app,
-      reading.commit,
-    );
+    const echoed = await releaseBefore(this.services, app, reading.commit);
     if (echoed && request.commit !== undefined)
       return {
         release: echoed,
@@ -228,7 +220,7 @@ export class Releases {
       app.name,
     );
     return isContextOnly(definition) ||
-      stages?.some(({ driver }) => driver === 'observe')
+      stages?.some(({ traits }) => !traits.promotable)
       ? definition
       : undefined;
   }

@@ -2,8 +2,8 @@ import type {
   AppDefinition,
   WorkloadDefinition,
 } from '@throughline/backstage-plugin-spec';
-import type { Stage } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
+import type { Stage } from '../../model/pipelines';
 import type { Release, WorkloadVersion } from '../../model/releases/types';
 import type { Heritage, Inherited } from './composeSnapshot';
 import { EarlierReleases } from './EarlierReleases';

@@ -1,24 +1,20 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
-import type { Pipelines } from '../../config/Pipelines';
-import { explainOverlap } from '../../drivers/git/explainOverlap';
 import type { App } from '../../model/apps';
 import { explainForeignOwner } from '../../model/policy/assess';
 import type { Snapshot } from '../../model/releases/types';
-import type { OriginRules } from '../../pullRequests/originOf';
-import { rehearseOrigins } from '../../pullRequests/rehearseOrigins';
-import { asSentence } from '../../runtime/asSentence';
 import { messageOf } from '../../runtime/messageOf';
+import type { EngineServices } from '../EngineServices';
 import { targetOf } from '../promotion/targetOf';
 import { renderRelease } from '../rendering/renderRelease';
-import { rehearseChecks, type CheckRules } from './rehearseChecks';
-import { onlySetsValues, rehearseDelivery } from './rehearseDelivery';
+import { rehearseChecks } from './rehearseChecks';
 import { rehearseImages } from './rehearseImages';
+import { rehearseSpecs } from './rehearseSpecs';
 
 /** Renders a release for each stage, so that what would fail in prod is refused before it reaches dev. */
 export function rehearse(
   app: App,
   snapshot: Snapshot,
-  { pipelines, ...rules }: CheckRules & OriginRules & { pipelines: Pipelines },
+  { pipelines, registries }: Pick<EngineServices, 'pipelines' | 'registries'>,
   previous?: Snapshot,
 ): Problem[] {
   const { pipeline } = snapshot.definition.context;
@@ -50,32 +46,31 @@ export function rehearse(
       },
     ];
   return stages
-    .filter(({ driver }) => driver !== 'observe')
+    .filter(({ traits }) => traits.promotable)
     .flatMap((stage): Problem[] => {
-      const undeliverable = rehearseDelivery(stage, snapshot);
-      if (undeliverable.length > 0) return undeliverable;
+      const { rendersSpecs } = stage.traits;
+      const unspecified = rendersSpecs
+        ? rehearseSpecs(stage.name, snapshot)
+        : [];
+      if (unspecified.length > 0) return unspecified;
       try {
         const target = targetOf(app, stage);
-        const overlap = target.git && explainOverlap(target.git, app.entity);
-        if (overlap)
-          return [
-            {
-              severity: 'error',
-              message: `The release cannot be written to Git for stage ${stage.name}.`,
-              fix: asSentence(overlap),
-            },
-          ];
+
         const placement = {
           app: app.name,
           stage: stage.name,
           target,
           snapshot,
         };
-        if (!onlySetsValues(stage)) renderRelease(placement);
+        const undeliverable = stage.driver.rehearse(placement, app.entity);
+        if (undeliverable.length > 0) return undeliverable;
+        if (rendersSpecs) renderRelease(placement);
         return [
           ...rehearseImages(placement),
-          ...rehearseChecks(placement, rules),
-          ...rehearseOrigins(app.entity, placement, rules, previous),
+          ...rehearseChecks(registries, placement, stage.driver.steps),
+          ...registries.preludes.flatMap(prelude =>
+            prelude.rehearse(placement, app.entity, previous),
+          ),
         ];
       } catch (error) {
         return [

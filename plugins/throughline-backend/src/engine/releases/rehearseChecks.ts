@@ -1,32 +1,28 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
-import { prepareQuery } from '../../checks/evaluation/measure';
-import { explainForbiddenTaskImage } from '../../checks/task/images';
-import { explainOversize } from '../../checks/task/oversize';
+import type { DeploySteps } from '@throughline/backstage-plugin-node';
+import type { Placement } from '../../model/releases/types';
 import { buildSteps } from '../../model/rollouts/buildSteps';
 import { subjectOf } from '../../model/rollouts/reasons';
+import type { CheckStep } from '../../model/rollouts/steps';
 import { isCheck, leavesOf } from '../../model/rollouts/tree';
-import type { CheckStep } from '../../model/rollouts/types';
 import { asSentence } from '../../runtime/asSentence';
 import { messageOf } from '../../runtime/messageOf';
-import type { EngineServices } from '../loop/HeldStage';
-import type { Placement } from '../rendering/renderRelease';
-import { explainForbiddenAccount } from '../rendering/serviceAccounts';
-import { onlySetsValues } from './rehearseDelivery';
-
-export type CheckRules = Pick<EngineServices, 'metrics'> & {
-  settings: Pick<EngineServices['settings'], 'tasks'>;
-};
+import type { Registries } from '../registries/Registries';
 
 /** The checks that the operator's settings would not let run in a stage. */
 export function rehearseChecks(
+  registries: Registries,
   placement: Placement,
-  rules: CheckRules,
+  deploy: DeploySteps,
 ): Problem[] {
-  const steps = leavesOf(buildSteps({ ...placement, newSpanId: () => '' }))
+  const { strategies } = registries;
+  const steps = leavesOf(
+    buildSteps({ ...placement, deploy, strategies, newSpanId: () => '' }),
+  )
     .filter(isCheck)
     .filter(({ state }) => state === 'Pending');
   return steps.flatMap((step): Problem[] => {
-    const fault = step.fault ?? explainFault(step, placement, rules);
+    const fault = step.fault ?? explainFault(registries, step, placement);
     return fault
       ? [
           {
@@ -40,34 +36,12 @@ export function rehearseChecks(
 }
 
 function explainFault(
+  registries: Registries,
   step: CheckStep,
   placement: Placement,
-  { metrics, settings }: CheckRules,
 ): string | undefined {
-  const { tasks, evaluations } = placement.snapshot.definition;
-  const named = ({ name }: { name: string }) => name === step.name;
-  if (step.kind === 'task') {
-    const task = tasks.find(named);
-    if (task?.workload && onlySetsValues(placement.target))
-      return 'it takes a workload\'s environment from the rendered spec, and this stage only sets values. Give the task a container, or limit it with "stages"';
-    return (
-      task &&
-      (explainForbiddenAccount(task, placement.app, settings.tasks) ??
-        explainForbiddenTaskImage(task, {
-          ...placement,
-          workload: step.workload,
-        }) ??
-        explainOversize(task))
-    );
-  }
   try {
-    for (const objective of evaluations?.find(named)?.objectives ?? [])
-      prepareQuery(metrics, objective, {
-        ...placement,
-        release: 1,
-        workload: step.workload,
-      });
-    return undefined;
+    return registries.checkKindOf(step).explainFault(step, placement);
   } catch (error) {
     return messageOf(error);
   }

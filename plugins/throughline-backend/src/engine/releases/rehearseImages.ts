@@ -1,7 +1,7 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
 import { explainForbiddenImage } from '@throughline/backstage-plugin-spec';
+import type { Placement } from '../../model/releases/types';
 import { asSentence } from '../../runtime/asSentence';
-import type { Placement } from '../rendering/renderRelease';
 
 /** The workloads whose images the operator does not allow in a stage, whether a file or a request gave them. */
 export function rehearseImages({

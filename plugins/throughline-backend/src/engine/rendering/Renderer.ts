@@ -1,4 +1,7 @@
-import type { ObjectMutator } from '@throughline/backstage-plugin-node';
+import {
+  StepFailure,
+  type ObjectMutator,
+} from '@throughline/backstage-plugin-node';
 import {
   explainForbiddenImage,
   renderWorkload,
@@ -8,19 +11,15 @@ import {
 } from '@throughline/backstage-plugin-spec';
 import pLimit from 'p-limit';
 import type { Pipelines } from '../../config/Pipelines';
-import type { HookConfig } from '../../config/settings';
 import type { Namespace } from '../../kubernetes/Namespace';
+import type { Hook } from '../../model/pipelines';
+import type { Placement } from '../../model/releases/types';
 import { messageOf } from '../../runtime/messageOf';
 import { applicationExists } from '../../workloads/applicationExists';
-import { StepFailure } from '../../workloads/RolloutContext';
 import { readClusterFacts } from './clusterFacts';
 import { httpHook } from './httpHook';
 import { mutate, type TimedMutator } from './mutate';
-import {
-  renderInputsOf,
-  type Placement,
-  type RenderedWorkload,
-} from './renderRelease';
+import { renderInputsOf, type RenderedWorkload } from './renderRelease';
 
 const MUTATOR_TIMEOUT_MS = 10_000;
 /** A burst waits its turn, since a hook that is flooded would miss its deadline. */
@@ -92,7 +91,7 @@ export class Renderer {
     return aside ? aside(() => this.#queueOf(hook)(mutateAll)) : mutateAll();
   }
 
-  #hookOf({ app, stage, target }: Placement): HookConfig | undefined {
+  #hookOf({ app, stage, target }: Placement): Hook | undefined {
     const settings = this.pipelines
       .stagesOf(target.pipeline, app)
       ?.find(({ name }) => name === stage);
@@ -104,7 +103,7 @@ export class Renderer {
     return settings.hook;
   }
 
-  #mutatorsWith(hook: HookConfig | undefined): TimedMutator[] {
+  #mutatorsWith(hook: Hook | undefined): TimedMutator[] {
     return [
       ...this.mutators.map(mutator => ({
         mutator,
@@ -116,7 +115,7 @@ export class Renderer {
     ];
   }
 
-  #queueOf(hook: HookConfig | undefined): pLimit.Limit {
+  #queueOf(hook: Hook | undefined): pLimit.Limit {
     const queue = this.#queues.get(hook?.url) ?? pLimit(ROLLOUTS_PER_HOOK);
     this.#queues.set(hook?.url, queue);
     return queue;

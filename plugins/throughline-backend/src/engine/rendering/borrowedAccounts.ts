@@ -1,10 +1,8 @@
 import type { V1PodTemplateSpec } from '@kubernetes/client-node';
-import type { Manifest } from '@throughline/backstage-plugin-spec';
-import type { Survey } from '../../model/rollouts/planRollout';
-import {
-  StepFailure,
-  type RolloutContext,
-} from '../../workloads/RolloutContext';
+import { StepFailure } from '@throughline/backstage-plugin-node';
+import type { Settings } from '../../config/settings';
+import type { Survey } from '../../model/drivers';
+import type { RolloutContext } from '../../workloads/RolloutContext';
 import { isAdoptable } from './clusterFacts';
 import { explainForbiddenAccount } from './serviceAccounts';
 
@@ -14,7 +12,8 @@ import { explainForbiddenAccount } from './serviceAccounts';
  */
 export async function assertMayBorrowAccounts(
   context: RolloutContext,
-  { workloads }: Survey,
+  workloads: Survey,
+  tasks: Settings['tasks'],
 ): Promise<void> {
   const { app, stage, target } = context.rollout;
   if (!target.platform.serviceAccounts?.perWorkload) return;
@@ -22,7 +21,7 @@ export async function assertMayBorrowAccounts(
     const forbidden = explainForbiddenAccount(
       { serviceAccount: { name, mountToken: true } },
       app,
-      context.services.settings.tasks,
+      tasks,
     );
     if (!forbidden) continue;
     const live = await context.namespace.get('Deployment', name);
@@ -41,12 +40,9 @@ export async function assertMayBorrowAccounts(
 }
 
 /** Rendering leaves out an account that others keep. */
-function borrowsAccount(workload: {
-  name: string;
-  objects: Manifest[];
-}): boolean {
+function borrowsAccount(workload: Survey[number]): boolean {
   const ofKind = (wanted: string) =>
-    workload.objects.find(({ kind }) => kind === wanted);
+    workload.objects?.find(({ kind }) => kind === wanted);
   const spec = ofKind('Deployment')?.spec as
     { template: V1PodTemplateSpec } | undefined;
   return (

@@ -1,7 +1,7 @@
 import { isError } from '@backstage/errors';
 import type { ObjectMutator } from '@throughline/backstage-plugin-node';
 import type { Manifest } from '@throughline/backstage-plugin-spec';
-import type { HookConfig } from '../../config/settings';
+import type { Hook } from '../../model/pipelines';
 import { messageOf } from '../../runtime/messageOf';
 
 const KINDS = [
@@ -14,7 +14,7 @@ const KINDS = [
 const REPLY_LIMIT = 1024 * 1024;
 
 /** FIAAS's extension hook. No error quotes a reply or the URL, since either may hold a secret. */
-export function httpHook({ url, token }: HookConfig): ObjectMutator {
+export function httpHook({ url, token }: Hook): ObjectMutator {
   return {
     name: `The hook at ${new URL(url).host}`,
     async mutate({ apiVersion, kind, ...object }, { spec, signal }) {

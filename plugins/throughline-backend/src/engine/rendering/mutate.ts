@@ -1,12 +1,12 @@
 import type { JsonObject } from '@backstage/types';
-import type {
-  MutationContext,
-  ObjectMutator,
+import {
+  StepFailure,
+  type MutationContext,
+  type ObjectMutator,
 } from '@throughline/backstage-plugin-node';
 import type { Manifest } from '@throughline/backstage-plugin-spec';
 import { messageOf } from '../../runtime/messageOf';
 import { withDeadline } from '../../runtime/withDeadline';
-import { StepFailure } from '../../workloads/RolloutContext';
 
 export interface TimedMutator {
   mutator: ObjectMutator;

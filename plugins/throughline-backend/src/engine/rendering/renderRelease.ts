@@ -4,15 +4,8 @@ import {
   type Platform,
   type RenderInput,
 } from '@throughline/backstage-plugin-spec';
-import type { Snapshot } from '../../model/releases/types';
+import type { Placement } from '../../model/releases/types';
 import { versionOf } from '../../model/releases/versionOf';
-import type { StageKey, Target } from '../../model/rollouts/types';
-
-/** A release in a stage. */
-export interface Placement extends StageKey {
-  target: Target;
-  snapshot: Snapshot;
-}
 
 export interface RenderedWorkload {
   name: string;

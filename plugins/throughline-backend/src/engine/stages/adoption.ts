@@ -1,24 +1,25 @@
 import { ConflictError, ServiceUnavailableError } from '@backstage/errors';
 import type { Adoption } from '@throughline/backstage-plugin-common';
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import type { App } from '../../model/apps';
 import { classify } from '../../model/errors/classify';
 import type { Applicant } from '../../model/namespaces';
 import { toKind } from '../../model/objects';
-import { StepFailure } from '../../workloads/RolloutContext';
 import { isOwnedBy } from '../../workloads/writing/ownership';
-import type { EngineServices } from '../loop/HeldStage';
+import type { EngineServices } from '../EngineServices';
 import { factsOf } from '../namespaces/examineClaim';
 import { explainRefusal } from '../namespaces/explainRefusal';
 import { judgeClaim } from '../namespaces/judgeClaim';
 import { chooseRelease } from '../promotion/candidates';
 import { assertMayWait } from '../promotion/promote';
+import type { Promoter } from '../promotion/Promoter';
 import { targetOf } from '../promotion/targetOf';
 import { withKeptChoices } from '../rendering/renderRelease';
 
 type Services = Pick<
   EngineServices,
-  'store' | 'pipelines' | 'promoter' | 'renderer' | 'clusters' | 'logger'
->;
+  'store' | 'pipelines' | 'registries' | 'renderer' | 'clusters' | 'logger'
+> & { promoter: Promoter };
 
 /**
  * What a promotion would write, and which of those names are taken. It says nothing of what those

@@ -7,8 +7,8 @@ import type { Pause } from '../../database/PauseTable';
 import type { Store } from '../../database/Store';
 import { Outage } from '../../model/errors/Outage';
 import type { LiveObject } from '../../model/objects';
-import type { StageKey, StageRecord } from '../../model/rollouts/types';
-import type { EngineServices } from '../loop/HeldStage';
+import type { StageKey, StageRecord } from '../../model/stages';
+import type { EngineServices } from '../EngineServices';
 
 type Services = Pick<EngineServices, 'store' | 'clusters' | 'clock' | 'wake'>;
 
@@ -56,7 +56,7 @@ export async function resumeStage(
  * stored for the API to show. While they are broken, what was stored holds.
  */
 export async function readPause(
-  { store, clusters, clock }: Services,
+  { store, clusters, clock }: Omit<Services, 'wake'>,
   record: StageRecord,
   place: { cluster: string; namespace: string },
 ): Promise<Pause | undefined> {

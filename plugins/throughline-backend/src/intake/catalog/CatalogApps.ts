@@ -12,9 +12,9 @@ import {
   type EntityRequest,
 } from '@throughline/backstage-plugin-common';
 import type { Pipelines } from '../../config/Pipelines';
-import { isEmpty } from '../../config/policySettings';
 import type { Store } from '../../database/Store';
 import type { App, AppEntity } from '../../model/apps';
+import { isEmpty } from '../../model/policy/types';
 import type { Clock } from '../../runtime/Clock';
 import { digest } from '../../runtime/digest';
 import { logError } from '../../runtime/logError';

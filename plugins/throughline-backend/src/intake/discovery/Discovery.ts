@@ -5,11 +5,11 @@ import {
   readKeptnResources,
   type ReleaseMatrix,
 } from '@throughline/backstage-plugin-spec';
-import type { Stage } from '../../config/Pipelines';
 import { newestRollout } from '../../engine/promotion/abort';
 import { namespaceOf } from '../../engine/promotion/targetOf';
 import type { App } from '../../model/apps';
 import { logRetry } from '../../model/errors/logRetry';
+import type { Stage } from '../../model/pipelines';
 import { subjectsOf } from '../../model/rollouts/subjects';
 import type { Place, RolloutSummary } from '../../model/rollouts/types';
 import { digest } from '../../runtime/digest';

@@ -1,15 +1,17 @@
 import { couldExpandTo } from '../../config/namespaceTemplate';
-import type { Pipelines, Stage } from '../../config/Pipelines';
+import type { Pipelines } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import { namespaceOf } from '../../engine/promotion/targetOf';
 import type { App } from '../../model/apps';
+import type { Stage } from '../../model/pipelines';
 import type { Place } from '../../model/rollouts/types';
+import type { ObservedStages } from '../../workloads/gate/syncGate';
 import type { LiveWorkload } from '../../workloads/kinds/types';
 import { unclaimedApp, type CatalogApps } from '../catalog/CatalogApps';
 import { findDelivered } from './findDelivered';
 
 /** Says which observed stage, if any, a workload's app and namespace make. */
-export class StageFinder {
+export class StageFinder implements ObservedStages {
   constructor(
     private readonly services: {
       store: Store;
@@ -21,10 +23,9 @@ export class StageFinder {
   stages(): Stage[] {
     return this.services.pipelines
       .allStages()
-      .filter(({ driver }) => driver === 'observe');
+      .filter(({ traits }) => !traits.promotable);
   }
 
-  /** By the settings alone: false rules a stage out, for the app or, with none given, for every app. */
   couldBe(place: Place, app?: string): boolean {
     const stages =
       app === undefined
@@ -41,7 +42,6 @@ export class StageFinder {
     );
   }
 
-  /** Those that no stage deploys. */
   async undelivered(
     place: Place,
     workloads: LiveWorkload[],
@@ -78,7 +78,7 @@ export class StageFinder {
       pipeline !== undefined &&
       pipelines
         .stagesOf(pipeline, name)
-        ?.some(({ driver }) => driver === 'observe');
+        ?.some(({ traits }) => !traits.promotable);
     const stated = source.definition?.context.pipeline;
     if (stated !== 'default' && observes(stated)) return stated;
     const deployed = (await store.releases.newestDeployable(name))?.snapshot
@@ -90,8 +90,8 @@ export class StageFinder {
   }
 }
 
-function observesIn({ driver, cluster }: Stage, place: Place): boolean {
-  return driver === 'observe' && cluster === place.cluster;
+function observesIn({ traits, cluster }: Stage, place: Place): boolean {
+  return !traits.promotable && cluster === place.cluster;
 }
 
 function isAt(app: App, stage: Stage, place: Place): boolean {

@@ -1,4 +1,4 @@
-import type { Subject } from '../../model/rollouts/types';
+import type { Subject } from '../../model/rollouts/steps';
 import { digest } from '../../runtime/digest';
 import type { Identified } from '../../workloads/identity/identify';
 

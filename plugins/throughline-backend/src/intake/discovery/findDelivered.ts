@@ -1,21 +1,23 @@
 import { couldExpandTo } from '../../config/namespaceTemplate';
-import type { Pipelines, Stage } from '../../config/Pipelines';
+import type { Pipelines } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
+import { handsOver } from '../../model/drivers';
+import type { Stage } from '../../model/pipelines';
 import type { Place } from '../../model/rollouts/types';
 import { findRunners } from '../../workloads/arrival/findRunners';
 import type { LiveWorkload } from '../../workloads/kinds/types';
 
-/** The workloads that a stage deploys through Git or Argo CD. They lack its labels, but are no apps of their own. */
+/** The workloads that a stage deploys by handing them over. They lack its labels, but are no apps of their own. */
 export async function findDelivered(
   { store, pipelines }: { store: Store; pipelines: Pipelines },
   place: Place,
   workloads: LiveWorkload[],
 ): Promise<Set<LiveWorkload>> {
   const delivers = (
-    { driver, cluster, namespace, name }: Stage,
+    { traits, cluster, namespace, name }: Stage,
     app?: string,
   ) =>
-    (driver === 'git' || driver === 'argocd') &&
+    handsOver(traits) &&
     cluster === place.cluster &&
     couldExpandTo(namespace, { app, stage: name }, place.namespace);
   const found = new Set<LiveWorkload>();
@@ -31,7 +33,7 @@ export async function findDelivered(
     )
       continue;
     const { target, release } = await store.rollouts.get(app, rolloutId);
-    if (target.namespace !== place.namespace || !(target.git ?? target.argocd))
+    if (target.namespace !== place.namespace || !handsOver(target.traits))
       continue;
     const { snapshot } = await store.releases.get(app, release);
     for (const { name } of snapshot.workloads)

@@ -6,9 +6,9 @@ import {
   saysAnything,
   type AppDefinition,
 } from '@throughline/backstage-plugin-spec';
-import type { Stage } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
+import type { Stage } from '../../model/pipelines';
 import { messageOf } from '../../runtime/messageOf';
 import { withDeadline } from '../../runtime/withDeadline';
 import type { CatalogApps } from '../catalog/CatalogApps';

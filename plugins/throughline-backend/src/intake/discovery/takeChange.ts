@@ -1,11 +1,12 @@
-import type { Pipelines, Stage } from '../../config/Pipelines';
+import type { Pipelines } from '../../config/Pipelines';
 import type { Settings } from '../../config/settings';
 import type { Store } from '../../database/Store';
-import type { EngineServices } from '../../engine/loop/HeldStage';
+import type { EngineServices } from '../../engine/EngineServices';
 import { startRollout } from '../../engine/promotion/startRollout';
 import { readKeptn } from '../../kubernetes/readKeptn';
 import type { App } from '../../model/apps';
-import type { WorkloadKind } from '../../model/objects';
+import type { Kind } from '../../model/objects';
+import type { Stage } from '../../model/pipelines';
 import type { Release, Snapshot } from '../../model/releases/types';
 import type {
   Place,
@@ -23,7 +24,7 @@ import { readContext } from './readContext';
 
 export interface ChangeServices extends Pick<
   EngineServices,
-  'store' | 'clusters' | 'clock' | 'wake'
+  'store' | 'clusters' | 'registries' | 'clock' | 'wake'
 > {
   pipelines: Pipelines;
   apps: CatalogApps;
@@ -36,7 +37,7 @@ export interface Change {
   stage: Stage;
   place: Place;
   workloads: Identified[];
-  unseen: WorkloadKind[];
+  unseen: Kind[];
   /** The workloads that differ from `current`'s. */
   changed: string[];
   /** The stage's newest rollout when that was decided. */
@@ -106,25 +107,28 @@ export async function takeChange(
       change,
       snapshot,
     );
-    return startRollout(transaction, clock, {
-      app: { ...locked, ...update },
-      stage,
-      release: await releaseOf(
-        transaction,
-        change,
-        snapshot,
+    return startRollout(
+      { ...services, store: transaction },
+      {
+        app: { ...locked, ...update },
+        stage,
+        release: await releaseOf(
+          transaction,
+          change,
+          snapshot,
+          promotedFrom,
+          clock.now(),
+        ),
         promotedFrom,
-        clock.now(),
-      ),
-      promotedFrom,
-      promotedBy: change.by,
-      warnings,
-      observed: {
-        subjects: toSubjects(workloads),
-        changed,
-        fault: source.fault,
+        promotedBy: change.by,
+        warnings,
+        observed: {
+          subjects: toSubjects(workloads),
+          changed,
+          fault: source.fault,
+        },
       },
-    });
+    );
   });
   if (result) wake([result.started]);
   return result?.rollout;

@@ -3,7 +3,7 @@ import type { Watch } from '../../kubernetes/Watch';
 import { hasCode } from '../../model/errors/KubernetesError';
 import { logRetry } from '../../model/errors/logRetry';
 import { pathOf, type LiveObject } from '../../model/objects';
-import type { StageKey } from '../../model/rollouts/types';
+import type { StageKey } from '../../model/stages';
 import { messageOf } from '../../runtime/messageOf';
 import { WorkQueue, type WorkResult } from '../../runtime/WorkQueue';
 import { reportStatus } from './reportStatus';

@@ -13,12 +13,13 @@ import {
   type AppDefinition,
   type FiaasOrigin,
 } from '@throughline/backstage-plugin-spec';
-import type { Pipelines, Stage } from '../../config/Pipelines';
-import type { EngineServices } from '../../engine/loop/HeldStage';
+import type { Pipelines } from '../../config/Pipelines';
+import type { EngineServices } from '../../engine/EngineServices';
 import { startRollout } from '../../engine/promotion/startRollout';
 import { namespaceOf } from '../../engine/promotion/targetOf';
 import type { App } from '../../model/apps';
 import { FIAAS_API_VERSION, type Application } from '../../model/fiaas';
+import type { Stage } from '../../model/pipelines';
 import { removalsBetween } from '../../model/releases/removals';
 import type { Release, Snapshot } from '../../model/releases/types';
 import { digest } from '../../runtime/digest';
@@ -33,7 +34,7 @@ import { sameVersionsUpstream } from '../sameVersionsUpstream';
 
 export interface IntakeServices extends Pick<
   EngineServices,
-  'store' | 'clusters' | 'clock' | 'logger' | 'wake'
+  'store' | 'clusters' | 'registries' | 'clock' | 'logger' | 'wake'
 > {
   pipelines: Pipelines;
   apps: CatalogApps;
@@ -159,18 +160,21 @@ export async function takeApplication(
       release: release.id,
     });
     await transaction.releases.insert(release);
-    return startRollout(transaction, clock, {
-      app: { ...locked, ...update },
-      stage,
-      release,
-      promotedFrom: await sameVersionsUpstream(
-        transaction,
-        app.name,
-        release.snapshot,
-        stage.after,
-      ),
-      promotedBy: `Application ${name}`,
-    });
+    return startRollout(
+      { ...services, store: transaction },
+      {
+        app: { ...locked, ...update },
+        stage,
+        release,
+        promotedFrom: await sameVersionsUpstream(
+          transaction,
+          app.name,
+          release.snapshot,
+          stage.after,
+        ),
+        promotedBy: `Application ${name}`,
+      },
+    );
   });
   wake([started]);
 }

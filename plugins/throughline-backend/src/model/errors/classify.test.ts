@@ -1,10 +1,10 @@
 import { mockServices } from '@backstage/backend-test-utils';
+import { StepDelay, StepFailure } from '@throughline/backstage-plugin-node';
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { ApiClient } from '../../kubernetes/ApiClient';
 import { withDeadline } from '../../runtime/withDeadline';
-import { StepDelay, StepFailure } from '../../workloads/RolloutContext';
 import { classify } from './classify';
 import { KubernetesError } from './KubernetesError';
 import { Outage } from './Outage';

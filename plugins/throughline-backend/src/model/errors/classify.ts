@@ -1,16 +1,13 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
 import { isError } from '@backstage/errors';
+import { StepDelay, StepFailure } from '@throughline/backstage-plugin-node';
 import { logError } from '../../runtime/logError';
 import { messageOf } from '../../runtime/messageOf';
-import {
-  Overtaken,
-  StepDelay,
-  StepFailure,
-} from '../../workloads/RolloutContext';
-import type { StageKey } from '../rollouts/types';
+import type { StageKey } from '../stages';
 import { isDatabaseOutage } from './isDatabaseOutage';
 import { isRefusal, KubernetesError } from './KubernetesError';
 import { isNetworkError, Outage } from './Outage';
+import { Overtaken } from './Overtaken';
 
 const QUOTED_CHARACTERS = 200;
 

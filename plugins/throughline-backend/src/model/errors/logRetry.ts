@@ -1,7 +1,7 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import { logError } from '../../runtime/logError';
 import { messageOf } from '../../runtime/messageOf';
-import { StepFailure } from '../../workloads/RolloutContext';
 import { mayPass } from './classify';
 import { KubernetesError } from './KubernetesError';
 

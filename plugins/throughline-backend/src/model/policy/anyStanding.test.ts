@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
-import { DAYS, policyOf } from '../../config/policySettings';
+import { policyOf } from '../../config/policySettings';
 import { assess, type Facts } from './assess';
+import { DAYS } from './types';
 
 const HOUR = 3_600_000;
 const START = Date.UTC(2026, 2, 23);

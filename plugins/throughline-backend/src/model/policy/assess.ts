@@ -1,10 +1,10 @@
 import type { ReleaseRemoval } from '@throughline/backstage-plugin-common';
 import { Duration } from 'luxon';
-import type { Stage } from '../../config/Pipelines';
-import { OWNER } from '../../config/policySettings';
+import type { Stage } from '../pipelines';
 import type { Mark, Verdict, Wait } from '../promotion';
 import type { RolloutSummary } from '../rollouts/types';
 import { calendarWaits, describeTime } from './calendar';
+import { OWNER } from './types';
 
 /** What a release has done in one of the stages before. */
 export interface Upstream {

@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
-import { DAYS, type Policy, type Window } from '../../config/policySettings';
 import type { Wait } from '../promotion';
+import { DAYS, type Policy, type Window } from './types';
 
 /** The freeze and the closed windows that keep a stage shut now. */
 export function calendarWaits(

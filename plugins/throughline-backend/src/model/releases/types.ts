@@ -2,6 +2,8 @@ import type {
   AppDefinition,
   FiaasOrigin,
 } from '@throughline/backstage-plugin-spec';
+import type { Target } from '../rollouts/types';
+import type { StageKey } from '../stages';
 
 /** What a request says about itself. */
 export interface RequestContext {
@@ -23,7 +25,7 @@ export interface WorkloadVersion {
   request?: RequestContext;
 }
 
-/** Everything that a release deploys. Stored as JSON: add only optional fields. */
+/** Everything that a release deploys. It is stored as JSON: see database/format.ts. */
 export interface Snapshot extends RequestContext {
   definition: AppDefinition;
   workloads: WorkloadVersion[];
@@ -43,5 +45,11 @@ export interface Release {
   createdAt: number;
   cause: 'source' | 'request' | 'application' | 'discovery';
   createdBy?: string;
+  snapshot: Snapshot;
+}
+
+/** A release in a stage. */
+export interface Placement extends StageKey {
+  target: Target;
   snapshot: Snapshot;
 }

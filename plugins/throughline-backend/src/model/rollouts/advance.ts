@@ -1,19 +1,22 @@
 import { isFinished } from '@throughline/backstage-plugin-common';
-import { firstAttempt } from '../../checks/task/attempts';
 import {
   describeLeaf,
   describeSuccess,
   describeWait,
   subjectOf,
 } from './reasons';
+import type { GroupStep, LeafStep, Step } from './steps';
 import { isCheck, isGroup, leavesOf, walk, withChildren } from './tree';
-import type { GroupStep, LeafStep, Step } from './types';
 
 /**
  * Decides what starts and what ends, given what the running steps have reported. After a failure
- * nothing new starts, but a task that already runs may finish: it could be a migration.
+ * nothing new starts, but a step that must finish is waited for. `start` gives a step what its kind stores before it first acts.
  */
-export function advance(root: GroupStep, now: number): GroupStep {
+export function advance(
+  root: GroupStep,
+  now: number,
+  start: (step: LeafStep) => LeafStep = step => step,
+): GroupStep {
   const halted = firstFailure(root) !== undefined;
   const awaited = new Set(
     walk(root)
@@ -27,10 +30,10 @@ export function advance(root: GroupStep, now: number): GroupStep {
         .map(({ step }) => step.id),
     );
   const passed = passedIn(root);
-  const next = advanceGroup(root, { now, halted, passed });
+  const next = advanceGroup(root, { now, halted, passed, start });
   // A group that has just ended may be what a step in another waits for.
   return passedIn(next).size > passed.size && !isFinished(next.state)
-    ? advance(next, now)
+    ? advance(next, now, start)
     : next;
 }
 
@@ -39,6 +42,7 @@ interface Moment {
   halted: boolean;
   /** The ids of the steps that have passed, of those that another comes `after`. */
   passed: Set<string>;
+  start(step: LeafStep): LeafStep;
 }
 
 /** Ends a step and all that is unfinished in it. What had not started is skipped. */
@@ -114,10 +118,10 @@ function advanceGroup(group: GroupStep, moment: Moment): GroupStep {
           ? 'waiting for the release to be delivered'
           : group.reason),
     );
-  const task = running.find(leaf => leaf.kind === 'task');
-  return task
+  const finishing = running.find(leaf => leaf.mustFinish);
+  return finishing
     ? saying(
-        `${describeLeaf(failure, group)}. Waiting for ${subjectOf(task).toLowerCase()} to end`,
+        `${describeLeaf(failure, group)}. Waiting for ${subjectOf(finishing).toLowerCase()} to end`,
       )
     : close(next, 'Failed', describeLeaf(failure, group), now);
 }
@@ -128,14 +132,12 @@ function advanceStep(step: Step, moment: Moment): Step {
   if (isFinished(step.state) || (held && step.state === 'Pending')) return step;
   if (isGroup(step)) return advanceGroup(step, moment);
   if (step.state === 'Running') return step;
-  const started = {
+  return moment.start({
+    ...step,
     state: 'Running',
     reason: 'starting',
     startedAt: now,
-  } as const;
-  return step.kind === 'task' && !step.fault
-    ? { ...step, ...started, attempts: [firstAttempt(step, now)] }
-    : { ...step, ...started };
+  });
 }
 
 /** A skipped check passes its own needs on, so that what comes after it keeps its place. Each check is judged once. */

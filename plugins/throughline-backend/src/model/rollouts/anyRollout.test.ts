@@ -8,8 +8,8 @@ import {
   type Case,
 } from './__testUtils__/plans';
 import { advance, close } from './advance';
+import type { GroupStep, LeafStep } from './steps';
 import { isCheck, isDelivery, leavesOf, walk } from './tree';
-import type { GroupStep, LeafStep } from './types';
 
 const TASKS = ['t0', 't1', 't2', 't3'];
 const EVALUATIONS = ['e0', 'e1', 'e2'];

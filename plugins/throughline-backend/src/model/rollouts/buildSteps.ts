@@ -1,37 +1,39 @@
 import type { Phase } from '@throughline/backstage-plugin-common';
+import type { DeploySteps } from '@throughline/backstage-plugin-node';
 import {
   checksInCycles,
   type CheckDefinition,
   type WorkloadDefinition,
 } from '@throughline/backstage-plugin-spec';
-import {
-  deliverySteps,
-  workloadDeployStep,
-  type DeployShape,
-} from '../../drivers/deploySteps';
+import type { Strategy } from '../drivers';
 import type { Snapshot } from '../releases/types';
+import type { StageKey } from '../stages';
 import {
   CHECK_LISTS,
   definitionsOf,
   isBeforeDeploy,
+  moduleCheckKind,
   type CheckList,
   type CheckLists,
 } from './checkLists';
 import type {
   CheckStep,
-  DriverStep,
+  DeliveryStep,
+  DeployStep,
   GroupStep,
-  StageKey,
+  PruneStep,
   Step,
   Subject,
-} from './types';
+} from './steps';
 
 const NOT_STARTED = { state: 'Pending', reason: 'not started' } as const;
 const ROLLBACK = 'not run: this is a rollback';
 
 export interface StepsInput extends StageKey {
   snapshot: Snapshot;
-  target: DeployShape;
+  /** The driver's. */
+  deploy: DeploySteps;
+  strategies: Strategy[];
   /** In an observed stage: each workload's object. */
   subjects?: Map<string, Subject>;
   /** What guards the way forward must not bar the way back, so pre-checks are then skipped. */
@@ -44,7 +46,8 @@ export function buildSteps({
   app,
   stage,
   snapshot,
-  target,
+  deploy,
+  strategies,
   subjects,
   rollback,
   newSpanId,
@@ -73,8 +76,12 @@ export function buildSteps({
           other => other.kind === kind && other.name === name,
         )?.reason ??
         `no ${kind} has that name. Define it in the app's source, and retry`);
-    const step = {
+    const uses = kind === 'task' ? tasks.get(name)?.uses : undefined;
+    return {
       ...base(name, phase, workload),
+      kind: uses ? moduleCheckKind(uses.kind) : kind,
+      role: 'check',
+      attemptCount: 0,
       phase,
       needs: fault ? undefined : check?.needs,
       blocking: check?.blocking,
@@ -89,16 +96,17 @@ export function buildSteps({
           reason: ROLLBACK,
         }),
     };
-    if (kind === 'evaluation') return { ...step, kind, attemptCount: 0 };
-    const keepForSeconds = tasks.get(name)?.keepForSeconds;
-    return { ...step, kind, attempts: [], keepForSeconds };
   }
 
-  function around(deploy: Step, lists: CheckLists, workload?: string): Step[] {
+  function around(
+    deploying: Step[],
+    lists: CheckLists,
+    workload?: string,
+  ): Step[] {
     const phasesOf = (list: CheckList): GroupStep[] => {
       const names = lists[list.key] ?? [];
       if (names.length === 0) return [];
-      const listed = listOf(names, definitionsOf(definition, list.kind));
+      const listed = listedOf(names, definitionsOf(definition, list.kind));
       const children = names.map(name =>
         checkStep(list, name, listed, workload),
       );
@@ -120,24 +128,38 @@ export function buildSteps({
     };
     return [
       ...CHECK_LISTS.filter(isBeforeDeploy).flatMap(phasesOf),
-      deploy,
+      ...deploying,
       ...CHECK_LISTS.filter(list => !isBeforeDeploy(list)).flatMap(phasesOf),
     ].map((step, wave) => ({ ...step, wave }));
   }
 
-  const deliveries = deliverySteps(target, name => base(name, 'deploy'));
+  const deliveries = deploy.once.map((spec): DeliveryStep => ({
+    ...spec,
+    ...base(spec.kind, 'deploy'),
+    role: 'delivery',
+    title: spec.title ?? spec.kind,
+  }));
 
-  function workloadStep({ name, context }: WorkloadDefinition): GroupStep {
-    const deploy = {
-      ...workloadDeployStep(target, subjects?.get(name), step =>
-        base(step, 'deploy', name),
-      ),
-      after: deliveries.length > 0 ? deliveries.map(({ id }) => id) : undefined,
-    };
+  function workloadStep(workload: WorkloadDefinition): GroupStep {
+    const { name, context } = workload;
+    const strategy = strategies.find(each =>
+      each.appliesTo(workload, { stage, snapshot }),
+    );
+    if (!strategy) throw new Error(`No strategy applies to workload ${name}.`);
+    const deploying = strategy
+      .expand(deploy.each, workload)
+      .map((spec): DeployStep => ({
+        ...spec,
+        ...base(spec.kind, 'deploy', name),
+        role: 'deploy',
+        subject: subjects?.get(name),
+        after:
+          deliveries.length > 0 ? deliveries.map(({ id }) => id) : undefined,
+      }));
     return {
       ...base(name, 'deploy', name),
       kind: 'workload',
-      children: around(deploy, context, name),
+      children: around(deploying, context, name),
     };
   }
 
@@ -156,11 +178,13 @@ export function buildSteps({
     kind: 'rollout',
     reason: 'Waiting for the loop to pick it up',
     children: around(
-      {
-        ...base('deploy', 'deploy'),
-        kind: 'phase',
-        children: [...delivery, ...workloads],
-      },
+      [
+        {
+          ...base('deploy', 'deploy'),
+          kind: 'phase',
+          children: [...delivery, ...workloads],
+        },
+      ],
       definition.context,
     ),
   };
@@ -172,7 +196,7 @@ interface Listed {
   inCycles: Set<string>;
 }
 
-function listOf(names: string[], definitions: CheckDefinition[]): Listed {
+function listedOf(names: string[], definitions: CheckDefinition[]): Listed {
   const wanted = new Set(names);
   const checks = new Map(
     definitions
@@ -195,10 +219,11 @@ function explainBadNeeds(
 }
 
 /** Comes after all workloads, so that a failed deploy removes nothing. */
-export function pruneStep(id: string): DriverStep {
+export function pruneStep(id: string): PruneStep {
   return {
     id,
     kind: 'prune',
+    role: 'prune',
     name: 'prune',
     wave: 1,
     phase: 'deploy',

@@ -1,6 +1,6 @@
 import { digest } from '../../runtime/digest';
+import type { GroupStep, Step } from './steps';
 import { isGroup, type Visit } from './tree';
-import type { GroupStep, Step } from './types';
 
 export interface ChangedStep extends Visit {
   /** Absent if the step is new. */

@@ -4,7 +4,7 @@ import type {
   AppDefinition,
   CheckDefinition,
 } from '@throughline/backstage-plugin-spec';
-import type { CheckStep } from './types';
+import type { CheckStep } from './steps';
 
 /** A context's lists of checks, in the order that they run. */
 export const CHECK_LISTS = [
@@ -24,7 +24,7 @@ export const CHECK_LISTS = [
 ] as const satisfies Array<{
   key: keyof AppContext;
   phase: Phase;
-  kind: CheckStep['kind'];
+  kind: 'task' | 'evaluation';
 }>;
 
 export type CheckList = (typeof CHECK_LISTS)[number];
@@ -34,11 +34,28 @@ export type CheckLists = Partial<Pick<AppContext, CheckList['key']>>;
 
 export function definitionsOf(
   { tasks, evaluations = [] }: Pick<AppDefinition, 'tasks' | 'evaluations'>,
-  kind: CheckStep['kind'],
+  kind: CheckList['kind'],
 ): CheckDefinition[] {
   return kind === 'task' ? tasks : evaluations;
 }
 
 export function isBeforeDeploy({ phase }: { phase?: Phase }): boolean {
   return phase === 'pre-tasks' || phase === 'pre-evaluations';
+}
+
+/** The list that names a check. */
+export function listOf({ phase }: Pick<CheckStep, 'phase'>): CheckList {
+  const list = CHECK_LISTS.find(each => each.phase === phase);
+  if (!list) throw new Error(`The phase ${phase} has no checks.`);
+  return list;
+}
+
+const MODULE_CHECK = 'uses:';
+
+/** The stored kind of a check that a module runs. No repo can name a built-in kind through it. */
+export const moduleCheckKind = (uses: string): string => MODULE_CHECK + uses;
+
+/** A check's kind as its app's files name it. */
+export function kindNameOf({ kind }: Pick<CheckStep, 'kind'>): string {
+  return kind.startsWith(MODULE_CHECK) ? kind.slice(MODULE_CHECK.length) : kind;
 }

@@ -3,8 +3,8 @@ import type { Snapshot } from '../releases/types';
 import { advance } from './advance';
 import { buildSteps } from './buildSteps';
 import { areSameSteps, changedSteps } from './changedSteps';
+import type { GroupStep, Step } from './steps';
 import { leavesOf, mapSteps, walk } from './tree';
-import type { GroupStep, Step } from './types';
 
 /** Tasks that each need all earlier ones. `onRead` hears of each need that is looked at. */
 function denseSteps(count: number, onRead = () => {}, skipped = 0): GroupStep {

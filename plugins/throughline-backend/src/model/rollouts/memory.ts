@@ -1,18 +1,18 @@
 import type { Manifest } from '@throughline/backstage-plugin-spec';
-import { endedJobs } from '../../checks/task/leftTasks';
-import { identitiesFor } from '../../checks/task/workloadTask';
-import { withdrawalsOf } from '../../drivers/git/withdrawals';
 import { toKind } from '../objects';
-import type { Snapshot } from '../releases/types';
+import type { CleanUp, StageMemory } from '../stages';
 import { changedSteps } from './changedSteps';
-import type { ObjectRef, Rollout, StageMemory, Target } from './types';
+import type { CheckStep } from './steps';
+import { isCheck, isDelivery, isDeploy, isGroup } from './tree';
+import type { ObjectRef, Rollout, Target } from './types';
 
 const PRUNED_KEPT = 50;
 
 export const EMPTY_MEMORY: StageMemory = {
   inventory: [],
   verified: [],
-  jobs: [],
+  pruned: [],
+  cleanUps: [],
 };
 
 export function refOf(
@@ -27,19 +27,27 @@ export function refOf(
   };
 }
 
+/** What a change to a rollout means by the kinds of its steps. */
+export interface StepEffects {
+  /** The workloads' objects that a check which starts may write. */
+  creates(step: CheckStep): Array<{ workload: string; object: Manifest }>;
+  cleanUps: CleanUp[];
+}
+
 /** What a stage must remember of one change to its rollout. Both are stored in one transaction. */
 export function remember(
   memory: StageMemory,
   before: Rollout,
   after: Rollout,
-  snapshot: Snapshot,
+  effects: StepEffects,
 ): StageMemory {
   const changed = changedSteps(before.root, after.root)
     .filter(change => change.step.state !== change.before?.state)
     .map(({ step }) => step);
 
+  const { traits } = after.target;
   let { inventory, verified, pruned } = memory;
-  if (after.plan && !before.plan && after.target.driver === 'observe') {
+  if (after.plan && !before.plan && !traits.promotable) {
     // The change has been made already, so going back is a change too, even if this rollout gets no further.
     const { workloads } = after.plan;
     verified = verified.filter(entry =>
@@ -53,7 +61,12 @@ export function remember(
       workload => workload.name === step.workload,
     );
     const others = verified.filter(entry => entry.workload !== step.workload);
-    if (step.kind === 'apply' && step.state === 'Running' && plan) {
+    if (
+      isDeploy(step) &&
+      traits.ownsObjects &&
+      step.state === 'Running' &&
+      plan
+    ) {
       // Before anything is written: a crash must not leave an object unlisted, or an unchecked one trusted.
       const refs = plan.objects.map(object => ({
         ...refOf(object, after.target),
@@ -62,7 +75,8 @@ export function remember(
       inventory = [...without(inventory, refs), ...refs];
       if (!plan.unchanged) verified = others;
     } else if (
-      (step.kind === 'commit' || step.kind === 'sync') &&
+      isDelivery(step) &&
+      step.phase === 'deploy' &&
       step.state === 'Running'
     ) {
       // From here on the cluster may get these workloads at any time, unchecked.
@@ -71,15 +85,18 @@ export function remember(
           ({ name, unchanged }) => unchanged && name === entry.workload,
         ),
       );
-    } else if (step.kind === 'task' && step.state === 'Running') {
-      const refs = identitiesFor(step, after, snapshot).map(
-        ({ workload, object }) => ({
-          ...refOf(object, after.target),
-          workload,
-        }),
-      );
+    } else if (isCheck(step) && step.state === 'Running') {
+      const refs = effects.creates(step).map(({ workload, object }) => ({
+        ...refOf(object, after.target),
+        workload,
+      }));
       inventory = [...without(inventory, refs), ...refs];
-    } else if (step.kind === 'workload' && step.state === 'Succeeded' && plan) {
+    } else if (
+      isGroup(step) &&
+      step.kind === 'workload' &&
+      step.state === 'Succeeded' &&
+      plan
+    ) {
       verified = [
         ...others,
         {
@@ -88,25 +105,21 @@ export function remember(
           rollout: after.id,
         },
       ];
-    } else if (step.kind === 'prune' && step.state === 'Succeeded') {
+    } else if (step.role === 'prune' && step.state === 'Succeeded') {
       const stale = after.plan?.stale ?? [];
       inventory = without(inventory, stale);
-      pruned = [...without(pruned ?? [], stale), ...stale].slice(-PRUNED_KEPT);
+      pruned = [...without(pruned, stale), ...stale].slice(-PRUNED_KEPT);
       verified = verified.filter(entry =>
         after.plan?.workloads.some(({ name }) => name === entry.workload),
       );
     }
   }
-  const withdrawals = withdrawalsOf(before, after);
   return {
     ...memory,
-    ...(withdrawals.length > 0 && {
-      withdrawals: [...(memory.withdrawals ?? []), ...withdrawals],
-    }),
     inventory,
     verified,
     pruned,
-    jobs: [...memory.jobs, ...endedJobs(before, after)],
+    cleanUps: [...memory.cleanUps, ...effects.cleanUps],
   };
 }
 

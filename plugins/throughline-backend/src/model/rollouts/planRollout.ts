@@ -1,31 +1,21 @@
-import { warnOfAbridgedContexts } from '../../checks/task/taskEnv';
 import { digest } from '../../runtime/digest';
+import type { Survey } from '../drivers';
 import type { Snapshot } from '../releases/types';
+import type { StageMemory } from '../stages';
 import { pruneStep } from './buildSteps';
-import { CHECK_LISTS, definitionsOf, type CheckLists } from './checkLists';
+import { definitionsOf, type CheckLists } from './checkLists';
 import { refOf, without } from './memory';
-import { isCheck, leavesOf, mapSteps } from './tree';
-import type {
-  CheckStep,
-  GroupStep,
-  Plan,
-  Rollout,
-  StageMemory,
-  TaskStep,
-  WorkloadPlan,
-} from './types';
+import type { CheckStep, GroupStep } from './steps';
+import { isCheck, isGroup, leavesOf, mapSteps } from './tree';
+import type { Plan, Rollout } from './types';
 
-/** What a driver finds before a rollout starts. */
-export interface Survey {
-  workloads: Array<
-    Pick<WorkloadPlan, 'name' | 'objects' | 'certificates'> & {
-      /** All that decides what runs. */
-      intent: unknown;
-      /** The cluster holds exactly that already. */
-      live: boolean;
-    }
-  >;
-}
+/** Fingerprints are stored, so a change of this order, or of what they hold, takes a migration. */
+const FINGERPRINTED = [
+  ['preDeploymentTasks', 'task'],
+  ['postDeploymentTasks', 'task'],
+  ['preDeploymentEvaluations', 'evaluation'],
+  ['postDeploymentEvaluations', 'evaluation'],
+] as const;
 
 export interface PlanInput {
   rollout: Rollout;
@@ -54,26 +44,33 @@ export function planRollout({
       .filter(isKeptns)
       .map(step => step.workload),
   );
-  const workloads = survey.workloads.map(({ intent, live, ...workload }) => {
-    const { name } = workload;
-    const fingerprint = digest([
-      intent,
-      checksOf(snapshot, name),
-      ...(leftToKeptn.has(name) ? ['keptn'] : []),
-    ]);
-    // Being in the cluster is not enough: the rollout that put it there may have failed its checks.
-    const passed = memory.verified.some(
-      entry => entry.workload === name && entry.fingerprint === fingerprint,
-    );
-    return { ...workload, fingerprint, unchanged: live && passed };
-  });
+  const workloads = survey.map(
+    ({ name, intent, live, objects = [], certificates = [] }) => {
+      const fingerprint = digest([
+        intent,
+        checksOf(snapshot, name),
+        ...(leftToKeptn.has(name) ? ['keptn'] : []),
+      ]);
+      // Being in the cluster is not enough: the rollout that put it there may have failed its checks.
+      const passed = memory.verified.some(
+        entry => entry.workload === name && entry.fingerprint === fingerprint,
+      );
+      return {
+        name,
+        objects,
+        certificates,
+        fingerprint,
+        unchanged: live && passed,
+      };
+    },
+  );
   // Objects in a place that the stage has moved away from keep running: a change of settings deletes nothing.
   const here = memory.inventory.filter(
     ref => ref.cluster === target.cluster && ref.namespace === target.namespace,
   );
   // Nor does a stage that has another driver now.
   const stale = without(
-    target.driver === 'apply' ? here : [],
+    target.traits.ownsObjects ? here : [],
     workloads.flatMap(({ objects }) =>
       objects.map(object => refOf(object, target)),
     ),
@@ -91,6 +88,7 @@ export function planRollout({
         reason: 'not run: Keptn is enabled in this namespace',
       };
     if (
+      isGroup(step) &&
       step.kind === 'phase' &&
       step.children.every(({ state }) => state === 'Skipped')
     )
@@ -102,39 +100,30 @@ export function planRollout({
         reason: `not run: ${step.workload} is unchanged, and has passed here before`,
       };
     }
-    if (step.kind === 'phase' && step.phase === 'deploy' && stale.length > 0) {
+    if (
+      isGroup(step) &&
+      step.kind === 'phase' &&
+      step.phase === 'deploy' &&
+      stale.length > 0
+    ) {
       return { ...step, children: [...step.children, pruneStep(newSpanId())] };
     }
     return step;
   });
-  const tasks = leavesOf(root).filter(
-    (step): step is TaskStep =>
-      step.kind === 'task' && step.state === 'Pending',
-  );
-  const warnings = [
-    ...(root.warnings ?? []),
-    ...warnOfAbridgedContexts(rollout, snapshot, tasks),
-  ];
-  return { plan: { workloads, stale }, root: { ...root, warnings } };
+  return { plan: { workloads, stale }, root };
 }
 
 function checksOf({ definition }: Snapshot, workload: string): unknown {
   const lists: CheckLists =
     definition.workloads.find(({ name }) => name === workload)?.context ?? {};
-  const [preTasks, preEvaluations, postTasks, postEvaluations] =
-    CHECK_LISTS.map(({ key, kind }) =>
-      // A name with no definition counts too, so that adding it is a change.
-      (lists[key] ?? [])
-        .toSorted()
-        .map(
-          listed =>
-            definitionsOf(definition, kind).find(
-              ({ name }) => name === listed,
-            ) ?? listed,
-        ),
-    );
-  // Stored fingerprints of workloads with no evaluations must stay valid.
-  return preEvaluations.length + postEvaluations.length > 0
-    ? [preTasks, postTasks, preEvaluations, postEvaluations]
-    : [preTasks, postTasks];
+  return FINGERPRINTED.map(([key, kind]) =>
+    // A name with no definition counts too, so that adding it is a change.
+    (lists[key] ?? [])
+      .toSorted()
+      .map(
+        listed =>
+          definitionsOf(definition, kind).find(({ name }) => name === listed) ??
+          listed,
+      ),
+  );
 }

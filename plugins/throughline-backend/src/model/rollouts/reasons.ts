@@ -1,21 +1,15 @@
-import { isCheck, isDelivery, leavesOf } from './tree';
-import type { DeliveryStep, GroupStep, LeafStep } from './types';
+import { listOf } from './checkLists';
+import type { GroupStep, LeafStep } from './steps';
+import { isCheck, isDelivery, isDeploy, leavesOf } from './tree';
 
 const WAITS_NAMED = 3;
 
-const DELIVERIES: Record<DeliveryStep['kind'], string> = {
-  'release-pull-request': 'Release pull request',
-  commit: 'Commit',
-  merge: 'Pull request',
-  sync: 'Argo CD sync',
-};
-
 export function subjectOf(leaf: LeafStep): string {
-  if (leaf.kind === 'prune') return 'Pruning';
-  if (isDelivery(leaf)) return DELIVERIES[leaf.kind];
+  if (leaf.role === 'prune') return 'Pruning';
+  if (isDelivery(leaf)) return leaf.title;
   if (!isCheck(leaf)) return `Workload ${leaf.workload}`;
   const when = { pre: 'Pre-', post: 'Post-' }[leaf.phase.split('-')[0]];
-  return `${when ?? 'Promotion '}${leaf.kind} ${leaf.name}${leaf.workload ? ` of ${leaf.workload}` : ''}`;
+  return `${when ?? 'Promotion '}${listOf(leaf).kind} ${leaf.name}${leaf.workload ? ` of ${leaf.workload}` : ''}`;
 }
 
 export function describeLeaf(leaf: LeafStep, within: GroupStep): string {
@@ -44,8 +38,12 @@ export function describeSuccess(group: GroupStep): string {
     leaves.filter(leaf => isCheck(leaf) && leaf.state === state).length;
   return [
     ...(group.kind === 'workload'
-      ? deploys.map(leaf => leaf.reason)
-      : count(deploys.length, 'workload', 'ready')),
+      ? deploys.slice(-1).map(leaf => leaf.reason)
+      : count(
+          new Set(deploys.map(leaf => leaf.workload)).size,
+          'workload',
+          'ready',
+        )),
     ...count(checks('Succeeded'), 'check', 'passed'),
     ...count(checks('Failed'), 'non-blocking check', 'failed'),
   ].join(', ');
@@ -61,8 +59,4 @@ export function warningsOf(root: GroupStep): string[] {
         leaf.state === 'Failed' && isCheck(leaf) && leaf.blocking === false,
     ).map(leaf => describeLeaf(leaf, root)),
   ];
-}
-
-function isDeploy(leaf: LeafStep): boolean {
-  return !isCheck(leaf) && leaf.workload !== undefined;
 }

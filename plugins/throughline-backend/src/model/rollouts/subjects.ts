@@ -1,8 +1,14 @@
-import { leavesOf } from './tree';
-import type { ObserveStep, Rollout, Subject } from './types';
+import type { DeployStep, Subject } from './steps';
+import { isDeploy, leavesOf } from './tree';
+import type { Rollout } from './types';
 
-export function observeStepsOf({ root }: Pick<Rollout, 'root'>): ObserveStep[] {
-  return leavesOf(root).filter(step => step.kind === 'observe');
+export function observedStepsOf({
+  root,
+}: Pick<Rollout, 'root'>): Array<DeployStep & { subject: Subject }> {
+  return leavesOf(root).filter(
+    (step): step is DeployStep & { subject: Subject } =>
+      isDeploy(step) && step.subject !== undefined,
+  );
 }
 
 /** By workload. Empty for a rollout that Throughline deploys. */
@@ -10,7 +16,7 @@ export function subjectsOf(
   rollout: Pick<Rollout, 'root'>,
 ): Map<string, Subject> {
   return new Map(
-    observeStepsOf(rollout).map(({ workload = '', subject }) => [
+    observedStepsOf(rollout).map(({ workload = '', subject }) => [
       workload,
       subject,
     ]),

@@ -1,30 +1,26 @@
-import type { ArriveStep } from '../../workloads/arrival/types';
 import type {
   CheckStep,
   DeliveryStep,
-  DriverStep,
+  DeployStep,
   GroupStep,
   LeafStep,
-  ObserveStep,
   Step,
-} from './types';
+} from './steps';
 
 export function isGroup(step: Step): step is GroupStep {
   return 'children' in step;
 }
 
 export function isCheck(step: Step): step is CheckStep {
-  return step.kind === 'task' || step.kind === 'evaluation';
+  return step.role === 'check';
 }
 
 export function isDelivery(step: Step): step is DeliveryStep {
-  return ['release-pull-request', 'commit', 'merge', 'sync'].includes(
-    step.kind,
-  );
+  return step.role === 'delivery';
 }
 
-export function attemptsOf(step: CheckStep): number {
-  return step.kind === 'task' ? step.attempts.length : step.attemptCount;
+export function isDeploy(step: Step): step is DeployStep {
+  return step.role === 'deploy';
 }
 
 export interface Visit {
@@ -57,17 +53,12 @@ export function leavesOf(
   return leaves;
 }
 
-/** The step in which a workload is deployed, or seen to be. */
-export function deployStepOf(
-  root: GroupStep,
-  workload: string,
-): DriverStep | ObserveStep | ArriveStep | undefined {
+/** The steps in which a workload is deployed, or seen to be, in order. */
+export function deployStepsOf(root: GroupStep, workload: string): DeployStep[] {
   return groupsFor(root, workload)
     .flatMap(({ children }) => children)
-    .find(
-      (step): step is DriverStep | ObserveStep | ArriveStep =>
-        !isGroup(step) && !isCheck(step) && step.workload === workload,
-    );
+    .filter(isDeploy)
+    .filter(step => step.workload === workload);
 }
 
 /** The tree with `change` applied to each step below the root, children first. What it leaves alone is not copied. */
@@ -108,7 +99,5 @@ function groupsFor(group: GroupStep, workload?: string): GroupStep[] {
 
 /** Whether a rollout has changed what its stage runs, or is to run. */
 export function hasWritten(root: GroupStep): boolean {
-  return leavesOf(root).some(
-    step => 'writtenAt' in step && step.writtenAt !== undefined,
-  );
+  return leavesOf(root).some(step => step.writtenAt !== undefined);
 }

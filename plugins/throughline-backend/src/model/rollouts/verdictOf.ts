@@ -1,8 +1,6 @@
 import type { PastRollout } from '../history';
-import { isDelivery, leavesOf } from './tree';
-import type { LeafStep } from './types';
-
-const CHECKS: string[] = ['task', 'evaluation'];
+import type { LeafStep } from './steps';
+import { isCheck, isDelivery, isDeploy, leavesOf } from './tree';
 
 /** What a rollout did to its stage. Undefined if it changed nothing there, or was never judged. */
 export function verdictOf({
@@ -19,11 +17,12 @@ export function verdictOf({
 }
 
 function reachedStage(step: LeafStep): boolean {
-  if (CHECKS.includes(step.kind) || step.startedAt === undefined) return false;
+  if (isCheck(step) || step.startedAt === undefined) return false;
   if (isDelivery(step)) return step.writtenAt !== undefined;
   // It was still waiting to write: the stage was paused, say.
   return !(
-    step.kind === 'apply' &&
+    isDeploy(step) &&
+    !step.watches &&
     step.state === 'Aborted' &&
     step.writtenAt === undefined
   );

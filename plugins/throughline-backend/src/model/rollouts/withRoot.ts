@@ -1,5 +1,6 @@
 import { warningsOf } from './reasons';
-import type { GroupStep, Rollout } from './types';
+import type { GroupStep } from './steps';
+import type { Rollout } from './types';
 
 /** The rollout with new steps, and the state and reason that follow from them. */
 export function withRoot<R extends Omit<Rollout, 'state' | 'reason'>>(

@@ -7,9 +7,11 @@ import type {
 import type { Snapshot } from '../releases/types';
 import { versionOf } from '../releases/versionOf';
 import { changedSteps } from '../rollouts/changedSteps';
+import { kindNameOf, listOf } from '../rollouts/checkLists';
 import { mergeMetadata, toRecord } from '../rollouts/metadata';
-import { attemptsOf, isCheck, isDelivery, type Visit } from '../rollouts/tree';
-import type { EvaluationStep, Rollout, Step } from '../rollouts/types';
+import type { CheckStep, Step } from '../rollouts/steps';
+import { isCheck, isDelivery, isDeploy, type Visit } from '../rollouts/tree';
+import type { Rollout } from '../rollouts/types';
 import { decisionAttributes } from './decisionAttributes';
 import { linkTo } from './links';
 
@@ -50,7 +52,7 @@ export function changedSpans(
   snapshot: Snapshot,
 ): SpanRecord[] {
   const stamp = (step: Step) =>
-    `${step.state}/${isCheck(step) ? attemptsOf(step) : ''}`;
+    `${step.state}/${isCheck(step) ? step.attemptCount : ''}`;
   return changedSteps(before?.root, after.root).flatMap(change => {
     const { step, position } = change;
     const { startedAt } = step;
@@ -68,6 +70,7 @@ function toSpan(
 ): Omit<SpanRecord, 'position' | 'startedAt'> {
   const builtIn = Object.entries({
     ...commonAttributes(step, rollout, snapshot),
+    ...(isDelivery(step) && step.attributes),
     ...ownAttributes(step, rollout),
   });
   return {
@@ -82,6 +85,7 @@ function toSpan(
         : step.reason,
     attributes: {
       ...toRecord(mergeMetadata(snapshot, rollout.target, step.workload)),
+      ...step.attributes,
       ...Object.fromEntries(
         builtIn.filter(
           (entry): entry is [string, Attributes[string]] =>
@@ -116,7 +120,7 @@ function commonAttributes(
     'throughline.stage': rollout.stage,
     'throughline.release': rollout.release,
     'throughline.release.version': snapshot.definition.matrix?.version,
-    'throughline.span.kind': step.kind,
+    'throughline.span.kind': isCheck(step) ? listOf(step).kind : step.kind,
     'throughline.state': step.state,
     'throughline.phase': step.phase,
     'throughline.workload': step.workload,
@@ -137,27 +141,26 @@ function ownAttributes(step: Step, rollout: Rollout): MaybeAttributes {
       'throughline.warnings': rollout.warnings?.join('\n'),
     };
   }
-  if (step.kind === 'observe')
+  if (isDeploy(step) && step.subject)
     return {
       'throughline.workload.object': `${step.subject.kind}/${step.subject.name}`,
     };
-  if (isDelivery(step)) return step.attributes ?? {};
   if (!isCheck(step)) return {};
+  const { kind } = listOf(step);
   return {
     'cicd.pipeline.task.name': step.name,
     'cicd.pipeline.task.run.id': step.id,
     'cicd.pipeline.task.run.result': CICD_RESULT[step.state],
     'throughline.check.blocking': step.blocking,
-    [`throughline.${step.kind}.attempts`]: attemptsOf(step),
-    ...(step.kind === 'task'
-      ? { 'k8s.job.name': step.attempts.at(-1)?.job }
-      : measurementAttributes(step)),
+    [`throughline.${kind}.attempts`]: step.attemptCount,
+    'throughline.task.uses': step.kind === kind ? undefined : kindNameOf(step),
+    ...measurementAttributes(step),
   };
 }
 
 function measurementAttributes({
   measurements = [],
-}: EvaluationStep): MaybeAttributes {
+}: CheckStep): MaybeAttributes {
   return Object.fromEntries(
     measurements.flatMap(({ name, reason: _reason, ...fields }) =>
       Object.entries(fields).map(([field, value]) => [
@@ -175,4 +178,13 @@ function linksOf(step: Step, rollout: Rollout, snapshot: Snapshot): SpanLink[] {
       ? versionOf(snapshot, step.name).request
       : undefined;
   return linkTo('ci', request?.traceparent, request?.tracestate);
+}
+
+/** A new or changed rollout, as it is being stored. */
+export interface RolloutChange {
+  before?: Rollout;
+  after: Rollout;
+  snapshot: Snapshot;
+  /** Those that the change starts, ends or alters. */
+  spans: SpanRecord[];
 }

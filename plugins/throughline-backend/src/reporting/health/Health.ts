@@ -3,7 +3,7 @@ import type {
   StageHealth,
 } from '@throughline/backstage-plugin-common';
 import { isDeepStrictEqual } from 'node:util';
-import type { EngineServices } from '../../engine/loop/HeldStage';
+import type { EngineServices } from '../../engine/EngineServices';
 import { needsClaim } from '../../engine/namespaces/judgeClaim';
 import { describeInternalError, mayPass } from '../../model/errors/classify';
 import { hasCode, KubernetesError } from '../../model/errors/KubernetesError';
@@ -13,6 +13,7 @@ import { logError } from '../../runtime/logError';
 import { messageOf } from '../../runtime/messageOf';
 import { Throttle } from '../../runtime/Throttle';
 import { withDeadline } from '../../runtime/withDeadline';
+import type { Observer } from '../../workloads/watching/Observer';
 import { OnDemandWatches } from '../../workloads/watching/OnDemandWatches';
 import { judgeStage } from './judgeStage';
 import { isRendered, readOthers, readRendered } from './readWorkloads';
@@ -39,11 +40,14 @@ export class Health {
   constructor(
     private readonly services: Pick<
       EngineServices,
-      'store' | 'clusters' | 'observer' | 'logger'
-    >,
+      'store' | 'clusters' | 'logger'
+    > & { observer: Observer },
     private readonly changed: () => void,
   ) {
-    this.#onDemand = new OnDemandWatches(services.clusters);
+    this.#onDemand = new OnDemandWatches(
+      services.clusters,
+      services.observer.kinds,
+    );
     services.clusters.onPlaceChange((cluster, namespace) => {
       for (const [
         key,

@@ -8,10 +8,6 @@ import { describePodTrouble } from '../../kubernetes/podTrouble';
 import type { Pod } from '../../model/objects';
 import type { LiveWorkload } from '../../workloads/kinds/types';
 import { selectorOf } from '../../workloads/readiness/awaitReady';
-import {
-  judgeWorkload,
-  podCountsOf,
-} from '../../workloads/readiness/judgeWorkload';
 
 export interface StageWorkloads {
   /** Each workload of the stage's newest release, with the objects that run it. */
@@ -56,8 +52,8 @@ function judgeRunner(
   pods: Pod[],
   newest: RolloutState,
 ): Omit<WorkloadHealth, 'name'> {
-  const { outcome, reason } = judgeWorkload(live);
-  const { available, wanted } = podCountsOf(live);
+  const { outcome, reason } = live.rules.judge(live);
+  const { available, wanted } = live.rules.countPods(live.object);
   if (outcome === 'done')
     return { state: 'healthy', reason, available, wanted };
   const trouble = pods

@@ -2,41 +2,43 @@ import {
   LABEL_TASK,
   LABEL_WORKLOAD,
 } from '@throughline/backstage-plugin-common';
-import type { EngineServices } from '../../engine/loop/HeldStage';
+import type { Clusters } from '../../kubernetes/Clusters';
 import type { LiveObject } from '../../model/objects';
 import type { Snapshot } from '../../model/releases/types';
 import { subjectsOf } from '../../model/rollouts/subjects';
 import type { Rollout } from '../../model/rollouts/types';
 import { findRunners } from '../../workloads/arrival/findRunners';
-import { judgeWorkload } from '../../workloads/readiness/judgeWorkload';
-import { followedWorkloads } from '../../workloads/watching/followedWorkloads';
-import type { OnDemandWatches } from '../../workloads/watching/OnDemandWatches';
 import { toLiveWorkloads } from '../../workloads/watching/liveWorkloads';
+import type { Observer } from '../../workloads/watching/Observer';
+import type { OnDemandWatches } from '../../workloads/watching/OnDemandWatches';
 import type { StageWorkloads } from './judgeStage';
 
-type Services = Pick<EngineServices, 'clusters' | 'observer'>;
+type Services = { clusters: Clusters; observer: Observer };
 
 /** Whether the stage's objects have Throughline's labels, and so are in the watches that all stages share. */
 export function isRendered({ target, plan }: Rollout): boolean {
   return (
-    target.driver === 'apply' ||
+    target.traits.ownsObjects ||
     (plan?.workloads.some(({ objects }) => objects.length > 0) ?? false)
   );
 }
 
 /** A stage's workloads, from the watches' caches. Throws while one is broken. */
 export async function readRendered(
-  { clusters }: Services,
+  { clusters, observer }: Services,
   rollout: Rollout,
   snapshot: Snapshot,
 ): Promise<StageWorkloads> {
   const namespace = clusters.namespace(rollout.target);
-  const [deployments, pods] = await Promise.all([
-    namespace.cachedOfStage('Deployment', rollout),
+  const written = observer.kinds.all.filter(({ awaitWritten }) => awaitWritten);
+  const [pods, ...lists] = await Promise.all([
     namespace.cachedOfStage('Pod', rollout),
+    ...written.map(({ name }) => namespace.cachedOfStage(name, rollout)),
   ]);
   const all = toLiveWorkloads(
-    deployments.map((object: LiveObject) => ({ kind: 'Deployment', object })),
+    written.flatMap((rules, index) =>
+      lists[index].map((object: LiveObject) => ({ rules, object })),
+    ),
   );
   return {
     workloads: snapshot.workloads.map(({ name }) => ({
@@ -57,10 +59,9 @@ export async function readOthers(
   snapshot: Snapshot,
 ): Promise<StageWorkloads> {
   const { target } = rollout;
-  const all =
-    target.driver === 'observe'
-      ? (await observer.workloadsIn(target)).workloads
-      : await followedWorkloads(onDemand, target);
+  const all = !target.traits.promotable
+    ? (await observer.workloadsIn(target)).workloads
+    : await onDemand.workloadsIn(target);
   const subjects = subjectsOf(rollout);
   const workloads = snapshot.workloads.map(({ name }) => {
     const subject = subjects.get(name);
@@ -75,7 +76,7 @@ export async function readOthers(
     };
   });
   const unwell = workloads.some(({ runners }) =>
-    runners.some(live => judgeWorkload(live).outcome !== 'done'),
+    runners.some(live => live.rules.judge(live).outcome !== 'done'),
   );
   return { workloads, pods: unwell ? await onDemand.podsIn(target) : [] };
 }

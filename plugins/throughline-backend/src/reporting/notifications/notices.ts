@@ -1,7 +1,7 @@
 import type { NotificationSendOptions } from '@backstage/plugin-notifications-node';
-import type { RolloutChange } from '../../engine/loop/recordChange';
 import type { WaitForPerson } from '../../model/promotion';
 import { tabPath } from '../../model/tabPath';
+import type { RolloutChange } from '../../model/tracing/spans';
 import { digest } from '../../runtime/digest';
 import { oneLine } from '../../runtime/oneLine';
 

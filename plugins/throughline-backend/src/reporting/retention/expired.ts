@@ -2,7 +2,8 @@ import { isSetback } from '../../engine/releases/setbacks';
 import { isFitToGoBackTo } from '../../model/policy/assess';
 import type { Mark } from '../../model/promotion';
 import type { Release } from '../../model/releases/types';
-import type { RolloutSummary, StageRecord } from '../../model/rollouts/types';
+import type { RolloutSummary } from '../../model/rollouts/types';
+import type { StageRecord } from '../../model/stages';
 
 export interface History {
   /** Newest first. `linked`: the traces that its root links to. */

@@ -1,5 +1,6 @@
 import type { Letter } from '../../database/OutboxTable';
-import type { RolloutChange } from '../../engine/loop/recordChange';
+import type { RolloutChange } from '../../model/tracing/spans';
+import { createTraceUrl, type TraceUrl } from '../../model/tracing/traceUrl';
 import { BackstageChannel } from './events/BackstageChannel';
 import { KubernetesChannel } from './events/KubernetesChannel';
 import {
@@ -11,8 +12,7 @@ import type { Channel } from './outbox/Channel';
 import { otlpTarget } from './spans/otlpTarget';
 import { SpanChannel } from './spans/SpanChannel';
 import type { EndedSpan } from './spans/toReadableSpan';
-import type { TelemetryServices } from './Telemetry';
-import { createTraceUrl, type TraceUrl } from './traceUrl';
+import type { TelemetryServices } from './TelemetryServices';
 import type { Transition } from './transitions';
 
 /** The receivers that are switched on, and what each is told. */

@@ -1,47 +1,14 @@
-import type { LoggerService } from '@backstage/backend-plugin-api';
-import type { EventsService } from '@backstage/plugin-events-node';
 import { metrics } from '@opentelemetry/api';
-import { appReadPermission } from '@throughline/backstage-plugin-common';
-import { ownedBy, stageOrder } from '../../api/fleet/summarize';
-import type { Listing, Operation } from '../../api/routes';
-import type { Pipelines } from '../../config/Pipelines';
-import type { TelemetrySettings } from '../../config/telemetrySettings';
-import type { Peers } from '../../database/Peers';
 import type { Store } from '../../database/Store';
-import type { Pulse } from '../../engine/loop/Progress';
-import type { RolloutChange } from '../../engine/loop/recordChange';
-import type { Clusters } from '../../kubernetes/Clusters';
-import type { Clock } from '../../runtime/Clock';
+import type { RolloutChange } from '../../model/tracing/spans';
 import { SCOPE } from '../../runtime/version';
-import { combine } from '../dora/combine';
-import { DEFAULT_DAYS, readDora } from '../dora/readDora';
-import type { Retention } from '../dora/recordedSince';
 import { Channels } from './Channels';
 import { DoraCache } from './metrics/DoraCache';
 import { observeState } from './metrics/observeState';
 import { RolloutMetrics } from './metrics/RolloutMetrics';
-import type { Channel } from './outbox/Channel';
 import { Dispatcher } from './outbox/Dispatcher';
+import type { TelemetryServices } from './TelemetryServices';
 import { transitionsOf } from './transitions';
-
-export interface TelemetryServices {
-  store: Store;
-  pipelines: Pipelines;
-  clusters: Clusters;
-  events: EventsService;
-  settings: TelemetrySettings;
-  retention: Retention;
-  clock: Clock;
-  logger: LoggerService;
-  /** Others that go through the outbox, and fill it themselves. */
-  channels?: Array<Channel<unknown>>;
-  /** The stages that wait for a worker, and since when the oldest has. */
-  queue(): { length: number; oldestAt?: number };
-  pulse(): Pulse;
-  isBursting(): boolean;
-  peers: Pick<Peers, 'hear' | 'tell'>;
-  leaseMs: number;
-}
 
 /** Sends spans, events and metrics out. Create it before any rollout can change. */
 export class Telemetry {
@@ -88,27 +55,10 @@ export class Telemetry {
     );
   }
 
-  readonly operations: Record<string, Operation | Listing> = {
-    getFleetDora: {
-      list: async ({ query, visible }) => {
-        const measures = await this.#dora.readWhole();
-        const apps = (await visible()).filter(ownedBy(query.owner));
-        return combine(
-          apps.map(({ name }) => measures.get(name) ?? []),
-          this.services.clock.now(),
-          stageOrder(this.services.pipelines),
-        );
-      },
-    },
-    getDora: {
-      permission: appReadPermission,
-      handle: ({ app, query }) =>
-        readDora(this.services, app.name, {
-          days: Number(query.days ?? DEFAULT_DAYS),
-          now: this.services.clock.now(),
-        }),
-    },
-  };
+  /** The DORA measures of every app, as last worked out. */
+  doraOfAll(): ReturnType<DoraCache['readWhole']> {
+    return this.#dora.readWhole();
+  }
 
   /** False if spans are not exported. Throws if the collector does not take them. */
   async probeCollector(): Promise<boolean> {

@@ -1,5 +1,6 @@
 import { changedSteps } from '../../model/rollouts/changedSteps';
-import type { Rollout, Step } from '../../model/rollouts/types';
+import type { Step } from '../../model/rollouts/steps';
+import type { Rollout } from '../../model/rollouts/types';
 
 export interface Transition {
   step: Step;

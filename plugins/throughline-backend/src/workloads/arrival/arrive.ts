@@ -1,38 +1,36 @@
-import { admit, assertStillSet } from '../../drivers/argocd/admit';
-import { judgeHealth } from '../../drivers/argocd/judgeHealth';
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import { hasCode, unlessMissing } from '../../model/errors/KubernetesError';
 import { pathOf, toKind, type LiveObject } from '../../model/objects';
-import { leavesOf } from '../../model/rollouts/tree';
+import type { LeafReport } from '../../model/rollouts/steps';
 import type { WorkloadPlan } from '../../model/rollouts/types';
 import { messageOf } from '../../runtime/messageOf';
-import { awaitDeployment } from '../kinds/deployment/awaitDeployment';
 import type { LiveWorkload, WorkloadObject } from '../kinds/types';
 import { awaitReady, selectorOf } from '../readiness/awaitReady';
-import { judgeWorkload } from '../readiness/judgeWorkload';
-import {
-  StepFailure,
-  type RolloutContext,
-  type StepReport,
-} from '../RolloutContext';
-import { followedWorkloads } from '../watching/followedWorkloads';
+import type { RolloutContext } from '../RolloutContext';
 import { hasIntent, intentsOf } from '../writing/stamps';
 import { explainNotArrived, findRunners, titleOf } from './findRunners';
-import type { ArriveStep } from './types';
+import type { ArrivalHooks, ArrivalServices, ArriveStep } from './types';
+
+/** The kind that `arrivalStep` gives its steps. */
+export const ARRIVE = 'arrive';
+
+type Context = RolloutContext & ArrivalServices;
 
 /** Waits until the stage's namespace runs a workload's released version, and that is ready. It writes nothing. */
 export async function arrive(
-  context: RolloutContext,
+  context: Context,
   step: ArriveStep,
-): Promise<StepReport> {
+  { whileMissing, whenUnreadable }: ArrivalHooks = {},
+): Promise<LeafReport<ArriveStep>> {
   const { plan, target } = context.rollout;
   const own = plan?.workloads.find(({ name }) => name === step.workload);
   try {
     return await (own?.objects.length
       ? awaitRendered(context, step, own)
-      : awaitNamed(context, step));
+      : awaitNamed(context, step, whileMissing));
   } catch (error) {
     if (!isForbidden(error)) throw error;
-    if (target.argocd) return awaitApplication(context, step);
+    if (whenUnreadable) return whenUnreadable();
     return keepWaiting(
       context,
       step,
@@ -42,17 +40,18 @@ export async function arrive(
 }
 
 async function awaitRendered(
-  context: RolloutContext,
+  context: Context,
   step: ArriveStep,
   plan: WorkloadPlan,
-): Promise<StepReport> {
+): Promise<LeafReport<ArriveStep>> {
   const { namespace, now } = context;
-  let deployment: LiveObject | undefined;
+  const main = context.delivered.kinds.mainOf(plan);
+  let object: LiveObject | undefined;
   // All of them: a release may change only an Ingress.
   for (const intent of intentsOf(plan.objects)) {
     const { kind, metadata } = intent.object;
     const live = await namespace.cached(toKind(kind), metadata.name);
-    if (!hasIntent(live, intent))
+    if (!live || !hasIntent(live, intent))
       return keepWaiting(
         context,
         step,
@@ -60,25 +59,26 @@ async function awaitRendered(
           ? `${kind} ${metadata.name} is of another version`
           : `there is no ${kind} ${metadata.name} of this stage`,
       );
-    if (kind === 'Deployment') deployment = live;
+    if (intent.object === main.intent.object) object = live;
   }
-  if (!deployment)
-    throw new StepFailure('the rollout stored no Deployment for it');
+  if (!object)
+    throw new Error('The main object is not among those of its workload.');
   const arrivedAt = step.arrivedAt ?? now;
-  return awaitDeployment(
+  return main.awaitWritten(
     context,
     { ...step, arrivedAt },
-    { plan, deployment, since: arrivedAt },
+    { plan, object, since: arrivedAt },
   );
 }
 
 async function awaitNamed(
-  context: RolloutContext,
+  context: Context,
   step: ArriveStep,
-): Promise<StepReport> {
-  const { rollout, snapshot, services, now } = context;
+  whileMissing: ArrivalHooks['whileMissing'],
+): Promise<LeafReport<ArriveStep>> {
+  const { rollout, snapshot, delivered, now } = context;
   const { cluster, namespace } = rollout.target;
-  const { delivered } = services.observer;
+
   const { workload = '' } = step;
   const follow = (concerns: (object: LiveObject) => boolean) =>
     delivered.follow(rollout, step.id, {
@@ -91,7 +91,7 @@ async function awaitNamed(
   follow(() => true);
 
   const runners = findRunners(
-    await followedWorkloads(delivered, rollout.target),
+    await delivered.workloadsIn(rollout.target),
     snapshot,
     workload,
   );
@@ -103,13 +103,14 @@ async function awaitNamed(
       selectors.some(selects => selects(object)),
   );
   const missing = explainNotArrived(runners, snapshot, workload);
-  if (missing && rollout.target.driver === 'argocd')
-    assertStillSet(context, await admit(context));
-  if (missing) return keepWaiting(context, step, missing);
+  if (missing) {
+    await whileMissing?.();
+    return keepWaiting(context, step, missing);
+  }
 
   const arrivedAt = step.arrivedAt ?? now;
   const first = (outcome: string) =>
-    runners.find(live => judgeWorkload(live).outcome === outcome);
+    runners.find(live => live.rules.judge(live).outcome === outcome);
   const unready = first('failed') ?? first('waiting');
   if (!unready && !(await areCurrent(context, runners)))
     return { step: { ...step, arrivedAt }, retry: true };
@@ -132,40 +133,12 @@ async function awaitNamed(
   };
 }
 
-async function awaitApplication(
-  context: RolloutContext,
-  step: ArriveStep,
-): Promise<StepReport> {
-  const { rollout, snapshot, now } = context;
-  const admitted = await admit(context);
-  assertStillSet(context, admitted);
-  const { application, target } = admitted;
-  const { syncedAt } =
-    leavesOf(rollout.root).find(leaf => leaf.kind === 'sync') ?? {};
-  const verdict = judgeHealth(
-    application,
-    snapshot,
-    step.workload ?? '',
-    syncedAt,
-  );
-  const reason = `${verdict.reason} (by Application ${target.application} alone: Throughline may not read namespace ${rollout.target.namespace})`;
-  if (verdict.outcome === 'waiting') return keepWaiting(context, step, reason);
-  return {
-    step: {
-      ...step,
-      state: verdict.outcome === 'done' ? 'Succeeded' : 'Failed',
-      reason,
-      finishedAt: now,
-    },
-  };
-}
-
 /** A watch may trail the sync that has just ended, and an old object with the same image would then pass. */
 async function areCurrent(
-  { rollout, services }: RolloutContext,
+  { rollout, clusters }: Context,
   runners: LiveWorkload[],
 ): Promise<boolean> {
-  const { client } = services.clusters.open(rollout.target.cluster);
+  const { client } = clusters.open(rollout.target.cluster);
   const checks = runners.map(async ({ kind, object: { metadata } }) => {
     const fresh = await unlessMissing(
       client.json<LiveObject>({
@@ -180,19 +153,18 @@ async function areCurrent(
   return (await Promise.all(checks)).every(Boolean);
 }
 
-function keepWaiting(
+/** Throws once the step's time is up. */
+export function keepWaiting(
   { rollout, now }: RolloutContext,
   step: ArriveStep,
   cause: string,
-): StepReport {
-  const { git, argocd, namespace } = rollout.target;
-  const timeoutMs = git?.timeoutMs ?? argocd?.timeoutMs ?? 0;
+): LeafReport<ArriveStep> {
+  const { namespace } = rollout.target;
+  const { timeoutMs, deployer } = step;
   const deadline = (step.startedAt ?? now) + timeoutMs;
   if (now >= deadline)
     throw new StepFailure(
-      `the release is not in namespace ${namespace} after ${timeoutMs / 1000} s: ${cause}. Check that ${
-        argocd ? `Application ${argocd.application}` : 'what applies the repo'
-      } deploys it there, and retry`,
+      `the release is not in namespace ${namespace} after ${timeoutMs / 1000} s: ${cause}. Check that ${deployer} deploys it there, and retry`,
     );
   return {
     step: {

@@ -1,6 +1,7 @@
 import type { V1PodTemplateSpec } from '@kubernetes/client-node';
 import type { LiveObject } from '../../model/objects';
 import type { LiveWorkload } from '../kinds/types';
+import type { WorkloadKinds } from '../kinds/WorkloadKinds';
 import { templateDigest } from '../watching/liveWorkloads';
 
 const REVISION_LABELS = [
@@ -36,31 +37,25 @@ export function controllerOf({ metadata }: LiveObject): Revision['owner'] {
 export function toRevision(
   object: RevisionObject,
   workloads: LiveWorkload[],
+  kinds: WorkloadKinds,
 ): Revision | undefined {
   const template = (object.spec ?? object.data?.spec)?.template;
   const owner = controllerOf(object);
-  // A StatefulSet labels its pods with the revision's whole name.
-  const hash =
-    owner?.kind === 'StatefulSet'
-      ? object.metadata.name
-      : (revisionOfPod({
-          metadata: { ...object.metadata, labels: template?.metadata?.labels },
-        }) ?? revisionOfPod(object));
+  const hash = kinds.find(owner?.kind)?.labelsPodsWithRevisionName
+    ? object.metadata.name
+    : (revisionOfPod({
+        metadata: { ...object.metadata, labels: template?.metadata?.labels },
+      }) ?? revisionOfPod(object));
   if (!hash || !template) return undefined;
-  // An Argo Rollout's template lacks the defaults that its ReplicaSet's has, so its status says which is its own.
-  const argo = workloads.find(
-    ({ object: { metadata, status }, referenced }) =>
-      metadata.uid === owner?.uid &&
-      status?.currentPodHash === hash &&
-      Number(status.observedGeneration) === metadata.generation &&
-      (!referenced ||
-        Number(status.workloadObservedGeneration) ===
-          referenced.metadata.generation),
+  const current = workloads.find(
+    live =>
+      live.object.metadata.uid === owner?.uid &&
+      live.rules.currentRevisionOf?.(live) === hash,
   );
   return {
     hash,
     owner,
-    template: argo?.digest ?? templateDigest(template),
+    template: current?.digest ?? templateDigest(template),
     labels: template.metadata?.labels ?? {},
   };
 }
@@ -93,19 +88,15 @@ export function isSuperseded(
   );
   const revision = revisions.find(({ hash }) => hash === revisionOfPod(pod));
   if (!owner || !revision || revision.template === owner.digest) return false;
-  const { metadata, spec, status } = owner.object;
+  const { metadata, status } = owner.object;
   // Until the controller has seen the new template, it would make the pod again from the old one.
   const successor = revisions.some(
     other =>
       other.owner?.uid === metadata.uid && other.template === owner.digest,
   );
-  const ordinal = Number(/(?<!\d)\d+$/.exec(pod.metadata.name)?.[0] ?? 0);
-  const keptBack =
-    owner.kind === 'StatefulSet' &&
-    ordinal < (spec?.updateStrategy?.rollingUpdate?.partition ?? 0);
   return (
     successor &&
-    !keptBack &&
+    !owner.rules.keepsBack?.(owner.object, pod) &&
     Number(status?.observedGeneration) === metadata.generation
   );
 }

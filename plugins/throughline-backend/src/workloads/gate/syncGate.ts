@@ -1,9 +1,10 @@
 import { LABEL_STAGE } from '@throughline/backstage-plugin-common';
 import type { Store } from '../../database/Store';
-import type { StageFinder } from '../../intake/discovery/StageFinder';
+import type { App } from '../../model/apps';
 import { hasCode } from '../../model/errors/KubernetesError';
-import { WORKLOAD_KINDS, type LiveObject } from '../../model/objects';
-import { observeStepsOf } from '../../model/rollouts/subjects';
+import type { LiveObject } from '../../model/objects';
+import type { Stage } from '../../model/pipelines';
+import { observedStepsOf } from '../../model/rollouts/subjects';
 import type { Place } from '../../model/rollouts/types';
 import { forEachAnyway } from '../../runtime/forEachAnyway';
 import { groupByApp } from '../identity/identify';
@@ -19,10 +20,23 @@ import {
 } from './decideGate';
 import type { GatedNamespace } from './GatedNamespace';
 
+/** Which observed stage, if any, a namespace and an app make. */
+export interface ObservedStages {
+  stages(): Stage[];
+  /** By the settings alone: false rules a stage out, for the app or, with none given, for every app. */
+  couldBe(place: Place, app?: string): boolean;
+  find(
+    place: Place,
+    app: string,
+  ): Promise<{ app: App; stage: Stage } | undefined>;
+  /** Those that no stage deploys. */
+  undelivered(place: Place, workloads: LiveWorkload[]): Promise<LiveWorkload[]>;
+}
+
 export interface GateServices {
   store: Store;
   observer: Observer;
-  finder: StageFinder;
+  finder: ObservedStages;
 }
 
 export interface GateState {
@@ -45,7 +59,9 @@ export async function syncGate(
   const objects = await namespace.readRevisions();
   const { workloads } = await services.observer.workloadsIn(place);
   const revisions = objects
-    .flatMap(object => toRevision(object, workloads) ?? [])
+    .flatMap(
+      object => toRevision(object, workloads, services.observer.kinds) ?? [],
+    )
     // The policy never holds what Throughline deploys.
     .filter(({ labels }) => !labels[LABEL_STAGE]);
 
@@ -80,13 +96,13 @@ export async function syncGate(
 
 /** Its pre-checks have passed, or it will never have any. */
 async function mayStart(
-  { store, finder }: GateServices,
+  { store, finder, observer }: GateServices,
   place: Place,
   namespace: GatedNamespace,
   { owner, template }: Revision,
   workloads: LiveWorkload[],
 ): Promise<boolean> {
-  if (!owner || !WORKLOAD_KINDS.some(kind => kind === owner.kind)) return true;
+  if (!owner || !observer.kinds.find(owner.kind)) return true;
   const live = workloads.find(({ object, referenced }) =>
     [object, referenced].some(each => each?.metadata.uid === owner.uid),
   );
@@ -109,7 +125,7 @@ async function mayStart(
   const record = await store.stages.find({ app, stage: found.stage.name });
   return (
     record !== undefined &&
-    observeStepsOf(await store.rollouts.get(app, record.rolloutId)).some(
+    observedStepsOf(await store.rollouts.get(app, record.rolloutId)).some(
       ({ subject, startedAt }) =>
         startedAt !== undefined &&
         subject.uid === live.object.metadata.uid &&

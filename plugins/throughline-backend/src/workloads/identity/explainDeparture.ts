@@ -1,4 +1,4 @@
-import type { Subject } from '../../model/rollouts/types';
+import type { Subject } from '../../model/rollouts/steps';
 import type { LiveWorkload } from '../kinds/types';
 import { groupByApp } from './identify';
 

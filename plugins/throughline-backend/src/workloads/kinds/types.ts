@@ -2,9 +2,12 @@ import type {
   V1LabelSelector,
   V1PodTemplateSpec,
 } from '@kubernetes/client-node';
-import type { LiveObject, WorkloadKind } from '../../model/objects';
+import type { Kind, LiveObject } from '../../model/objects';
+import type { DeployStep, LeafReport } from '../../model/rollouts/steps';
+import type { WorkloadPlan } from '../../model/rollouts/types';
+import type { ReadinessContext } from '../RolloutContext';
 
-/** What the four kinds have, or some of them. */
+/** What the kinds have, or some of them. */
 export interface WorkloadObject extends LiveObject {
   spec?: {
     replicas?: number;
@@ -35,11 +38,74 @@ export interface WorkloadObject extends LiveObject {
 
 /** A workload that something else deploys. */
 export interface LiveWorkload {
-  kind: WorkloadKind;
+  kind: Kind;
+  /** How objects of that kind are read. */
+  rules: WorkloadKind;
   object: WorkloadObject;
   /** The Deployment that holds an Argo Rollout's template. */
   referenced?: WorkloadObject;
   template: V1PodTemplateSpec;
   /** Of the template. See `templateDigest`. */
   digest: string;
+}
+
+export interface Readiness {
+  outcome: 'done' | 'failed' | 'waiting';
+  reason: string;
+  /** Rises as the rollout gets further. */
+  progress: number;
+  /** It waits for a person, so it has no deadline. */
+  patient?: boolean;
+}
+
+export type PodCounts = Record<
+  'wanted' | 'total' | 'updated' | 'available',
+  number
+>;
+
+/** A rendered workload whose objects the cluster has. */
+export interface WrittenWorkload {
+  plan: WorkloadPlan;
+  object: LiveObject;
+  /** When the wait began. */
+  since: number;
+  /** Runs once the pods are ready, and says what is in the way, if anything. */
+  whenReady?(): Promise<string | undefined>;
+}
+
+/** A step that waits for a workload's pods. */
+export interface AwaitingStep extends DeployStep {
+  /** When the pods were ready, if certificates were then waited for. */
+  readyAt?: number;
+  /** The furthest that the object has come, and when. Its deadline counts from there. */
+  progress?: { count: number; at: number };
+}
+
+/** A kind of object that runs pods. */
+export interface WorkloadKind {
+  /** Its path in the API is in model/objects.ts. */
+  name: Kind;
+  /** `required`: nothing works without the right to read it. `custom`: a cluster may not have the kind at all. */
+  availability: 'required' | 'optional' | 'custom';
+  /** As kubectl writes it, such as `deployments.apps`. */
+  resource: string;
+  /** The object that holds its pod template, if another does. */
+  templateHolderOf?(
+    object: WorkloadObject,
+  ): { kind?: string; name?: string } | undefined;
+  countPods(object: WorkloadObject): PodCounts;
+  /** By the object's own status, as its controller reports it. */
+  judge(live: LiveWorkload): Readiness;
+  /** Reports on an object that Throughline has rendered. Absent if it renders none of this kind. */
+  awaitWritten?<S extends AwaitingStep>(
+    context: ReadinessContext,
+    step: S,
+    written: WrittenWorkload,
+  ): Promise<LeafReport<S>>;
+  /** Its pods are labelled with their revision's whole name, and not with its hash. */
+  labelsPodsWithRevisionName?: boolean;
+  /** The hash of the revision that has its template, where the templates cannot be compared. */
+  currentRevisionOf?(live: LiveWorkload): string | undefined;
+  /** Whether it keeps this pod at an older revision on purpose. */
+  keepsBack?(object: WorkloadObject, pod: LiveObject): boolean;
 }

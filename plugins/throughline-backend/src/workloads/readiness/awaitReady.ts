@@ -1,26 +1,23 @@
 import { LABEL_HELD } from '@throughline/backstage-plugin-common';
 import { describePodTrouble, findCrashing } from '../../kubernetes/podTrouble';
 import type { LiveObject, Pod } from '../../model/objects';
-import type { ObserveStep } from '../../model/rollouts/types';
-import type { ArriveStep } from '../arrival/types';
-import type { LiveWorkload } from '../kinds/types';
-import type { RolloutContext, StepReport } from '../RolloutContext';
+import type { LeafReport } from '../../model/rollouts/steps';
+import type { AwaitingStep, LiveWorkload } from '../kinds/types';
+import type { ReadinessContext } from '../RolloutContext';
 import { diagnose } from './diagnose';
-import { judgeWorkload } from './judgeWorkload';
 
 /** Reports the readiness of an object that something else has written. Crashes count from `since`. */
-export async function awaitReady(
-  context: RolloutContext,
-  step: ObserveStep | ArriveStep,
+export async function awaitReady<S extends AwaitingStep>(
+  context: ReadinessContext,
+  step: S,
   {
     live,
     since,
     podsIn,
   }: { live: LiveWorkload; since: number; podsIn(): Promise<Pod[]> },
-): Promise<StepReport> {
-  const { now } = context;
-  const { settings } = context.services;
-  const readiness = judgeWorkload(live);
+): Promise<LeafReport<S>> {
+  const { now, settings } = context;
+  const readiness = live.rules.judge(live);
   if (readiness.outcome === 'done')
     return {
       step: {

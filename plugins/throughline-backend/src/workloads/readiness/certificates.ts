@@ -1,7 +1,7 @@
 import type { Namespace } from '../../kubernetes/Namespace';
 import type { Certificate } from '../../model/objects';
 import { messageOf } from '../../runtime/messageOf';
-import type { ReadinessVerdict } from '../kinds/deployment/judgeDeployment';
+import type { ReadinessVerdict } from './ReadinessVerdict';
 
 /** Undefined once all are ready. cert-manager copies an Ingress's labels to its Certificate, so the watch sees it. */
 export async function judgeCertificates(

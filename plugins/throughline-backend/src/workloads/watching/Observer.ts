@@ -8,34 +8,37 @@ import { hasCode } from '../../model/errors/KubernetesError';
 import { Outage } from '../../model/errors/Outage';
 import {
   pathOf,
-  WORKLOAD_KINDS,
+  type Kind,
   type LiveObject,
   type Pod,
-  type WorkloadKind,
 } from '../../model/objects';
-import type { Place, StageKey, Subject } from '../../model/rollouts/types';
+import type { Subject } from '../../model/rollouts/steps';
+import type { Place } from '../../model/rollouts/types';
+import type { StageKey } from '../../model/stages';
 import type { LiveWorkload } from '../kinds/types';
-import { OnDemandWatches, type Waiter } from './OnDemandWatches';
+import type { WorkloadKinds } from '../kinds/WorkloadKinds';
 import { toLiveWorkloads } from './liveWorkloads';
+import { OnDemandWatches, type Waiter } from './OnDemandWatches';
 
 // What has a stage's label is that stage's own.
 const NOT_OURS = `!${LABEL_STAGE}`;
-const KINDS = [...WORKLOAD_KINDS, 'KeptnApp'] as const;
-
-type Watches = Record<(typeof KINDS)[number], Watch>;
+type Watches = Map<Kind, Watch>;
 
 /** Sees the workloads that others deploy, through one watch for each kind and scope. */
 export class Observer {
-  /** For stages that deliver through Git or Argo CD. Their objects may have any labels, and be in any namespace. */
+  /** For stages that hand their releases over. Their objects may have any labels, and be in any namespace. */
   readonly delivered: OnDemandWatches;
   readonly #scopes: Array<WatchScope & { watches: Watches }> = [];
   readonly #listeners: Array<(place: Place) => void> = [];
   readonly #onDemand: OnDemandWatches;
   readonly #started = Promise.withResolvers<void>();
 
-  constructor(private readonly clusters: Clusters) {
-    this.#onDemand = new OnDemandWatches(clusters, NOT_OURS);
-    this.delivered = new OnDemandWatches(clusters);
+  constructor(
+    private readonly clusters: Clusters,
+    readonly kinds: WorkloadKinds,
+  ) {
+    this.#onDemand = new OnDemandWatches(clusters, kinds, NOT_OURS);
+    this.delivered = new OnDemandWatches(clusters, kinds);
   }
 
   /** Hears of each namespace where more than a status may have changed. */
@@ -44,10 +47,14 @@ export class Observer {
   }
 
   start(scopes: WatchScope[]): void {
+    const kinds: Kind[] = [
+      ...this.kinds.all.map(({ name }) => name),
+      'KeptnApp',
+    ];
     for (const scope of scopes) {
-      const watches = Object.fromEntries(
-        KINDS.map(kind => [kind, this.#watch(scope, kind)]),
-      ) as Watches;
+      const watches = new Map(
+        kinds.map(kind => [kind, this.#watch(scope, kind)]),
+      );
       this.#scopes.push({ ...scope, watches });
     }
     this.#started.resolve();
@@ -56,19 +63,23 @@ export class Observer {
   /** Throws while a watch is broken, so that an outage never looks like a deletion. `unseen`: kinds that may not be watched. */
   async workloadsIn(
     place: Place,
-  ): Promise<{ workloads: LiveWorkload[]; unseen: WorkloadKind[] }> {
+  ): Promise<{ workloads: LiveWorkload[]; unseen: Kind[] }> {
+    const { all } = this.kinds;
     const lists = await Promise.all(
-      WORKLOAD_KINDS.map(kind => this.#read(place, kind)),
+      all.map(({ name }) => this.#read(place, name)),
     );
-    const objects = WORKLOAD_KINDS.flatMap((kind, index) =>
-      (lists[index] ?? []).map(object => ({ kind, object })),
+    const objects = all.flatMap((rules, index) =>
+      (lists[index] ?? []).map(object => ({ rules, object })),
     );
     return {
       workloads: toLiveWorkloads(objects),
-      // Rights are checked before existence, so a refusal does not show that Argo Rollouts is installed.
-      unseen: WORKLOAD_KINDS.filter(
-        (kind, index) => !lists[index] && kind !== 'Rollout',
-      ),
+      // Rights are checked before existence, so a refusal does not show that a cluster has a custom kind.
+      unseen: all
+        .filter(
+          ({ availability }, index) =>
+            !lists[index] && availability !== 'custom',
+        )
+        .map(({ name }) => name),
     };
   }
 
@@ -101,15 +112,14 @@ export class Observer {
   }
 
   /** Undefined if the kind may not be watched. */
-  async #read(
-    place: Place,
-    kind: keyof Watches,
-  ): Promise<LiveObject[] | undefined> {
+  async #read(place: Place, kind: Kind): Promise<LiveObject[] | undefined> {
     await this.#started.promise;
-    const watch = this.#scopes.find(
-      ({ cluster, namespace = place.namespace }) =>
-        cluster === place.cluster && namespace === place.namespace,
-    )?.watches[kind];
+    const watch = this.#scopes
+      .find(
+        ({ cluster, namespace = place.namespace }) =>
+          cluster === place.cluster && namespace === place.namespace,
+      )
+      ?.watches.get(kind);
     if (!watch)
       throw new Outage(
         `no stage observes namespace ${place.namespace} any longer. Abort the rollout`,
@@ -121,7 +131,7 @@ export class Observer {
       if (hasCode(error, 404)) return [];
       if (
         hasCode(error, 403) &&
-        kind !== 'Deployment' &&
+        this.kinds.find(kind)?.availability !== 'required' &&
         watch.cache.groups().length === 0
       )
         return undefined;
@@ -129,7 +139,7 @@ export class Observer {
     }
   }
 
-  #watch({ cluster, namespace }: WatchScope, kind: keyof Watches): Watch {
+  #watch({ cluster, namespace }: WatchScope, kind: Kind): Watch {
     let listed: string[] = [];
     const tell = (name: string) => {
       for (const listener of this.#listeners)

@@ -1,12 +1,18 @@
 import type { Clusters } from '../../kubernetes/Clusters';
 import type { Watch } from '../../kubernetes/Watch';
+import { hasCode } from '../../model/errors/KubernetesError';
+import { Outage } from '../../model/errors/Outage';
 import {
   pathOf,
   type Kind,
   type LiveObject,
   type Pod,
 } from '../../model/objects';
-import type { Place, StageKey } from '../../model/rollouts/types';
+import type { Place } from '../../model/rollouts/types';
+import type { StageKey } from '../../model/stages';
+import type { LiveWorkload } from '../kinds/types';
+import type { WorkloadKinds } from '../kinds/WorkloadKinds';
+import { toLiveWorkloads } from './liveWorkloads';
 
 export interface Waiter extends Place {
   /** Whether a change to this workload or pod is worth a turn. */
@@ -23,14 +29,15 @@ interface Followed {
 const keyOf = ({ cluster, namespace }: Place) => `${cluster}/${namespace}`;
 
 /**
- * The rollouts that wait for others' workloads. A namespace's pods are watched only while one of them needs
- * that: all pods of a cluster would cost far more memory than all of its workloads.
+ * Watches a namespace's workloads and pods only while a rollout waits there:
+ * all pods of a cluster would cost far more memory than all of its workloads.
  */
 export class OnDemandWatches {
   readonly #places = new Map<string, Followed>();
 
   constructor(
     private readonly clusters: Clusters,
+    readonly kinds: WorkloadKinds,
     private readonly labelSelector?: string,
   ) {}
 
@@ -54,13 +61,31 @@ export class OnDemandWatches {
     }
   }
 
+  /** Of a followed namespace. */
+  async workloadsIn(place: Place): Promise<LiveWorkload[]> {
+    const lists = this.kinds.all.map(async rules => {
+      try {
+        const objects = await this.#objectsIn(place, rules.name);
+        return objects.map(object => ({ rules, object }));
+      } catch (error) {
+        if (
+          hasCode(error, 404) ||
+          (hasCode(error, 403) && rules.availability !== 'required')
+        )
+          return [];
+        throw Outage.of(error);
+      }
+    });
+    return toLiveWorkloads((await Promise.all(lists)).flat());
+  }
+
   /** Of a followed namespace. None if they cannot be watched: they only explain a wait. */
   podsIn(place: Place): Promise<Pod[]> {
-    return this.objectsIn(place, 'Pod').catch(() => []);
+    return this.#objectsIn(place, 'Pod').catch(() => []);
   }
 
   /** Of a followed namespace. Throws while the kind cannot be watched. */
-  async objectsIn(place: Place, kind: Kind): Promise<LiveObject[]> {
+  async #objectsIn(place: Place, kind: Kind): Promise<LiveObject[]> {
     const followed = this.#places.get(keyOf(place));
     if (!followed) return [];
     const { cluster, namespace } = place;

@@ -1,7 +1,10 @@
 import type { V1PodTemplateSpec } from '@kubernetes/client-node';
-import type { WorkloadKind } from '../../model/objects';
 import { digest } from '../../runtime/digest';
-import type { LiveWorkload, WorkloadObject } from '../kinds/types';
+import type {
+  LiveWorkload,
+  WorkloadKind,
+  WorkloadObject,
+} from '../kinds/types';
 
 const digests = new WeakMap<V1PodTemplateSpec, string>();
 
@@ -18,24 +21,26 @@ export function templateDigest(template: V1PodTemplateSpec): string {
   return computed;
 }
 
-/** A namespace's workloads. A Deployment that only lends its template to an Argo Rollout is none. */
+/** A namespace's workloads. One that only lends its template to another is none. */
 export function toLiveWorkloads(
-  objects: Array<{ kind: WorkloadKind; object: WorkloadObject }>,
+  objects: Array<{ rules: WorkloadKind; object: WorkloadObject }>,
 ): LiveWorkload[] {
-  const workloads = objects.flatMap(({ kind, object }): LiveWorkload[] => {
-    const ref = object.spec?.workloadRef;
+  const workloads = objects.flatMap(({ rules, object }): LiveWorkload[] => {
+    const ref = rules.templateHolderOf?.(object);
     const referenced =
       ref &&
       objects.find(
         other =>
-          other.kind === ref.kind && other.object.metadata.name === ref.name,
+          other.rules.name === ref.kind &&
+          other.object.metadata.name === ref.name,
       )?.object;
     const template = (referenced ?? object).spec?.template;
     return template?.spec?.containers?.length &&
       !object.metadata.deletionTimestamp
       ? [
           {
-            kind,
+            kind: rules.name,
+            rules,
             object,
             referenced,
             template,

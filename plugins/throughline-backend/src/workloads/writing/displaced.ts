@@ -1,3 +1,5 @@
+import type { Manifest } from '@throughline/backstage-plugin-spec';
+import type { StageEvent } from '../../database/EventTable';
 import type { KubernetesError } from '../../model/errors/KubernetesError';
 
 /** Another manager's field that had to give way to ours. Never its value. */
@@ -55,4 +57,16 @@ export function beyond(drifted: string[], fields: Displaced[]): Displaced[] {
       !known.some(other => own.startsWith(other) || other.startsWith(own))
     );
   });
+}
+
+/** For the stage's events: what a release's write did to other managers' fields. */
+export function displacementEvent(
+  release: number,
+  { kind, metadata }: Manifest,
+  fields: Displaced[],
+): Pick<StageEvent, 'kind' | 'message'> {
+  return {
+    kind: 'repaired',
+    message: `In ${kind} ${metadata.name}, release ${release} ${describeDisplaced(fields)}`,
+  };
 }

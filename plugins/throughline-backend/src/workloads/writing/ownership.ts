@@ -7,7 +7,7 @@ import {
 import { FIELD_MANAGER } from '../../kubernetes/Namespace';
 import { consentOf, stageId } from '../../model/consent';
 import type { LiveObject, Wire } from '../../model/objects';
-import type { StageKey } from '../../model/rollouts/types';
+import type { StageKey } from '../../model/stages';
 import { omit, pick, union, type FieldPath, type FieldSet } from './fieldSets';
 
 type Entry = Wire<V1ManagedFieldsEntry>;

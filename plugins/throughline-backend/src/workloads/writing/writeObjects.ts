@@ -1,13 +1,14 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import { preconditionOf } from '../../kubernetes/Namespace';
 import { hasCode } from '../../model/errors/KubernetesError';
 import { toKind, type Kind, type LiveObject } from '../../model/objects';
-import type { ObjectRef, StageKey } from '../../model/rollouts/types';
-import { StepFailure, type RolloutContext } from '../RolloutContext';
+import type { ObjectRef } from '../../model/rollouts/types';
+import type { StageKey } from '../../model/stages';
+import type { RolloutContext } from '../RolloutContext';
 import { applyOver } from './applyOver';
 import { driftOf } from './differences';
-import type { Displaced } from './displaced';
+import { displacementEvent, type Displaced } from './displaced';
 import { explainNoConsent, isOwnedBy } from './ownership';
-import { recordDisplaced } from './recordDisplaced';
 import { stamp, type Intent, type Stamps } from './stamps';
 import { takeOver } from './takeOver';
 
@@ -27,7 +28,9 @@ export function ensureObject(
   stamps: Stamps,
 ): Promise<Written> {
   return writeObject(context, intent, stamps, fields =>
-    recordDisplaced(context, intent.object, fields),
+    context.addEvent(
+      displacementEvent(context.rollout.release, intent.object, fields),
+    ),
   );
 }
 

@@ -1,3 +1,4 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import { isDeepStrictEqual } from 'node:util';
 import {
   isNode,
@@ -7,7 +8,6 @@ import {
   type Document,
 } from 'yaml';
 import { messageOf } from '../../../runtime/messageOf';
-import { StepFailure } from '../../../workloads/RolloutContext';
 import { splice, type Edit, type KeyPath } from './splice';
 import { isPlain } from './yamlText';
 

@@ -1,5 +1,5 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import { createHash } from 'node:crypto';
-import { StepFailure } from '../../../workloads/RolloutContext';
 import { lockFileOf } from '../names';
 import type { Change, Tree } from './types';
 import { YamlFile } from './YamlFile';

@@ -1,10 +1,10 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import {
   splitHelmKey,
   splitImage,
   type Assignment,
 } from '@throughline/backstage-plugin-spec';
 import { setImmediate } from 'node:timers/promises';
-import { StepFailure } from '../../../workloads/RolloutContext';
 import type { EditedFiles } from '../types';
 import { lockChart } from './lockChart';
 import type { KeyPath } from './splice';
@@ -22,13 +22,6 @@ export function fileFor(
   return field === 'revision'
     ? (edit.chart ?? edit.kustomization)
     : edit.kustomization;
-}
-
-/** Names the value's place in its file. Sources play no part in Git. Claims store this: keep it stable. */
-export function keyInFile(assignment: Assignment): string {
-  if (assignment.field === 'revision')
-    return `version of chart ${assignment.source?.chart ?? assignment.of.name}`;
-  return `${assignment.field === 'helm-value' ? 'Helm value' : 'Kustomize image'} ${assignment.key}`;
 }
 
 /** Sets a release's images and versions in files that others keep. */

@@ -1,15 +1,15 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import type { Manifest } from '@throughline/backstage-plugin-spec';
 import { parseAllDocuments } from 'yaml';
 import { z } from 'zod';
 import type { LiveObject } from '../../../model/objects';
-import type { StageKey } from '../../../model/rollouts/types';
-import { StepFailure } from '../../../workloads/RolloutContext';
+import type { StageKey } from '../../../model/stages';
 import {
   intentsOf,
   stamp,
   type Stamps,
 } from '../../../workloads/writing/stamps';
-import type { GitTarget } from '../types';
+import type { GitDestination } from '../types';
 import type { Change, Tree } from './types';
 import { toYaml } from './yamlText';
 
@@ -36,7 +36,7 @@ const earlierObject = z.object({
 /** Makes the stage's folder and file hold the rendered objects. It touches no file without the stage's own header. */
 export async function writeRendered(
   tree: Tree,
-  { path, file }: Pick<GitTarget, 'path' | 'file'>,
+  { path, file }: Pick<GitDestination, 'path' | 'file'>,
   rendered: Rendered,
 ): Promise<Change> {
   const owner = `${rendered.app}:${rendered.stage}`;

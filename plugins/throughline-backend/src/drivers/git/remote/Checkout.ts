@@ -1,11 +1,8 @@
+import { StepDelay, StepFailure } from '@throughline/backstage-plugin-node';
 import * as git from 'isomorphic-git';
 import type { HostedRepo } from '../../../gitHosts/HostedRepo';
+import { Overtaken } from '../../../model/errors/Overtaken';
 import { messageOf } from '../../../runtime/messageOf';
-import {
-  Overtaken,
-  StepDelay,
-  StepFailure,
-} from '../../../workloads/RolloutContext';
 import { httpClient } from './httpClient';
 import { Objects } from './Objects';
 

@@ -1,4 +1,5 @@
 import { isError } from '@backstage/errors';
+import { StepDelay } from '@throughline/backstage-plugin-node';
 import * as git from 'isomorphic-git';
 import fs from 'node:fs';
 import { mkdtemp, readdir, rm, stat } from 'node:fs/promises';
@@ -7,7 +8,6 @@ import { join } from 'node:path';
 import { repoKey } from '../../../gitHosts/repoKey';
 import { messageOf } from '../../../runtime/messageOf';
 import { Slots } from '../../../runtime/Slots';
-import { StepDelay } from '../../../workloads/RolloutContext';
 import { Checkout, type Remote } from './Checkout';
 
 const PREFIX = 'throughline-checkout-';

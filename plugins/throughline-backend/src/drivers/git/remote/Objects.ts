@@ -1,7 +1,7 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import * as git from 'isomorphic-git';
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
-import { StepFailure } from '../../../workloads/RolloutContext';
 import type { Change, Tree } from '../files/types';
 
 const FILE_MODE = '100644';

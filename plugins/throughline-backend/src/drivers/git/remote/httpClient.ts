@@ -1,7 +1,7 @@
+import { StepDelay, StepFailure } from '@throughline/backstage-plugin-node';
 import type { HttpClient } from 'isomorphic-git';
 import type { HostedRepo } from '../../../gitHosts/HostedRepo';
 import { messageOf } from '../../../runtime/messageOf';
-import { StepDelay, StepFailure } from '../../../workloads/RolloutContext';
 
 const DEADLINE_MS = 120_000;
 const LARGEST_REPLY_MIB = 200;

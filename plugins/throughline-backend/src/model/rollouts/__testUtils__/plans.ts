@@ -1,8 +1,8 @@
 import { buildSteps } from '../buildSteps';
 import { EMPTY_MEMORY } from '../memory';
 import { planRollout } from '../planRollout';
+import type { GroupStep, LeafStep } from '../steps';
 import { leavesOf, mapSteps } from '../tree';
-import type { GroupStep, LeafStep } from '../types';
 
 export const PLACE = { cluster: 'local', namespace: 'shop-dev' };
 

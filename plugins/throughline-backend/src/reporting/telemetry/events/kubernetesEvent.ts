@@ -6,9 +6,9 @@ import {
   LABEL_APP,
   LABEL_STAGE,
 } from '@throughline/backstage-plugin-common';
-import type { RolloutChange } from '../../../engine/loop/recordChange';
 import type { Wire } from '../../../model/objects';
-import type { GroupStep } from '../../../model/rollouts/types';
+import type { GroupStep } from '../../../model/rollouts/steps';
+import type { RolloutChange } from '../../../model/tracing/spans';
 import { oneLine } from '../../../runtime/oneLine';
 import { transitionsOf, type Transition } from '../transitions';
 import type { RolloutEvent } from './rolloutEvents';

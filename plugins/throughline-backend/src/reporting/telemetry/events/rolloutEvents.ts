@@ -1,7 +1,7 @@
 import type { Phase, StepState } from '@throughline/backstage-plugin-common';
-import type { RolloutChange } from '../../../engine/loop/recordChange';
 import { traceparentOf } from '../../../model/tracing/ids';
-import type { TraceUrl } from '../traceUrl';
+import type { RolloutChange } from '../../../model/tracing/spans';
+import type { TraceUrl } from '../../../model/tracing/traceUrl';
 import type { Transition } from '../transitions';
 
 /** The topic of Throughline's Backstage events. */

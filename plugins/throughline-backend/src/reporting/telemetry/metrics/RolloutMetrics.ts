@@ -1,5 +1,6 @@
 import type { Counter, Histogram, Meter } from '@opentelemetry/api';
-import { isGroup } from '../../../model/rollouts/tree';
+import { listOf } from '../../../model/rollouts/checkLists';
+import { isCheck, isGroup } from '../../../model/rollouts/tree';
 import type { Transition } from '../transitions';
 
 const SECONDS = [1, 2.5, 5, 10, 30, 60, 120, 300, 600, 1800, 3600];
@@ -40,7 +41,11 @@ export class RolloutMetrics {
         const level = workload ? 'workload' : 'app';
         this.#durations.phase.record(seconds, { ...common, phase, level });
       } else if (!isGroup(step) && phase !== 'deploy') {
-        this.#durations.check.record(seconds, { ...common, phase, kind });
+        this.#durations.check.record(seconds, {
+          ...common,
+          phase,
+          kind: isCheck(step) ? listOf(step).kind : kind,
+        });
       }
     }
   }

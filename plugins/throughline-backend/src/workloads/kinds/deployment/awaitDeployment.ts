@@ -1,32 +1,19 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import type { Deployment } from '../../../model/objects';
-import type { DriverStep, WorkloadPlan } from '../../../model/rollouts/types';
-import type { ArriveStep } from '../../arrival/types';
+import type { LeafReport } from '../../../model/rollouts/steps';
 import { judgeCertificates } from '../../readiness/certificates';
 import { diagnose } from '../../readiness/diagnose';
-import {
-  StepFailure,
-  type RolloutContext,
-  type StepReport,
-} from '../../RolloutContext';
+import type { ReadinessContext } from '../../RolloutContext';
+import type { AwaitingStep, WrittenWorkload } from '../types';
 import { judgeDeployment, newPodsOf } from './judgeDeployment';
 
 /** Reports the readiness of a Deployment that has the plan's intent, and of its certificates. */
-export async function awaitDeployment(
-  context: RolloutContext,
-  step: DriverStep | ArriveStep,
-  {
-    plan,
-    deployment,
-    since,
-    whenReady,
-  }: {
-    plan: WorkloadPlan;
-    deployment: Deployment;
-    since: number;
-    /** Runs once the pods are ready, and says what is in the way, if anything. */
-    whenReady?(): Promise<string | undefined>;
-  },
-): Promise<StepReport> {
+export async function awaitDeployment<S extends AwaitingStep>(
+  context: ReadinessContext,
+  step: S,
+  { plan, object, since, whenReady }: WrittenWorkload,
+): Promise<LeafReport<S>> {
+  const deployment: Deployment = object;
   const { rollout, namespace, now } = context;
   const written = { ...step };
   const pods = await namespace.cachedOfStage('Pod', rollout);
@@ -35,7 +22,7 @@ export async function awaitDeployment(
     pods,
     since,
     now,
-    maxRestarts: context.services.settings.rollouts.maxRestarts,
+    maxRestarts: context.settings.rollouts.maxRestarts,
   });
   if (verdict.outcome === 'failed') {
     const { diagnosis, cause, log } = await diagnose(

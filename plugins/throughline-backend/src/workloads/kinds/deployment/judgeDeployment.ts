@@ -9,10 +9,7 @@ import {
   isSince,
 } from '../../../kubernetes/podTrouble';
 import type { Deployment, Pod } from '../../../model/objects';
-
-export type ReadinessVerdict =
-  | { outcome: 'done' | 'failed'; reason: string }
-  | { outcome: 'waiting'; reason: string; wakeAt?: number };
+import type { ReadinessVerdict } from '../../readiness/ReadinessVerdict';
 
 export interface Observation {
   deployment: Deployment;

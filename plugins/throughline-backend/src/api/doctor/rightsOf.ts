@@ -1,0 +1,75 @@
+import type { Registries } from '../../engine/registries/Registries';
+import type { Stage } from '../../model/pipelines';
+import { FOLLOW, rights, type GrantedRight } from '../../model/rights';
+
+/** To follow pods, and to say why they fail. */
+const PODS = [
+  ...rights(FOLLOW, ['pods']),
+  ...rights(['get'], ['pods/log'], { otherwise: 'no output is kept' }),
+  ...rights(['list'], ['events'], {
+    otherwise: 'failures are explained less well',
+  }),
+];
+
+const CLAIM = rights(['get'], ['namespaces'], {
+  otherwise: 'neither consent on a namespace nor its replacement is seen',
+});
+
+const BESIDE_KEPTN = rights(
+  ['list'],
+  ['keptnapps.lifecycle.keptn.sh', 'keptnappcontexts.lifecycle.keptn.sh'],
+  {
+    otherwise:
+      "where Keptn is enabled, an app's checks in Keptn's format are left to it, even if it does not run them",
+  },
+);
+
+const FIAAS = [
+  ...rights(FOLLOW, ['applications.fiaas.schibsted.io']),
+  ...rights(['patch'], ['applications/status.fiaas.schibsted.io']),
+  ...rights(
+    ['create', 'patch', 'delete'],
+    ['application-statuses.fiaas.schibsted.io'],
+  ),
+].map(right => ({ ...right, grantedBy: 'fiaas' }));
+
+/** All that a stage uses of Kubernetes. */
+export function rightsOf(
+  stage: Stage,
+  { checks, workloadKinds }: Pick<Registries, 'checks' | 'workloadKinds'>,
+  kubernetesEvents: boolean,
+): GrantedRight[] {
+  const { driver, traits, platform } = stage;
+  const when = (condition: unknown, some: GrantedRight[]) =>
+    condition ? some : [];
+  return [
+    ...checks.flatMap(kind => kind.rights ?? []),
+    ...PODS,
+    ...when(!traits.ownsObjects, workloadKinds.rights()),
+    ...driver.rights,
+    ...when(traits.promotable, [...CLAIM, ...BESIDE_KEPTN]),
+    ...when(
+      kubernetesEvents,
+      rights(['create'], ['events'], {
+        otherwise: 'no Kubernetes Events are written',
+      }),
+    ),
+    ...when(
+      stage.createNamespace,
+      rights(['create'], ['namespaces'], { clusterWide: true }),
+    ),
+    ...when(
+      traits.rendersSpecs,
+      rights(FOLLOW, ['ingresses.networking.k8s.io'], {
+        clusterWide: true,
+        otherwise:
+          "an app may take the host of another namespace's Ingress, if that is not Throughline's",
+      }),
+    ),
+    ...when(stage.fiaasApplications, FIAAS),
+    ...when(
+      traits.rendersSpecs && platform.compatibility === 'fiaas',
+      rights(['list'], ['resourcequotas']),
+    ),
+  ];
+}

@@ -1,0 +1,127 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
+import type { Manifest } from '@throughline/backstage-plugin-spec';
+import type { EngineServices } from '../../engine/EngineServices';
+import { assertNotServed } from '../../engine/hosts/rolloutHosts';
+import { usesOf } from '../../model/hosts/usesOf';
+import { toKind } from '../../model/objects';
+import type { LeafReport } from '../../model/rollouts/steps';
+import type { WorkloadPlan } from '../../model/rollouts/types';
+import type { AwaitingStep } from '../../workloads/kinds/types';
+import type { WorkloadKinds } from '../../workloads/kinds/WorkloadKinds';
+import type {
+  ReadinessContext,
+  RolloutContext,
+} from '../../workloads/RolloutContext';
+import { hasIntent, intentsOf, stampsOf } from '../../workloads/writing/stamps';
+import {
+  ensureObject,
+  removeObject,
+} from '../../workloads/writing/writeObjects';
+import {
+  ensureIngress,
+  replacesAnother,
+  staleIngresses,
+} from './replaceIngress';
+
+export interface ApplyServices extends Pick<
+  EngineServices,
+  'store' | 'clusters'
+> {
+  workloadKinds: WorkloadKinds;
+  settings: ReadinessContext['settings'];
+}
+
+type ApplyContext = RolloutContext & ApplyServices;
+
+export interface ApplyStep extends AwaitingStep {
+  /** That of the object which runs its pods, once written. */
+  generation?: number;
+}
+
+/** Writes one workload's objects, then reports its readiness. Safe to repeat. */
+export async function applyWorkload(
+  context: ApplyContext,
+  step: ApplyStep,
+): Promise<LeafReport<ApplyStep>> {
+  const { rollout, namespace, now } = context;
+  const plan = rollout.plan?.workloads.find(
+    ({ name }) => name === step.workload,
+  );
+  if (!plan) throw new StepFailure('the rollout stored no objects for it');
+  const { intent, awaitWritten } = context.workloadKinds.mainOf(plan);
+  const obstacle =
+    step.writtenAt === undefined
+      ? (context.paused ?? (await write(context, plan)))
+      : undefined;
+  // An object that is on its way out may lack the labels that the watch selects on.
+  if (obstacle)
+    return { step: { ...step, reason: obstacle }, retry: !context.paused };
+
+  const { name } = intent.object.metadata;
+  const kind = toKind(intent.object.kind);
+  const cached = await namespace.cached(kind, name);
+  // The write may have been another replica's, which this one's watch has not brought yet.
+  const isFresh =
+    cached &&
+    hasIntent(cached, intent) &&
+    (cached.metadata.generation ?? 0) >= (step.generation ?? 0);
+  const live = isFresh ? cached : await namespace.get(kind, name);
+  if (!live || !hasIntent(live, intent)) {
+    throw new StepFailure(
+      `something else ${live ? 'replaced' : 'deleted'} ${kind} ${name} during the rollout. Retry the rollout`,
+    );
+  }
+  const written = {
+    ...step,
+    writtenAt: step.writtenAt ?? now,
+    generation: step.generation ?? live.metadata.generation,
+  };
+  return awaitWritten(context, written, {
+    plan,
+    object: live,
+    since: written.writtenAt,
+    async whenReady() {
+      const ingresses = plan.objects.filter(each => each.kind === 'Ingress');
+      if (ingresses.length === 0 || staleIngresses(context).length === 0)
+        return undefined;
+      return context.paused ?? writeAll(context, plan, ingresses);
+    },
+  });
+}
+
+/** Says what is in the way, if anything. */
+async function write(
+  context: ApplyContext,
+  plan: WorkloadPlan,
+): Promise<string | undefined> {
+  const { rollout } = context;
+  // An autoscaler that the spec dropped would fight the count that is about to be set.
+  for (const ref of rollout.plan?.stale ?? []) {
+    if (ref.workload === plan.name && ref.kind === 'HorizontalPodAutoscaler')
+      await removeObject(context, ref);
+  }
+  // An Ingress that takes over from another waits for the pods, so that requests go to the old ones until then.
+  const first: Manifest[] = [];
+  for (const object of plan.objects)
+    if (object.kind !== 'Ingress' || !(await replacesAnother(context, object)))
+      first.push(object);
+  return writeAll(context, plan, first);
+}
+
+async function writeAll(
+  context: ApplyContext,
+  plan: WorkloadPlan,
+  objects: Manifest[],
+): Promise<string | undefined> {
+  // Again, as someone else's Ingress may have come while the checks ran.
+  await assertNotServed(context, context.rollout, usesOf(plan.objects));
+  const stamps = stampsOf(context.rollout, plan.name);
+  // One by one, so that nothing is pointed at an object that turns out to be someone else's.
+  for (const intent of intentsOf(objects)) {
+    const { kind, metadata } = intent.object;
+    const ensure = kind === 'Ingress' ? ensureIngress : ensureObject;
+    if ((await ensure(context, intent, stamps)) === 'being deleted')
+      return `waiting for the old ${kind} ${metadata.name} to be deleted`;
+  }
+  return undefined;
+}

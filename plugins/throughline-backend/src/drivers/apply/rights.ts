@@ -1,0 +1,47 @@
+import type { Platform } from '@throughline/backstage-plugin-spec';
+import { FOLLOW, rights, WRITE, type GrantedRight } from '../../model/rights';
+
+const OBJECTS = rights(WRITE, [
+  'deployments.apps',
+  'services',
+  'ingresses.networking.k8s.io',
+  'horizontalpodautoscalers.autoscaling',
+  'poddisruptionbudgets.policy',
+]);
+
+/** What it takes to write the objects that the platform's settings give. */
+export function rightsToApply({
+  tls,
+  serviceAccounts,
+}: Platform): GrantedRight[] {
+  return [
+    ...OBJECTS,
+    ...(tls?.waitForCertificate
+      ? rights(FOLLOW, ['certificates.cert-manager.io'])
+      : []),
+    ...accountRights(serviceAccounts),
+  ];
+}
+
+function accountRights(accounts: Platform['serviceAccounts']): GrantedRight[] {
+  if (!accounts?.perWorkload) return [];
+  const { roles = [], clusterRoles = [], optionalRoles = {} } = accounts;
+  const bound = [
+    ...roles.map(name => ({ kind: 'Role', name })),
+    ...clusterRoles.map(name => ({ kind: 'ClusterRole', name })),
+    ...Object.values(optionalRoles),
+  ];
+  const rbac = 'rbac.authorization.k8s.io';
+  return [
+    ...rights(WRITE, [
+      'serviceaccounts',
+      ...(bound.length > 0 ? [`rolebindings.${rbac}`] : []),
+    ]),
+    ...bound.flatMap(({ kind, name }) =>
+      rights(['bind'], [`${kind.toLowerCase()}s.${rbac}`], {
+        name,
+        otherwise: 'it can be bound only if Throughline has all of its rights',
+      }),
+    ),
+  ].map(right => ({ ...right, grantedBy: 'service-accounts' }));
+}

@@ -1,0 +1,12 @@
+import type { Store } from '../../database/Store';
+import type { ArrivalServices } from '../../workloads/arrival/types';
+import type { RolloutContext } from '../../workloads/RolloutContext';
+import type { Applications } from './Applications';
+import type { ArgoDestination } from './types';
+
+export interface ArgoServices extends ArrivalServices {
+  store: Store;
+  applications: Applications;
+}
+
+export type ArgoContext = RolloutContext<ArgoDestination> & ArgoServices;

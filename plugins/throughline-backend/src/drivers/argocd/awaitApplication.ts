@@ -1,0 +1,51 @@
+import type { LeafReport } from '../../model/rollouts/steps';
+import { isDelivery, leavesOf } from '../../model/rollouts/tree';
+import { arrive, keepWaiting } from '../../workloads/arrival/arrive';
+import type { ArriveStep } from '../../workloads/arrival/types';
+import { admit, assertStillSet } from './admit';
+import type { ArgoContext } from './ArgoContext';
+import { judgeHealth } from './judgeHealth';
+import type { SyncStep } from './types';
+
+/** Waits for a workload in the stage's namespace or, where that may not be read, by what the Application says of it. */
+export function awaitSynced(
+  context: ArgoContext,
+  stored: ArriveStep,
+): Promise<LeafReport<ArriveStep>> {
+  const { application, follows } = context.destination;
+  const step = { ...stored, deployer: `Application ${application}` };
+  return arrive(context, step, {
+    whileMissing: follows
+      ? undefined
+      : async () => assertStillSet(context, await admit(context)),
+    whenUnreadable: () => awaitApplication(context, step),
+  });
+}
+
+async function awaitApplication(
+  context: ArgoContext,
+  step: ArriveStep,
+): Promise<LeafReport<ArriveStep>> {
+  const { rollout, snapshot, destination, delivered } = context;
+  const admitted = await admit(context);
+  assertStillSet(context, admitted);
+  const sync: SyncStep | undefined = leavesOf(rollout.root)
+    .filter(isDelivery)
+    .find(({ kind }) => kind === 'sync');
+  const verdict = judgeHealth(
+    admitted.application,
+    snapshot,
+    step.workload ?? '',
+    sync?.syncedAt,
+    delivered.kinds,
+  );
+  const reason = `${verdict.reason} (by Application ${destination.application} alone: Throughline may not read namespace ${rollout.target.namespace})`;
+  if (verdict.outcome === 'waiting') return keepWaiting(context, step, reason);
+  return {
+    step: {
+      ...step,
+      state: verdict.outcome === 'done' ? 'Succeeded' : 'Failed',
+      reason,
+    },
+  };
+}

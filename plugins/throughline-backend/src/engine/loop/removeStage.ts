@@ -1,0 +1,104 @@
+import type { Store } from '../../database/Store';
+import { handsOver } from '../../model/drivers';
+import { logRetry } from '../../model/errors/logRetry';
+import { Overtaken } from '../../model/errors/Overtaken';
+import type { Place, Target } from '../../model/rollouts/types';
+import type { StageRecord } from '../../model/stages';
+import { messageOf } from '../../runtime/messageOf';
+import { removeObject } from '../../workloads/writing/writeObjects';
+import { retire } from '../stages/decommission';
+import { cleanUp } from './cleanUp';
+import type { HeldStage, TurnResult } from './HeldStage';
+
+/** A decommissioned stage's turn: what its steps have left and its objects go first, and its history only once they have. */
+export async function removeStage(stage: HeldStage): Promise<TurnResult> {
+  const { store } = stage.services;
+  const wait = async (removal: string, retry?: boolean) => {
+    if (removal !== stage.record.removal) {
+      await stage.save({ removal });
+      store.changed();
+    }
+    return { retry };
+  };
+
+  const last = await store.rollouts.get(
+    stage.record.app,
+    stage.record.rolloutId,
+  );
+  const { obstacle, retry, wakeAt } = await cleanUp(stage, last.target, [
+    'stop',
+  ]);
+  if (obstacle) return { ...(await wait(obstacle, retry)), wakeAt };
+  try {
+    await removeObjects(stage, last.target);
+  } catch (error) {
+    if (error instanceof Overtaken) throw error;
+    const { record, services } = stage;
+    logRetry(
+      services.logger,
+      'debug',
+      `${record.app}:${record.stage} cannot be decommissioned yet`,
+      error,
+    );
+    return wait(`Its objects cannot be deleted yet: ${messageOf(error)}`, true);
+  }
+
+  await store.transaction(async transaction => {
+    const { record } = stage;
+    const app = await transaction.apps.lock(record.app);
+    if (!(await transaction.stages.remove(record))) throw new Overtaken();
+    await transaction.rollouts.remove(app.name, { stage: record.stage });
+    await transaction.events.remove(record);
+    await transaction.pauses.remove(record);
+    await transaction.line.remove(record);
+    await transaction.hostClaims.remove(record);
+    // A rollback's mark stays: it keeps the bad image out of the other stages too.
+    await transaction.marks.remove(app.name, {
+      stage: record.stage,
+      kind: 'approved',
+    });
+    const others = await transaction.stages.ofApp(app.name);
+    await transaction.namespaceClaims.leave(
+      app.name,
+      await placesOf(transaction, others),
+    );
+    if (app.life === 'decommissioning' && others.length === 0)
+      await retire(transaction, app);
+  });
+  return { idle: true };
+}
+
+/** Where the stages deploy, and where they still have objects. */
+async function placesOf(store: Store, stages: StageRecord[]): Promise<Place[]> {
+  const places: Place[] = [];
+  for (const { app, rolloutId, memory } of stages) {
+    const { target } = await store.rollouts.get(app, rolloutId);
+    places.push(target, ...memory.inventory);
+  }
+  return places;
+}
+
+async function removeObjects(stage: HeldStage, target: Target): Promise<void> {
+  const { record, services } = stage;
+  const { clusters, registries } = services;
+  // What is in a cluster that the operator has taken away is out of reach.
+  // And what has been handed over is not ours to remove, even if the stage once applied it.
+  const inventory = record.memory.inventory.filter(
+    ref => clusters.has(ref.cluster) && !handsOver(target.traits),
+  );
+  // Last written, first removed: traffic stops before the pods do.
+  for (const ref of inventory.reverse()) {
+    await removeObject(
+      {
+        rollout: record,
+        namespace: clusters.namespace(ref),
+        confirm: () => stage.confirm(),
+      },
+      ref,
+    );
+  }
+
+  if (!target.namespace || !clusters.has(target.cluster)) return;
+  for (const { leftovers } of registries.checks)
+    await leftovers?.removeAll?.(record, target);
+}

@@ -1,0 +1,90 @@
+import { StepDelay, StepFailure } from '@throughline/backstage-plugin-node';
+import {
+  certificatesToAwait,
+  type Manifest,
+} from '@throughline/backstage-plugin-spec';
+import type { Survey } from '../../model/drivers';
+import { toKind } from '../../model/objects';
+import type { RolloutContext } from '../../workloads/RolloutContext';
+import { explainNoConsent, isOwnedBy } from '../../workloads/writing/ownership';
+import { hasIntent, intentsOf } from '../../workloads/writing/stamps';
+import type { EngineServices } from '../EngineServices';
+import { takeHosts } from '../hosts/rolloutHosts';
+import { withKeptChoices } from './renderRelease';
+
+/** Renders the release, compares it with the cluster, and claims its hosts. */
+export async function surveyRendered(
+  services: Pick<
+    EngineServices,
+    'store' | 'renderer' | 'clusters' | 'pipelines' | 'registries'
+  >,
+  context: RolloutContext,
+): Promise<Survey> {
+  const { rollout, snapshot, namespace } = context;
+  const keptIn = await services.store.keptChoices.of(rollout.app);
+  const rendered = await services.renderer.render(
+    withKeptChoices({ ...rollout, snapshot }, keptIn(rollout.stage)),
+    namespace,
+    {
+      aside(work) {
+        const result = context.inBackground(`${rollout.id}/mutate`, work);
+        if (result) return result.value;
+        throw new StepDelay("waiting for the operator's mutators or hook");
+      },
+    },
+  );
+  const workloads = rendered.map(async ({ name, objects }) => {
+    await assertNameIsFree(
+      context,
+      objects.filter(({ kind }) =>
+        services.registries.workloadKinds.find(kind),
+      ),
+    );
+    return {
+      name,
+      objects,
+      intent: objects,
+      certificates: certificatesToAwait(objects, rollout.target.platform),
+      live: await isLive(context, objects),
+    };
+  });
+  const survey = await Promise.all(workloads);
+  await takeHosts(
+    services,
+    context.rollout,
+    rendered.flatMap(({ objects }) => objects),
+  );
+  return survey;
+}
+
+/** Throws if the name of one of these objects is taken, so that this is known before a migration has run. */
+async function assertNameIsFree(
+  { rollout, namespace }: RolloutContext,
+  objects: Manifest[],
+): Promise<void> {
+  for (const { kind, metadata } of objects) {
+    const live = await namespace.find(toKind(kind), metadata.name);
+    const refusal =
+      live &&
+      !isOwnedBy(live, rollout) &&
+      explainNoConsent(kind, live, rollout);
+    if (refusal) throw new StepFailure(refusal);
+  }
+}
+
+/** Whether the cluster already holds these objects, as this stage's. It reads only the watches. */
+async function isLive(
+  { rollout, namespace }: RolloutContext,
+  objects: Manifest[],
+): Promise<boolean> {
+  const checks = intentsOf(objects).map(async intent => {
+    const live = await namespace.cached(
+      toKind(intent.object.kind),
+      intent.object.metadata.name,
+    );
+    return (
+      live !== undefined && isOwnedBy(live, rollout) && hasIntent(live, intent)
+    );
+  });
+  return (await Promise.all(checks)).every(Boolean);
+}

@@ -1,0 +1,88 @@
+import type {
+  DriverTraits,
+  Problem,
+} from '@throughline/backstage-plugin-common';
+import type {
+  DeploySteps,
+  StageFacts,
+  StepSpec,
+  SurveyedWorkload,
+} from '@throughline/backstage-plugin-node';
+import type {
+  Platform,
+  WorkloadDefinition,
+} from '@throughline/backstage-plugin-spec';
+import type { ZodType } from 'zod';
+import type { AppEntity } from './apps';
+import type { Placement, Snapshot } from './releases/types';
+import type { GrantedRight } from './rights';
+import type { WorkloadPlan } from './rollouts/types';
+
+/**
+ * The half of a driver that is pure, and that the settings need before any service exists. The other half is the engine's
+ * `DriverRuntime`. Modules add both at once, as the node package's `Driver`.
+ */
+export interface DriverDefinition<Settings = unknown, Destination = unknown> {
+  name: string;
+  /** Of the stage's key with the driver's name. */
+  settings?: ZodType<Settings>;
+  /** What callers ask, in place of the name. */
+  traits(settings: Settings): DriverTraits;
+  /** Throws if the settings' templates do not fit the app. `follows`: another driver has delivered the release before it. */
+  destination?(
+    settings: Settings,
+    stage: StageFacts & { follows: boolean },
+  ): Destination;
+  steps(settings: Settings): DeploySteps;
+  rights(
+    settings: Settings,
+    stage: { cluster: string; platform: Platform },
+  ): GrantedRight[];
+  /** What it would have no way to deliver. */
+  rehearse?(
+    destination: Destination,
+    release: { stage: string; snapshot: Snapshot; entity: AppEntity },
+  ): Problem[];
+  /** The drivers whose steps come after its own, in a stage that has their settings too. */
+  followedBy?: string[];
+}
+
+/** A stage's driver with that stage's settings, together with any that follows it. */
+export interface StageDriver {
+  name: string;
+  /** By driver. Throws if a template does not fit the app. */
+  destinations(stage: StageFacts): Record<string, unknown>;
+  steps: DeploySteps;
+  rights: GrantedRight[];
+  rehearse(placement: Placement, entity: AppEntity): Problem[];
+}
+
+/** Whether the stage hands its releases to something else, which then owns the objects. */
+export function handsOver({ promotable, ownsObjects }: DriverTraits): boolean {
+  return promotable && !ownsObjects;
+}
+
+/** Whether a stage only sets versions in manifests that others keep. */
+export function onlySetsValues({
+  promotable,
+  rendersSpecs,
+}: DriverTraits): boolean {
+  return promotable && !rendersSpecs;
+}
+
+/** What a driver finds before a rollout starts. */
+export type Survey = Array<
+  SurveyedWorkload & Partial<Pick<WorkloadPlan, 'objects' | 'certificates'>>
+>;
+
+/** How a workload's pods are replaced. */
+export interface Strategy {
+  name: string;
+  /** The first strategy that applies is used. */
+  appliesTo(
+    workload: WorkloadDefinition,
+    rollout: Pick<Placement, 'stage' | 'snapshot'>,
+  ): boolean;
+  /** The steps, in order, that take the place of the driver's step for the workload. */
+  expand(deploy: StepSpec, workload: WorkloadDefinition): StepSpec[];
+}

@@ -1,0 +1,98 @@
+import type {
+  Diagnosis,
+  Measurement,
+  Phase,
+} from '@throughline/backstage-plugin-common';
+import type {
+  Step as StepFields,
+  StepReport,
+} from '@throughline/backstage-plugin-node';
+import type { Kind } from '../objects';
+
+// These are stored as JSON. See database/format.ts before changing them.
+
+/** A rollout is a tree of steps, and each step that has started is a span. */
+export type Step = GroupStep | LeafStep;
+
+/** A leaf's `kind` says what runs it, and its `role` what it means to the rollout. Only the kind's own folder looks at `kind`. */
+export type LeafStep = CheckStep | DeliveryStep | DeployStep | PruneStep;
+
+export interface StepBase extends StepFields {
+  /** A step starts when its siblings in earlier waves have passed; those in one wave run side by side. */
+  wave: number;
+  /** The ids of steps anywhere in the rollout that must also have passed. */
+  after?: string[];
+  phase?: Phase;
+  /** It failed for a fault in Throughline, which says nothing of the release. */
+  internal?: true;
+  finishedAt?: number;
+}
+
+export interface GroupStep extends StepBase {
+  kind: 'rollout' | 'phase' | 'workload';
+  role?: undefined;
+  children: Step[];
+  /** On the root: what is wrong beside the steps, and stops none of them. */
+  warnings?: string[];
+}
+
+interface LeafBase extends StepBase {
+  /** It only looks, so a pause does not hold it. */
+  watches?: boolean;
+  /** Once it runs, a rollout that is bound to fail still waits for its end: it could be a migration. */
+  mustFinish?: true;
+}
+
+export interface CheckStep extends LeafBase {
+  role: 'check';
+  phase: Phase;
+  /** The names of the siblings that must pass first. */
+  needs?: string[];
+  /** Its failure is then only a warning. */
+  blocking?: false;
+  /** Why it cannot run. It fails when its turn comes. */
+  fault?: string;
+  attemptCount: number;
+  /** The last attempt's. */
+  measurements?: Measurement[];
+}
+
+/** Done once for the whole release, such as a commit. In the deploy phase it is a driver's; before all else, a prelude's. */
+export interface DeliveryStep extends LeafBase {
+  role: 'delivery';
+  title: string;
+  /** A commit of the stage's branch that holds the release, for the steps that follow. */
+  revision?: string;
+}
+
+/** Deploys one workload, or sees that something else has. */
+export interface DeployStep extends LeafBase {
+  role: 'deploy';
+  /** In an observed stage: the workload's object. */
+  subject?: Subject;
+  diagnosis?: Diagnosis;
+}
+
+/** Deletes what earlier rollouts made and this release no longer has. */
+export interface PruneStep extends LeafBase {
+  role: 'prune';
+}
+
+/** A discovered workload's object, as it was when its change was taken. */
+export interface Subject {
+  kind: Kind;
+  name: string;
+  uid: string;
+  generation: number;
+  /** Of its pod template. */
+  template: string;
+  /** Of all that its annotations and labels say to Throughline. */
+  statement: string;
+}
+
+export interface LeafReport<
+  S extends LeafStep = LeafStep,
+> extends StepReport<S> {
+  /** It waits for one of the rollout's other running steps to end. */
+  queued?: boolean;
+}

@@ -1,0 +1,29 @@
+import { applyDefinition } from '../drivers/apply/applyDriver';
+import { argocdDefinition } from '../drivers/argocd/argocdDriver';
+import { gitDefinition } from '../drivers/git/gitDriver';
+import { observeDefinition } from '../drivers/observe/observeDriver';
+import type { DriverDefinition, Strategy } from '../model/drivers';
+import { rollingStrategy } from '../strategies/rolling/rollingStrategy';
+import { argoRolloutKind } from '../workloads/kinds/argoRollout/argoRolloutKind';
+import { daemonSetKind } from '../workloads/kinds/daemonSet/daemonSetKind';
+import { deploymentKind } from '../workloads/kinds/deployment/deploymentKind';
+import { statefulSetKind } from '../workloads/kinds/statefulSet/statefulSetKind';
+import { WorkloadKinds } from '../workloads/kinds/WorkloadKinds';
+
+/** The first is that of a stage which names none. */
+export const BUILT_IN_DRIVERS: DriverDefinition[] = [
+  applyDefinition,
+  observeDefinition,
+  { ...gitDefinition, followedBy: [argocdDefinition.name] },
+  argocdDefinition,
+];
+
+/** The first that applies to a workload is used. */
+export const STRATEGIES: Strategy[] = [rollingStrategy];
+
+export const WORKLOAD_KINDS = new WorkloadKinds([
+  deploymentKind,
+  statefulSetKind,
+  daemonSetKind,
+  argoRolloutKind,
+]);

@@ -1,0 +1,94 @@
+import { createEvaluationKind } from '../checks/evaluation/createEvaluationKind';
+import { createModuleCheck } from '../checks/module/createModuleCheck';
+import { createTaskKind } from '../checks/task/createTaskKind';
+import type { Settings } from '../config/settings';
+import { createApplyDriver } from '../drivers/apply/applyDriver';
+import { createArgocdDriver } from '../drivers/argocd/argocdDriver';
+import { createGitDriver } from '../drivers/git/gitDriver';
+import type { Checkouts } from '../drivers/git/remote/Checkouts';
+import { createModuleDriver } from '../drivers/module/moduleDriver';
+import { createObserveDriver } from '../drivers/observe/observeDriver';
+import type { EngineServices } from '../engine/EngineServices';
+import { createArrivalKind } from '../engine/registries/createArrivalKind';
+import { Registries } from '../engine/registries/Registries';
+import { pruneKind } from '../engine/stages/pruneKind';
+import type { GitHosts } from '../gitHosts/GitHosts';
+import type { BodyLinks } from '../gitHosts/markdown';
+import type { RepoEvents } from '../gitHosts/RepoEvents';
+import type { MetricProviders } from '../metrics/MetricProviders';
+import type { StageKey } from '../model/stages';
+import { createReleasePullRequests } from '../pullRequests/createReleasePullRequests';
+import type { Gate } from '../workloads/gate/Gate';
+import type { Observer } from '../workloads/watching/Observer';
+import { STRATEGIES } from './builtIn';
+import type { Extensions } from './Extensions';
+
+export interface RegistryServices extends Pick<
+  EngineServices,
+  'store' | 'clusters' | 'clock' | 'logger'
+> {
+  settings: Settings;
+  observer: Observer;
+  gate: Gate;
+  metrics: MetricProviders;
+  gitHosts: GitHosts;
+  repoEvents: RepoEvents;
+  checkouts: Checkouts;
+  links: BodyLinks;
+  /** Gives a stage a turn, if it has work. */
+  wakeStage(stage: StageKey): void;
+}
+
+/** Makes each driver, check and prelude from just the services that it uses. */
+export function createRegistries(
+  {
+    store,
+    clusters,
+    clock,
+    logger,
+    settings,
+    observer,
+    gate,
+    metrics,
+    gitHosts,
+    repoEvents,
+    checkouts,
+    links,
+    wakeStage,
+  }: RegistryServices,
+  modules: Pick<Extensions, 'drivers' | 'checkKinds'>,
+): Registries {
+  const { delivered, kinds: workloadKinds } = observer;
+  const arrival = { clusters, delivered, settings };
+  const pullRequests = { store, gitHosts, repoEvents, links, settings };
+  return new Registries({
+    drivers: [
+      createApplyDriver({ store, clusters, workloadKinds, settings }),
+      createObserveDriver({ clusters, observer, gate, settings }),
+      createGitDriver({
+        ...pullRequests,
+        clusters,
+        checkouts,
+        delivered,
+        clock,
+        logger,
+      }),
+      createArgocdDriver({
+        ...arrival,
+        store,
+        kargo: settings.kargo.projects,
+        wake: wakeStage,
+      }),
+      ...modules.drivers.map(driver => createModuleDriver(driver, logger)),
+    ],
+    checks: [
+      createTaskKind({ clusters, observer, settings, logger }),
+      createEvaluationKind({ metrics }),
+      ...modules.checkKinds.map(kind => createModuleCheck(kind, logger)),
+    ],
+    strategies: STRATEGIES,
+    preludes: [createReleasePullRequests(pullRequests)],
+    stepKinds: [pruneKind, createArrivalKind(arrival)],
+    workloadKinds,
+  });
+}

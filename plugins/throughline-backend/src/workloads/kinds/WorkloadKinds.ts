@@ -1,0 +1,39 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
+import { READ, rights, type GrantedRight } from '../../model/rights';
+import type { WorkloadPlan } from '../../model/rollouts/types';
+import { intentsOf, type Intent } from '../writing/stamps';
+import type { WorkloadKind } from './types';
+
+/** The kinds of object that run pods. */
+export class WorkloadKinds {
+  constructor(readonly all: WorkloadKind[]) {}
+
+  find(name: string | undefined): WorkloadKind | undefined {
+    return this.all.find(kind => kind.name === name);
+  }
+
+  /** What it takes to see the workloads that others deploy. */
+  rights(): GrantedRight[] {
+    return this.all.flatMap(({ resource, availability }) =>
+      rights(
+        READ,
+        [resource],
+        availability === 'required'
+          ? {}
+          : { otherwise: 'workloads of that kind are not seen' },
+      ),
+    );
+  }
+
+  /** Among a rendered workload's objects, the one that runs its pods, and how to wait for that. */
+  mainOf({ objects }: WorkloadPlan): {
+    intent: Intent;
+    awaitWritten: NonNullable<WorkloadKind['awaitWritten']>;
+  } {
+    for (const intent of intentsOf(objects)) {
+      const { awaitWritten } = this.find(intent.object.kind) ?? {};
+      if (awaitWritten) return { intent, awaitWritten };
+    }
+    throw new StepFailure('the rollout stored no object that runs its pods');
+  }
+}

@@ -1,0 +1,15 @@
+import { judgeByCounts } from '../../readiness/judgeByCounts';
+import type { WorkloadKind } from '../types';
+
+export const daemonSetKind: WorkloadKind = {
+  name: 'DaemonSet',
+  resource: 'daemonsets.apps',
+  availability: 'optional',
+  countPods: ({ status = {} }) => ({
+    wanted: status.desiredNumberScheduled ?? 0,
+    total: status.currentNumberScheduled ?? 0,
+    updated: status.updatedNumberScheduled ?? 0,
+    available: status.numberAvailable ?? 0,
+  }),
+  judge: live => judgeByCounts(live, {}),
+};

@@ -1,0 +1,17 @@
+import { countReplicas, judgeByCounts } from '../../readiness/judgeByCounts';
+import type { WorkloadKind } from '../types';
+import { awaitDeployment } from './awaitDeployment';
+
+export const deploymentKind: WorkloadKind = {
+  name: 'Deployment',
+  resource: 'deployments.apps',
+  availability: 'required',
+  countPods: countReplicas,
+  judge: live =>
+    judgeByCounts(live, {
+      waitsFor: live.object.spec?.paused
+        ? 'the Deployment is paused'
+        : undefined,
+    }),
+  awaitWritten: awaitDeployment,
+};

@@ -1,0 +1,3 @@
+export type ReadinessVerdict =
+  | { outcome: 'done' | 'failed'; reason: string }
+  | { outcome: 'waiting'; reason: string; wakeAt?: number };

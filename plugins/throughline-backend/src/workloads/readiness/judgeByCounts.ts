@@ -1,0 +1,95 @@
+import type {
+  LiveWorkload,
+  PodCounts,
+  Readiness,
+  WorkloadObject,
+} from '../kinds/types';
+
+/** What a kind knows beyond its counts of pods. */
+interface Particulars {
+  /** Its controller has not seen some other object that it depends on. */
+  behind?: boolean;
+  /** How many pods are meant to stay at an older revision. */
+  keptBack?: number;
+  /** Whether it has settled, once enough pods are updated and available. By default, when no other pod is left. */
+  settled?: boolean;
+  failure?: string;
+  /** What a person must do first. */
+  waitsFor?: string;
+  /** Its controller gives up by itself, so the wait needs no deadline. */
+  timesItself?: boolean;
+}
+
+/** How far a workload has rolled out, by what its controller reports. */
+export function judgeByCounts(
+  { kind, rules, object }: LiveWorkload,
+  {
+    behind,
+    keptBack = 0,
+    settled,
+    failure,
+    waitsFor,
+    timesItself,
+  }: Particulars,
+): Readiness {
+  const { metadata, spec = {}, status = {} } = object;
+  if (
+    behind ||
+    Number(status.observedGeneration ?? 0) < (metadata.generation ?? 0)
+  )
+    return {
+      outcome: 'waiting',
+      reason: `waiting for the ${kind}'s controller to see the change`,
+      progress: 0,
+    };
+  const { wanted, total, updated, available } = rules.countPods(object);
+  const toUpdate = Math.max(0, wanted - keptBack);
+  const progress = 1 + updated + available;
+  if (
+    updated >= toUpdate &&
+    available >= wanted &&
+    (settled ?? total === wanted)
+  )
+    return {
+      outcome: 'done',
+      reason: `${wanted} of ${wanted} pods ready`,
+      progress,
+    };
+  if (failure) return { outcome: 'failed', reason: failure, progress };
+
+  const tally = `${updated} of ${toUpdate} pods updated, ${available} available`;
+  const cause =
+    waitsFor ??
+    (spec.updateStrategy?.type === 'OnDelete' && updated < toUpdate
+      ? 'its pods are updated only when someone deletes them'
+      : undefined);
+  if (cause)
+    return {
+      outcome: 'waiting',
+      reason: `${cause}; ${tally}`,
+      progress,
+      patient: true,
+    };
+  const refusal = status.conditions?.find(
+    condition => condition.type === 'ReplicaFailure',
+  )?.message;
+  return {
+    outcome: 'waiting',
+    reason: refusal ?? tally,
+    progress,
+    patient: timesItself ?? false,
+  };
+}
+
+/** For the kinds that have `spec.replicas`. */
+export function countReplicas({
+  spec = {},
+  status = {},
+}: WorkloadObject): PodCounts {
+  return {
+    wanted: spec.replicas ?? 1,
+    total: status.replicas ?? 0,
+    updated: status.updatedReplicas ?? 0,
+    available: status.availableReplicas ?? 0,
+  };
+}
