@@ -100,7 +100,7 @@ function merge(
   stage: StageConfig,
   override: StageOverride = {},
 ): Omit<Stage, 'pipeline'> {
-  const given: StageConfig = { ...stage, ...override, name: stage.name };
+  const given = { ...stage, ...override };
   const { cluster } = given;
   const platform = resolvePlatform(
     shared.platform,

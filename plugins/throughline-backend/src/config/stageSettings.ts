@@ -5,7 +5,7 @@ import {
 import { z } from 'zod';
 import type { DriverDefinition } from '../model/drivers';
 import { messageOf } from '../runtime/messageOf';
-import { explained, flag, httpUrl } from './fields';
+import { explained, flag, httpUrl, name } from './fields';
 import { explainInvalidTemplate } from './namespaceTemplate';
 import { policyFields } from './policySettings';
 import { releasePullRequestSettings } from './releasePullRequestSettings';
