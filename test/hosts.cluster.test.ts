@@ -98,7 +98,7 @@ it.concurrent.each<[string, string, () => object, RegExp]>([
         },
       },
     }),
-    /is kept for the default hosts.*platform.opened.hosts/,
+    /is kept for the default hosts.*platform.opened.hosts/s,
   ],
   [
     'an alias',
@@ -134,7 +134,7 @@ it.concurrent(
     ]);
     expect((await release('owner')).state).toBe('Succeeded');
     expect(await refusalOf('heir')).toMatch(
-      /host www\.\S+ belongs to the app owner.*sharedHosts/,
+      /host www\.\S+ belongs to the app owner.*sharedHosts/s,
     );
 
     portal.write('owner', serving('shared'));

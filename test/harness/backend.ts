@@ -1,4 +1,5 @@
 import { hostTelemetry } from './hostTelemetry';
+import { acmeModule } from './acmeModule';
 import { refreshOnChange } from './refreshOnChange';
 import { testUsers } from './testUsers';
 import { createBackend } from '@backstage/backend-defaults';
@@ -164,6 +165,7 @@ backend.add(policy);
 backend.add(clusters);
 backend.add(mutators);
 backend.add(providers);
+backend.add(acmeModule);
 // Backstage only logs a failed start, and then answers 503 for ever.
 backend.start().catch(error => {
   process.stderr.write(`${error.message}\n`, () => process.exit(1));

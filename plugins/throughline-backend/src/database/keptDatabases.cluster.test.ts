@@ -14,6 +14,13 @@ const unzip = (name: string) =>
   gunzipSync(readFileSync(join(KEPT, `${name}.gz`)));
 /** What an earlier process held is given up when SQLite is opened. */
 const RESET_AT_START = /\.(lease|claim)_|^stages\.revision$|^outbox\.due_at$/;
+/** The replies show that these are whole. formatMigration.test.ts holds what they do not show. */
+const REWRITTEN = /^rollouts\.(target|steps|plan)$|^stages\.memory$/;
+/** By their earlier names. */
+const RENAMED: Record<string, string> = {
+  git_claims: 'value_claims',
+  'git_claims.file': 'place',
+};
 const opened: Knex[] = [];
 afterAll(() => Promise.all(opened.map(knex => knex.destroy())));
 
@@ -80,7 +87,7 @@ async function expectNamespacesKept(store: Store, kept: Knex) {
     const { snapshot } = await store.releases.get(app, last.release);
     const claim = await store.namespaceClaims.find({ ...target, app });
     const isTheClusters =
-      target.driver === 'observe' || snapshot.application?.stage === stage;
+      !target.traits.promotable || snapshot.application?.stage === stage;
     expect([app, stage, claim?.state]).toEqual([
       app,
       stage,
@@ -118,10 +125,14 @@ describe.each(VERSIONS)('the kept database %s', version => {
     // Replies do not show what waits or is held. A migration that moves such a column says here where it went.
     for (const table of await tablesOf(kept)) {
       const columns = Object.keys(await kept(table).columnInfo()).filter(
-        name => !RESET_AT_START.test(`${table}.${name}`),
+        name =>
+          ![RESET_AT_START, REWRITTEN].some(left =>
+            left.test(`${table}.${name}`),
+          ),
       );
       const rows = await rowsOf(kept, table, columns);
-      expect(await rowsOf(knex, table, columns)).toEqual(rows);
+      const today = columns.map(name => RENAMED[`${table}.${name}`] ?? name);
+      expect(await rowsOf(knex, RENAMED[table] ?? table, today)).toEqual(rows);
     }
     await expectNamespacesKept(store, kept);
   });
