@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { WorkQueue, type WorkResult } from './WorkQueue';
 
 function queueOf(run: (item: string) => Promise<WorkResult>) {

@@ -1,4 +1,3 @@
-import { setImmediate } from 'node:timers/promises';
 import { backoff } from './backoff';
 
 /** With neither field, the key rests until it is added again. */

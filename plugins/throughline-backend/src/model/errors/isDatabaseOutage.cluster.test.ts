@@ -1,7 +1,6 @@
 import createKnex, { type Knex } from 'knex';
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
-import { setImmediate } from 'node:timers/promises';
 import { mayPass } from './classify';
 
 // The driver and the pool give many of their errors no code, so these are the real ones, through a proxy that can be cut.
