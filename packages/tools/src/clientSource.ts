@@ -92,5 +92,6 @@ function methodSource(route: Route, document: object): string {
 `;
 }
 
-const jsonOf = (body: Route['body']): Schema | undefined =>
-  body?.content?.['application/json']?.schema;
+function jsonOf(body: Route['body']): Schema | undefined {
+  return body?.content?.['application/json']?.schema;
+}
