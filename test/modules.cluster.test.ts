@@ -93,7 +93,7 @@ const add = (app: string, ticket?: object) =>
   });
 const release = (app: string, tag: string) =>
   api.createRelease(app, {
-    images: { api: `registry.example.com/app:${tag}` },
+    images: { api: `registry.example.com/api:${tag}` },
   });
 const saying = (app: string, n: number, text: string) =>
   portal.nth(app, 'live', n, ({ reason }) => reason.includes(text));
@@ -193,5 +193,6 @@ it.concurrent.each([
   ['floating', {}, 'latest', /Shipyard does not deploy the tag latest/],
 ])('cuts no release of the app %s', async (app, more, tag, refusal) => {
   await add(app, more);
-  await expect(release(app, tag)).rejects.toThrow(refusal);
+  const error = await release(app, tag).catch(caught => caught);
+  expect(error.cause.message).toMatch(refusal);
 });
