@@ -250,7 +250,7 @@ describe("the newcomer's journey", () => {
     }
   });
 
-  it('finds each name that docs/compatibility.md promises', async () => {
+  it('finds each name that docs/reference/compatibility.md promises', async () => {
     const kubectl = kubectlIn('shop-prod', env.KUBECONFIG);
     const deployment = await kubectl.get('deployment', 'api');
     const [job] = await kubectl.list('jobs');
@@ -279,7 +279,7 @@ describe("the newcomer's journey", () => {
       ]),
     ])
       expect(
-        namesInRow('docs/compatibility.md', row).filter(
+        namesInRow('docs/reference/compatibility.md', row).filter(
           name => !(name in found),
         ),
       ).toEqual([]);

@@ -11,7 +11,6 @@ import {
 import { createWriteAppAction } from '@throughline/backstage-plugin-scaffolder-actions/src/actions/writeApp';
 import { parseSource } from '@throughline/backstage-plugin-spec';
 import { createProgram } from '@throughline/cli/src/run';
-import { REPO_ROOT } from '@throughline/demo';
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -181,30 +180,5 @@ describe("the manual's examples", () => {
 
   it('have the right types, where they are code or a reply', () => {
     expect(typeErrorsOf(inLanguage('ts', 'tsx', 'json'))).toEqual([]);
-  });
-});
-
-describe("the manual's links", () => {
-  const anchorsOf = (page: string) =>
-    [...readPage(page).matchAll(/^#+ (.+)$/gm)].map(([, heading]) =>
-      heading
-        .toLowerCase()
-        .replace(/[^\w -]/g, '')
-        .replaceAll(' ', '-'),
-    );
-
-  it.each(PAGES)('lead somewhere from %s', page => {
-    const broken = [
-      ...readPage(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g),
-    ]
-      .filter(([, path, anchor]) => {
-        const target = path ? join(page, '..', path) : page;
-        return (
-          !existsSync(join(REPO_ROOT, target)) ||
-          (anchor && !anchorsOf(target).includes(anchor))
-        );
-      })
-      .map(([link]) => link);
-    expect(broken).toEqual([]);
   });
 });

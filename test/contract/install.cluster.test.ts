@@ -48,7 +48,7 @@ beforeAll(async () => {
   portal = stock.portal;
   url = `http://127.0.0.1:${port}`;
   const done = join(dir, 'done');
-  const steps = blocksOf('docs/install.md').flatMap(block => [
+  const steps = blocksOf('docs/operators/install.md').flatMap(block => [
     `echo "${block.at} at $SECONDS s"`,
     asShell(block),
   ]);
@@ -74,7 +74,7 @@ beforeAll(async () => {
   const fail = async () => failed.abort(new Error(await logTail(logFile)));
   void shell.exited.then(fail);
   await waitFor(
-    'the last step of docs/install.md',
+    'the last step of docs/operators/install.md',
     async () => {
       // The backend's process outlives that.
       if (readFileSync(logFile, 'utf8').includes('Backend startup failed'))
@@ -88,7 +88,7 @@ beforeAll(async () => {
 
 afterAll(() => shell?.stop());
 
-describe('a stock Backstage app that followed docs/install.md', () => {
+describe('a stock Backstage app that followed docs/operators/install.md', () => {
   it('has released to prod, as the service account of deploy/throughline.yaml', async () => {
     const { spec, status } = await kubectlIn('hello-prod').get(
       'deployment',

@@ -35,7 +35,7 @@ const config = new KubeConfig();
 let client: KubernetesObjectApi;
 let minor: number;
 
-/** docs/platform.md says that the kubelet's own sleep needs Kubernetes 1.30. */
+/** docs/reference/platform.md says that the kubelet's own sleep needs Kubernetes 1.30. */
 const supported = (manifest: object) =>
   JSON.parse(
     JSON.stringify(manifest, (key, value) =>
