@@ -1,8 +1,7 @@
 import { ConfigReader } from '@backstage/config';
 import { loadConfigSchema, type ConfigSchema } from '@backstage/config-loader';
 import { createMockActionContext } from '@backstage/plugin-scaffolder-node-test-utils';
-import { Pipelines } from '@throughline/backstage-plugin-backend/src/config/Pipelines';
-import { readSettings } from '@throughline/backstage-plugin-backend/src/config/settings';
+import { pipelinesOf } from '@throughline/backstage-plugin-backend/src/__testUtils__/pipelinesOf';
 import { checkAnnotations } from '@throughline/backstage-plugin-catalog-module/src/checkAnnotations';
 import {
   ANNOTATION_AUTHORIZED_STAGE,
@@ -46,9 +45,7 @@ function expectConfig(data: any) {
   configSchema.process([
     { context: 'example', data: ConfigReader.fromConfigs(configs).get() as {} },
   ]);
-  expect(
-    () => new Pipelines(readSettings(new ConfigReader(data))),
-  ).not.toThrow();
+  expect(() => pipelinesOf(data.throughline)).not.toThrow();
 }
 
 function expectSource(content: string) {
