@@ -11,7 +11,7 @@ export function configPage(schema: Schema): string {
   const pipeline = root.properties?.pipelines.additionalProperties as Schema;
   return page(
     'Configuration keys',
-    'All are under `throughline` in app-config. A duration is text such as `90s`, or a map such as `{ minutes: 2 }`. [Configuration](../configuration.md) explains them.',
+    'All are under `throughline` in app-config. A duration is text such as `90s`, or a map such as `{ minutes: 2 }`. [The guides for operators](../README.md#for-operators) show them in use.',
     keysTable(root, ['pipelines.NAME.stages', 'apps.NAME.stages']),
     '## A stage',
     'An item of `pipelines.NAME.stages`. `apps.NAME.stages.NAME` takes any of these but `name`.',
@@ -22,7 +22,7 @@ export function configPage(schema: Schema): string {
 export function appSpecPage(schema: Schema): string {
   return page(
     'App spec keys',
-    '[The app spec](../app-spec.md) explains them. `stages.NAME` takes the same keys as the spec, but for `image` and `context`.',
+    '[Configure a workload](../apps/configure-a-workload.md) has examples, and [Workload specs](workloads.md) has further rules. `stages.NAME` takes the same keys as the spec, but for `image` and `context`.',
     keysTable(schema, ['stages']),
   );
 }
@@ -33,7 +33,7 @@ export function contextPage(schema: Schema): string {
   );
   return page(
     'Context keys',
-    "Each document has `apiVersion: throughline.dev/v1`, a `kind`, a `metadata.name`, and these keys under `spec`. [Context](../context.md) and [Named workloads](../named-workloads.md) explain them. The keys under a task's `container` mean what they do in Kubernetes.",
+    "Each document has `apiVersion: throughline.dev/v1`, a `kind`, a `metadata.name`, and these keys under `spec`. [Context and metadata](context-rules.md), [Tasks](tasks.md), [Evaluations](evaluations.md) and [Named workloads](named-workloads.md) explain them. The keys under a task's `container` mean what they do in Kubernetes.",
     ...alternativesOf(schema).flatMap(document => [
       `## ${kindOf(document)}`,
       keysTable(document.properties?.spec ?? {}, asInContainer),
@@ -44,7 +44,7 @@ export function contextPage(schema: Schema): string {
 export function actionsPage(actions: Action[]): string {
   return page(
     'Scaffolder actions',
-    '[Templates](../scaffolder.md) shows them in use.',
+    '[Offer templates](../operators/templates.md) has an example, and [How the scaffolder actions behave](action-rules.md) has their rules.',
     ...actions.flatMap(({ id, description, input, output }) => [
       `## ${code(id)}`,
       description,
@@ -58,7 +58,7 @@ export function actionsPage(actions: Action[]): string {
 export function routesPage({ routes }: Api): string {
   return page(
     'Routes',
-    'All are under `/api/throughline`. [`openapi.yaml`](../../plugins/throughline-common/openapi.yaml) has their bodies, and [CLI and API](../cli.md#routes) says how to call them.',
+    'All are under `/api/throughline`. [`openapi.yaml`](../../plugins/throughline-common/openapi.yaml) has their bodies, and [Using the CLI and the API](cli-rules.md#calling-the-api) says how to call them.',
     table(
       ['Route', 'Gives or does', 'Query'],
       routes.map(({ name, summary, description = '', parameters }) => [
@@ -76,7 +76,7 @@ export function routesPage({ routes }: Api): string {
 export function cliPage(program: Command): string {
   return page(
     'Commands',
-    '[CLI and API](../cli.md) has the environment, the exit codes and examples.',
+    '[Using the CLI and the API](cli-rules.md) has the environment, the output and the exit codes.',
     ...program.commands.flatMap(command => {
       const help = command.createHelp();
       const rows = [
@@ -103,7 +103,7 @@ export function rightsPage(builds: Build[]): string {
   const base = rulesOf(builds[0]).length;
   return page(
     'Rights',
-    'What each folder of `deploy/` adds to the ClusterRole `throughline`. [Installing](../install.md#give-it-rights) says which you need.',
+    'What each folder of `deploy/` adds to the ClusterRole `throughline`. [Install Throughline](../operators/install.md#give-it-rights) says which you need.',
     table(
       ['Folder', 'Resources', 'Verbs'],
       builds.flatMap((build, index) =>
