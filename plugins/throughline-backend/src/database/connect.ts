@@ -3,7 +3,7 @@ import {
   type DatabaseService,
 } from '@backstage/backend-plugin-api';
 import type { Knex } from 'knex';
-import { Recent } from '../runtime/Recent';
+import { LRUCache } from 'lru-cache';
 import { Store } from './Store';
 
 export async function connect(
@@ -53,10 +53,13 @@ async function migrate(knex: Knex): Promise<void> {
 
 /** Knex compiles each statement anew, which takes a quarter of the time that SQLite needs for a rollout. */
 async function reuseStatements({ client }: Knex): Promise<void> {
-  const connection: { prepare(sql: string): unknown } =
+  const connection: { prepare(sql: string): object } =
     await client.acquireConnection();
   const prepare = connection.prepare.bind(connection);
-  const statements = new Recent<unknown>(200);
-  connection.prepare = sql => statements.get(sql, () => prepare(sql));
+  const statements = new LRUCache<string, object>({
+    max: 200,
+    memoMethod: sql => prepare(sql),
+  });
+  connection.prepare = sql => statements.memo(sql);
   await client.releaseConnection(connection);
 }

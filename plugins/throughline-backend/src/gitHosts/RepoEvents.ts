@@ -1,4 +1,5 @@
 import type { EventsService } from '@backstage/plugin-events-node';
+import { LRUCache } from 'lru-cache';
 import { Throttle } from '../runtime/Throttle';
 import { hintOf, REPO_TOPICS, type RepoHint } from './repoHints';
 import { repoKey } from './repoKey';
@@ -19,8 +20,10 @@ interface Follower {
 
 /** Hears the Git hosts' webhooks. They only hasten a look at the host: whoever waits must still poll. */
 export class RepoEvents {
-  /** Both maps are in order of age. */
-  readonly #lastEvents = new Map<string, number>();
+  readonly #lastEvents = new LRUCache<string, number>({
+    max: REMEMBERED_REPOS,
+  });
+  /** In order of age. */
   readonly #followers = new Map<string, Follower>();
   readonly #keysByRepo = new Map<string, Set<string>>();
   readonly #listeners: Array<(hint: RepoHint) => void> = [];
@@ -54,7 +57,7 @@ export class RepoEvents {
 
   /** When this process last heard of the repo. */
   lastEventAt(repoUrl: string): number | undefined {
-    return this.#lastEvents.get(repoKey(repoUrl));
+    return this.#lastEvents.peek(repoKey(repoUrl));
   }
 
   onHint(listener: (hint: RepoHint) => void): void {
@@ -67,12 +70,7 @@ export class RepoEvents {
 
   /** For a repo that a webhook has named, here or to another replica. */
   touch(repo: string): void {
-    this.#lastEvents.delete(repo);
     this.#lastEvents.set(repo, this.clock.now());
-    if (this.#lastEvents.size > REMEMBERED_REPOS) {
-      const [oldest] = this.#lastEvents.keys();
-      this.#lastEvents.delete(oldest);
-    }
     // One that was just woken may not have followed again yet, so its repo is still heard.
     if (this.#keysByRepo.has(repo) || this.#throttle.isPausing(repo))
       this.#throttle.ask(repo);

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubernetesError } from '../model/errors/KubernetesError';
 
@@ -19,17 +20,13 @@ export function notBeforeOf(
 
 /** The requests that the server has asked not to get again yet. However often a stage is woken, they are not sent. */
 export class Deferrals {
-  readonly #refusals = new Map<string, KubernetesError>();
+  readonly #refusals = new LRUCache<string, KubernetesError>({
+    ttl: LONGEST_MS,
+    ttlAutopurge: true,
+  });
 
   note(request: string, refusal: KubernetesError): void {
     this.#refusals.set(request, refusal);
-    setTimeout(
-      () => {
-        if (this.#refusals.get(request) === refusal)
-          this.#refusals.delete(request);
-      },
-      Math.max(0, (refusal.notBefore ?? 0) - Date.now()),
-    ).unref();
   }
 
   /** Resolves when the request may be sent, if that is soon, and otherwise throws the refusal again. */

@@ -1,23 +1,21 @@
-/** Lets a fixed number of calls run at once for each key, in the order in which they came. */
+import { AsyncResource } from 'node:async_hooks';
+import pLimit from 'p-limit';
+
+/** A limit on the calls that run at once for each key. A key with no calls takes no memory. */
 export class Slots {
-  readonly #lines = new Map<
-    string,
-    { running: number; waiting: Array<() => void> }
-  >();
+  readonly #lines = new Map<string, { limit: pLimit.Limit; calls: number }>();
 
   constructor(private readonly size: number) {}
 
   async run<T>(key: string, work: () => Promise<T>): Promise<T> {
-    const line = this.#lines.get(key) ?? { running: 0, waiting: [] };
+    const line = this.#lines.get(key) ?? { limit: pLimit(this.size), calls: 0 };
     this.#lines.set(key, line);
-    if (line.running < this.size) line.running++;
-    else await new Promise<void>(resolve => line.waiting.push(resolve));
+    line.calls++;
     try {
-      return await work();
+      // Unbound, a call that has waited would run in the trace of the call before it.
+      return await line.limit(AsyncResource.bind(work));
     } finally {
-      const next = line.waiting.shift();
-      if (next) next();
-      else if (--line.running === 0) this.#lines.delete(key);
+      if (--line.calls === 0) this.#lines.delete(key);
     }
   }
 }

@@ -12,12 +12,12 @@ import {
   type ParsedSource,
   type SourceFile,
 } from '@throughline/backstage-plugin-spec';
+import { LRUCache } from 'lru-cache';
 import type { Pipelines } from '../config/Pipelines';
 import type { App, SourceState } from '../model/apps';
 import { onlySetsValues } from '../model/drivers';
 import { digest } from '../runtime/digest';
 import { messageOf } from '../runtime/messageOf';
-import { Recent } from '../runtime/Recent';
 import { withDeadline } from '../runtime/withDeadline';
 import { assertAllowed } from './allowedSources';
 import type { SourceFiles } from './files';
@@ -54,7 +54,10 @@ export interface Reading {
 /** Reads and lints an app's source. All that stops the read itself is thrown as a `SourceError`. */
 export class SourceReader {
   /** Most releases bring a new image, and the files of the one before. */
-  readonly #parsed = new Recent<ParsedSource>(PARSED_KEPT);
+  readonly #parsed = new LRUCache<string, ParsedSource, () => ParsedSource>({
+    max: PARSED_KEPT,
+    memoMethod: (_key, _stale, { context: parse }) => parse(),
+  });
 
   constructor(private readonly options: SourceReaderOptions) {}
 
@@ -144,7 +147,9 @@ export class SourceReader {
     const size = files.reduce((sum, { content }) => sum + content.length, 0);
     const key = [app.name, context, repoRoot, bytes, digestOf(strays)].join();
     const { definition, problems } =
-      size > LARGEST_KEPT_BYTES ? parse() : this.#parsed.get(key, parse);
+      size > LARGEST_KEPT_BYTES
+        ? parse()
+        : this.#parsed.memo(key, { context: parse });
     return {
       definition,
       problems,

@@ -1,14 +1,14 @@
 import type { V1SelfSubjectAccessReview } from '@kubernetes/client-node';
 import type { Right } from '@throughline/backstage-plugin-node';
+import pLimit from 'p-limit';
 import type { ApiClient } from '../../kubernetes/ApiClient';
-import { Slots } from '../../runtime/Slots';
 
 type Resource = Pick<Right, 'group' | 'resource' | 'name'>;
 
 /** Asks a cluster what the backend may do there, each question once. Unlike a list of rules, this also holds for a cloud's own authorizer. */
 export class AccessReviews {
   readonly #answers = new Map<string, Promise<boolean>>();
-  readonly #slots = new Slots(8);
+  readonly #limit = pLimit(8);
 
   constructor(
     private readonly client: ApiClient,
@@ -44,7 +44,7 @@ export class AccessReviews {
     const key = JSON.stringify(resourceAttributes);
     const answer =
       this.#answers.get(key) ??
-      this.#slots.run('', async () => {
+      this.#limit(async () => {
         this.signal.throwIfAborted();
         const { status } = await this.client.json<V1SelfSubjectAccessReview>({
           method: 'POST',

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Store } from '../../database/Store';
 import type { Release } from '../../model/releases/types';
 import type { Rollout } from '../../model/rollouts/types';
@@ -19,7 +20,9 @@ const MOST_KEPT = 256;
  * still decides: whatever changes a rollout raises its stage's revision, and then the rollout is read anew.
  */
 export class LoadedRollouts {
-  readonly #kept = new Map<string, Loaded & { revision: number }>();
+  readonly #kept = new LRUCache<string, Loaded & { revision: number }>({
+    max: MOST_KEPT,
+  });
 
   /** Nothing stays kept, so that a turn which throws leaves nothing that may be ahead of the database. */
   async take(
@@ -39,9 +42,6 @@ export class LoadedRollouts {
   keep(record: Version, loaded: Loaded): void {
     if (loaded.rollout.finishedAt !== undefined) return;
     this.#kept.set(keyOf(record), { ...loaded, revision: record.revision });
-    // A map keeps the order of insertion.
-    const [oldest] = this.#kept.keys();
-    if (this.#kept.size > MOST_KEPT) this.#kept.delete(oldest);
   }
 
   forget(stage: StageKey): void {
