@@ -74,3 +74,7 @@ export { checksInCycles } from './checks/needs';
 export { splitQuery } from './values/query';
 export { parseSharedChecks, parseSharedChecksFile } from './checks/shared';
 export { readKeptnResources } from './keptn/readKeptnResources';
+export { decodeText, lineEndOf } from './yaml/decode';
+export type { YamlPath } from './yaml/values';
+export { YamlEditor, type YamlEditorOptions } from './yaml/YamlEditor';
+export { toManifestYaml } from './yaml/yamlText';

@@ -113,7 +113,7 @@ describe('throughline:check:add', () => {
       await run('check', { phase: 'postDeployment', workload, task: smoke });
     expect(read(CONTEXT)).toBe(`${HEAD}---\n${TASK}`);
     expect(read(API)).toBe(
-      'version: 3 # ours\ncontext:\n  postDeploymentTasks: [smoke]\n',
+      'version: 3 # ours\ncontext:\n  postDeploymentTasks: [smoke]',
     );
     expect(parse(read('.throughline/search.yaml'))).toMatchObject({
       kind: 'Workload',
@@ -158,6 +158,8 @@ describe('throughline:check:add', () => {
       /without anchors/,
     ],
     [{}, { [CONTEXT]: Buffer.from(`\uFEFF${HEAD}`, 'utf16le') }, /not UTF-8/],
+    [{}, { [CONTEXT]: Buffer.from(HEAD, 'utf16le') }, /not UTF-8/],
+    [{}, { [CONTEXT]: Buffer.from(`# café\n${HEAD}`, 'latin1') }, /not UTF-8/],
     [{}, { [CONTEXT]: HEAD.replaceAll('\n', '\r') }, /CR alone/],
   ])('writes nothing for %j in %j', async (input, files, message) => {
     given(files);
@@ -245,6 +247,18 @@ spec:
     expect(await refusal('convert', { ...input, image: 'shop:2' })).toMatch(
       /would replace/,
     );
+  });
+
+  it('converts files that PowerShell has saved, and keeps their line ends', async () => {
+    const saved = (text: string) =>
+      Buffer.from(`\uFEFF${text.replaceAll('\n', '\r\n')}`, 'utf16le');
+    given({
+      'fiaas.yml': saved('version: 3 # blå\n'),
+      'deploy/keptn.yaml': saved(KEPTN),
+    });
+    await run('convert', input);
+    expect(read('.throughline/shop.yaml')).toBe('version: 3 # blå\r\n');
+    expect(read(CONTEXT)).toContain('# Tells the team\r\n');
   });
 
   it.each(ACTIONS.convert.examples ?? [])(

@@ -3,8 +3,10 @@ import type { LoggerService } from '@backstage/backend-plugin-api';
 import { ConflictError, InputError } from '@backstage/errors';
 import { formatProblem } from '@throughline/backstage-plugin-common';
 import {
+  decodeText,
   holdsEntity,
   isSourceFile,
+  lineEndOf,
   parseSource,
   type AppDefinition,
   type CheckDefinitions,
@@ -12,7 +14,6 @@ import {
   type ParseOptions,
   type SourceFile,
 } from '@throughline/backstage-plugin-spec';
-import { lineEndOf } from './splice';
 import { toText, Workspace, type TextFile } from './Workspace';
 
 export interface SourceOptions {
@@ -90,7 +91,7 @@ export class SourceDraft {
     const replaced: string[] = [];
     for (const { path, content } of files) {
       const existing = this.find(path);
-      const before = Buffer.from(existing?.content ?? '').toString('utf8');
+      const before = decodeText(existing?.content ?? '');
       const after = existing
         ? content.replace(/\r?\n/g, lineEndOf(before))
         : content;

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import {
   lstat,
   mkdir,
@@ -153,14 +154,9 @@ export class Workspace {
 /** For a file that is to be edited: writing back what was wrongly decoded would damage text that is not ours. */
 export function toText({ path, content }: SourceFile): TextFile {
   const bytes = Buffer.from(content);
-  const text = bytes.toString('utf8');
-  if (text.includes('\0') || !bytes.equals(Buffer.from(text)))
+  if (!isUtf8(bytes))
     throw new InputError(`${path} is not UTF-8. Save it as UTF-8.`);
-  if (/\r(?!\n)/.test(text))
-    throw new InputError(
-      `${path} has lines that end in CR alone. Save it with LF or CRLF.`,
-    );
-  return { path, content: text };
+  return { path, content: bytes.toString() };
 }
 
 async function unlessMissing<T>(operation: Promise<T>): Promise<T | undefined> {

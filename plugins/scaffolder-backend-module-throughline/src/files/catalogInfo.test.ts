@@ -1,6 +1,7 @@
 import { annotateCatalogInfo } from './catalogInfo';
 
 const SOURCE = 'throughline.dev/source: dir:.throughline';
+const QUOTED = 'throughline.dev/source: "dir:.throughline"';
 const ID = 'backstage.io/kubernetes-id: shop';
 const START = 'kind: Component\nmetadata:\n  name: shop\n';
 
@@ -31,17 +32,17 @@ describe('annotating catalog-info.yaml', () => {
     [
       'a byte order mark, CRLF, four spaces and no last line end',
       '\uFEFFkind: Component\r\nmetadata:\r\n    name: shop',
-      `\uFEFFkind: Component\r\nmetadata:\r\n    name: shop\r\n    annotations:\r\n        ${SOURCE}\r\n        ${ID}\r\n`,
+      `\uFEFFkind: Component\r\nmetadata:\r\n    name: shop\r\n    annotations:\r\n        ${SOURCE}\r\n        ${ID}`,
     ],
     [
       'flow style',
       'kind: System\nmetadata: { name: shop }\n',
-      `kind: System\nmetadata: { name: shop, annotations: { ${SOURCE}, ${ID} } }\n`,
+      `kind: System\nmetadata: { name: shop, annotations: { ${QUOTED}, ${ID} } }\n`,
     ],
     [
       'an empty map',
       `${START}  annotations: {}\n`,
-      `${START}  annotations: {${SOURCE}, ${ID}}\n`,
+      `${START}  annotations: {${QUOTED}, ${ID}}\n`,
     ],
     [
       'annotations with no value',
@@ -71,7 +72,10 @@ describe('annotating catalog-info.yaml', () => {
     expect(() => annotate(before)).toThrow(
       /already has another throughline.dev\/source.*overwrite: true/,
     );
-    expect(annotate(before, true)).toBe(withSource(SOURCE));
+    expect(annotate(before, true)).toBe(withSource(QUOTED));
+    expect(annotate(withSource('throughline.dev/source: [a, b]'), true)).toBe(
+      withSource(SOURCE),
+    );
   });
 
   it.each([

@@ -5,8 +5,7 @@ import {
   ANNOTATION_SOURCE,
   type AnnotatedEntity,
 } from '@throughline/backstage-plugin-common';
-import { readDocuments, readsAs } from './documents';
-import { spliceValue } from './splice';
+import { editorOf } from './documents';
 import type { TextFile } from './Workspace';
 
 export interface AppAnnotations {
@@ -21,7 +20,11 @@ export function annotateCatalogInfo(
   file: TextFile,
   { app, location, overwrite }: AppAnnotations,
 ): string {
-  const documents = readDocuments(file);
+  const editor = editorOf(
+    file,
+    `The annotations in ${file.path} cannot be changed safely. Write the entity's metadata and annotations as plain maps, without anchors or aliases.`,
+  );
+  const { documents } = editor;
   const entity = chooseEntity(documents, app, file.path);
   const existing = entity.metadata.annotations ?? {};
 
@@ -30,7 +33,6 @@ export function annotateCatalogInfo(
     wanted[ANNOTATION_APP] = app;
   if (!existing[KUBERNETES_ANNOTATION]) wanted[KUBERNETES_ANNOTATION] = app;
 
-  let { content } = file;
   for (const [key, value] of Object.entries(wanted)) {
     if (existing[key] === value) continue;
     if (existing[key] && !overwrite) {
@@ -38,27 +40,12 @@ export function annotateCatalogInfo(
         `Nothing was written, because ${file.path} already has another ${key}. Set overwrite: true to replace it.`,
       );
     }
-    content = spliceValue(
-      content,
-      documents.indexOf(entity),
-      ['metadata', 'annotations', key],
+    editor.set(
+      [documents.indexOf(entity), 'metadata', 'annotations', key],
       value,
     );
   }
-
-  // An edit in place can go wrong, above all where an anchor shares the annotations with another value.
-  const metadata = {
-    ...entity.metadata,
-    annotations: { ...existing, ...wanted },
-  };
-  const expected = documents.map(document =>
-    document === entity ? { ...entity, metadata } : document,
-  );
-  if (readsAs(content, expected)) return content;
-  throw new InputError(
-    `The annotations in ${file.path} cannot be changed safely. ` +
-      "Write the entity's metadata and annotations as plain maps, without anchors or aliases.",
-  );
+  return editor.text;
 }
 
 function chooseEntity(

@@ -5,6 +5,8 @@ import { formatProblem } from '@throughline/backstage-plugin-common';
 import {
   convertFile,
   convertKeptn,
+  decodeText,
+  lineEndOf,
   type ConvertedFile,
   type SourceFile,
 } from '@throughline/backstage-plugin-spec';
@@ -14,9 +16,8 @@ import {
   ourDocument,
   toYaml,
 } from './composeSource';
-import { readDocuments, readsAs, valueAt, withValue } from './documents';
+import { editorOf, valueAt } from './documents';
 import type { SourceDraft } from './SourceDraft';
-import { lineEndOf, spliceDocument, spliceValue } from './splice';
 import type { Workspace } from './Workspace';
 
 const KEPTN_DOCUMENT = /apiVersion\W{1,9}(lifecycle|metrics)\.keptn\.sh\//;
@@ -42,8 +43,11 @@ export async function convertFiaas(
     throw new InputError(`There is no ${fiaasPath}. Correct fiaasPath.`);
   if (!file) return [];
 
-  let content = textOf(convertFile(file), logger);
-  const documents = readDocuments({ path: file.path, content });
+  const editor = editorOf(
+    { path: file.path, content: textOf(convertFile(file), logger) },
+    `The image cannot be set safely in ${file.path}. Write it there, and leave image out.`,
+  );
+  const { documents } = editor;
   const index = documents.findIndex(
     value => valueAt(value, ['version']) && !valueAt(value, ['apiVersion']),
   );
@@ -57,16 +61,14 @@ export async function convertFiaas(
       throw new InputError(
         `${file.path} already names the image ${stated}. Leave image out, or set overwrite: true.`,
       );
-    content = spliceValue(content, index, ['image'], image);
-    documents[index] = withValue(documents[index], ['image'], image);
-    if (!readsAs(content, documents))
-      throw new InputError(
-        `The image cannot be set safely in ${file.path}. Write it there, and leave image out.`,
-      );
+    editor.set([index, 'image'], image);
   }
 
   // Under FIAAS's own file name, lint forgives what FIAAS did.
-  const own = { path: `${name}.yaml`, content: withLineEndsOf(file, content) };
+  const own = {
+    path: `${name}.yaml`,
+    content: withLineEndsOf(file, editor.text),
+  };
   const isClean =
     own.path !== CONTEXT_FILE &&
     !draft
@@ -96,11 +98,13 @@ export async function convertKeptnFiles(
     // The source folder's own are read as they are.
     if (posix.dirname(path) === folder) continue;
     const content = await workspace.read(path);
-    if (
-      content &&
-      KEPTN_DOCUMENT.test(content.toString('latin1').replaceAll('\0', ''))
-    )
-      files.push({ path, content });
+    if (!content) continue;
+    const text = decodeText(content);
+    if (KEPTN_DOCUMENT.test(text)) files.push({ path, content });
+    else if (text.includes('\0'))
+      logger.warn(
+        `${path} is not UTF-8, or UTF-16 with a byte order mark, so it is not converted. If it is Keptn's, save it as UTF-8.`,
+      );
   }
   const converted = convertKeptn(files);
   if (!converted && keptnPath)
@@ -113,7 +117,7 @@ export async function convertKeptnFiles(
   const ours = textOf(converted, logger)
     .split(/^(?=---(?:\s|$))/m)
     .filter(content =>
-      readDocuments({ path: CONTEXT_FILE, content }).some(
+      editorOf({ path: CONTEXT_FILE, content }).documents.some(
         value => valueAt(value, ['apiVersion']) === API_VERSION,
       ),
     );
@@ -128,17 +132,18 @@ export async function convertKeptnFiles(
 }
 
 function withPipeline(content: string, app: string, pipeline: string): string {
-  const documents = readDocuments({ path: CONTEXT_FILE, content });
+  const editor = editorOf({ path: CONTEXT_FILE, content });
+  const { documents } = editor;
   const index = documents.findIndex(
     value => valueAt(value, ['kind']) === 'AppContext',
   );
-  return index < 0
-    ? spliceDocument(
-        content,
-        documents.length,
-        toYaml(ourDocument('AppContext', app, { pipeline })),
-      )
-    : spliceValue(content, index, ['spec', 'pipeline'], pipeline);
+  if (index >= 0) editor.set([index, 'spec', 'pipeline'], pipeline);
+  else
+    editor.putDocument(
+      documents.length,
+      toYaml(ourDocument('AppContext', app, { pipeline })),
+    );
+  return editor.text;
 }
 
 async function readAll(
@@ -167,8 +172,5 @@ function textOf(
 }
 
 function withLineEndsOf({ content }: SourceFile, text: string): string {
-  return text.replaceAll(
-    '\n',
-    lineEndOf(Buffer.from(content).toString('latin1')),
-  );
+  return text.replaceAll('\n', lineEndOf(decodeText(content)));
 }

@@ -1,16 +1,19 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { ConflictError, InputError } from '@backstage/errors';
-import { workloadOfFile } from '@throughline/backstage-plugin-spec';
+import {
+  decodeText,
+  workloadOfFile,
+  type YamlEditor,
+} from '@throughline/backstage-plugin-spec';
 import {
   API_VERSION,
   CONTEXT_FILE,
   ourDocument,
   toYaml,
 } from './composeSource';
-import { readDocuments, readsAs, valueAt, withValue } from './documents';
+import { editorOf, valueAt } from './documents';
 import type { SourceDraft } from './SourceDraft';
-import { spliceDocument, spliceItem } from './splice';
 
 /** One document of the draft. */
 interface Place {
@@ -58,8 +61,8 @@ export function listCheck(
   ];
   const names = [valueAt(place.value, path) ?? []].flat();
   if (names.map(String).includes(name)) return;
-  change(draft, place, withValue(place.value, path, [...names, name]), text =>
-    spliceItem(text, place.index, path, name),
+  change(draft, place.file, editor =>
+    editor.set([place.index, ...path, names.length], name),
   );
 }
 
@@ -127,18 +130,28 @@ function find(
   matches: (place: Place) => boolean,
 ): Place | undefined {
   return draft.files
-    .filter(({ content }) =>
-      hint(Buffer.from(content).toString('latin1').replaceAll('\0', '')),
-    )
+    .filter(({ content }) => {
+      const text = decodeText(content);
+      // Opening a file with a zero byte says what is wrong with it.
+      return hint(text) || text.includes('\0');
+    })
     .flatMap(({ path }) => placesIn(draft, path))
     .find(matches);
 }
 
-function placesIn(draft: SourceDraft, file: string): Place[] {
-  return readDocuments({
+function open(draft: SourceDraft, file: string): YamlEditor {
+  return editorOf({
     path: posix.join(draft.folder, file),
     content: draft.text(file),
-  }).map((value, index) => ({ file, index, value }));
+  });
+}
+
+function placesIn(draft: SourceDraft, file: string): Place[] {
+  return open(draft, file).documents.map((value, index) => ({
+    file,
+    index,
+    value,
+  }));
 }
 
 function putDocument(
@@ -150,25 +163,16 @@ function putDocument(
     file: CONTEXT_FILE,
     index: placesIn(draft, CONTEXT_FILE).length,
   };
-  const place = { file, index, value };
-  change(draft, place, value, text =>
-    spliceDocument(text, index, toYaml(value)),
-  );
-  return place;
+  change(draft, file, editor => editor.putDocument(index, toYaml(value)));
+  return { file, index, value };
 }
 
 function change(
   draft: SourceDraft,
-  { file, index }: Place,
-  wanted: unknown,
-  splice: (text: string) => string,
+  file: string,
+  edit: (editor: YamlEditor) => void,
 ): void {
-  const expected = placesIn(draft, file).map(({ value }) => value);
-  expected[index] = wanted;
-  const edited = splice(draft.text(file));
-  if (!readsAs(edited, expected))
-    throw new InputError(
-      `${posix.join(draft.folder, file)} cannot be changed safely. Write its context as plain maps and lists, without anchors or aliases.`,
-    );
-  draft.edit(file, edited);
+  const editor = open(draft, file);
+  edit(editor);
+  draft.edit(file, editor.text);
 }

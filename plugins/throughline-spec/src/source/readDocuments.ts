@@ -39,8 +39,9 @@ interface OpenedFile {
   faults: Problem[];
 }
 
+/** A zero byte shows an encoding that is not read, so such a file may hold anything. */
 const MAY_HOLD_CONTEXT =
-  /apiVersion\W{1,9}\S{0,40}(throughline|keptn)|kind\W{1,9}(AppContext|Keptn)/i;
+  /\0|apiVersion\W{1,9}\S{0,40}(throughline|keptn)|kind\W{1,9}(AppContext|Keptn)/i;
 const MAY_HOLD_SPEC = /^\W{0,3}version\W{1,9}[23]\b/m;
 const MAY_HOLD_CHECK = /kind\W{1,9}(Task|Evaluation|Keptn)/;
 

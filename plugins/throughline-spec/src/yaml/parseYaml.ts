@@ -36,7 +36,7 @@ export function parseYaml(text: string, budget: Budget): YamlFile {
   if (text.includes('\0')) {
     file.unreadable.push({
       offset: 0,
-      message: 'the file is not UTF-8 or UTF-16 text',
+      message: 'the file is not UTF-8, or UTF-16 with a byte order mark',
       fix: 'Save it as UTF-8.',
     });
     return file;

@@ -1,4 +1,9 @@
-import { parseClusterConfig, parsePlatform, SOURCE_LIMITS } from '..';
+import {
+  parseClusterConfig,
+  parsePlatform,
+  parseSource,
+  SOURCE_LIMITS,
+} from '..';
 import {
   define,
   lint,
@@ -23,7 +28,6 @@ describe('a file as people save it', () => {
     ['CR', CLEAN.replaceAll('\n', '\r')],
     ['UTF-16 LE', utf16(`\uFEFF${CLEAN}`)],
     ['UTF-16 BE', utf16(`\uFEFF${CLEAN}`).swap16()],
-    ['UTF-16 with no mark', utf16(CLEAN)],
     [
       'Latin-1 in a comment',
       Buffer.concat([Buffer.from('# café\n', 'latin1'), Buffer.from(CLEAN)]),
@@ -61,7 +65,11 @@ describe('a file as people save it', () => {
       Buffer.from(CLEAN, 'latin1'),
     ],
     [
-      '1:1: error: the file is not UTF-8 or UTF-16',
+      '1:1: error: the file is not UTF-8, or UTF-16 with a byte order mark',
+      utf16(CLEAN),
+    ],
+    [
+      '1:1: error: the file is not UTF-8',
       new Uint8Array([0xff, 0xfe, 0, 0, 0x76, 0, 0, 0]),
     ],
     [
@@ -90,6 +98,16 @@ describe('a file as people save it', () => {
     expect(lint({ 'api.yaml': content })).toContainEqual(
       expect.stringContaining(message),
     );
+  });
+
+  it("is not passed over in a repo's root for an encoding that is not read", () => {
+    const files = [
+      { path: 'fiaas.yml', content: SPEC },
+      { path: 'checks.yaml', content: utf16(taskFile('smoke')) },
+    ];
+    expect(
+      parseSource(files, { app: 'shop', repoRoot: true }).problems,
+    ).toMatchObject([{ severity: 'error', file: 'checks.yaml' }]);
   });
 });
 

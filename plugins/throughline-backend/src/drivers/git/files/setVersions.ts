@@ -3,15 +3,15 @@ import {
   splitHelmKey,
   splitImage,
   type Assignment,
+  type YamlPath,
 } from '@throughline/backstage-plugin-spec';
 import { setImmediate } from 'node:timers/promises';
 import type { EditedFiles } from '../types';
 import { lockChart } from './lockChart';
-import type { KeyPath } from './splice';
 import type { Change, Tree } from './types';
 import { describePath, YamlFile } from './YamlFile';
 
-type Setter = (path: KeyPath, value: string, label?: string) => void;
+type Setter = (path: YamlPath, value: string, label?: string) => void;
 
 /** The file that takes the value, if the stage has one. */
 export function fileFor(
@@ -52,7 +52,7 @@ export async function setVersions(
     };
     const dependencies: number[] = [];
     for (const assignment of own) {
-      // Adding a key can take a parse of the whole file.
+      // A value under an anchor takes a parse of the whole file.
       await setImmediate();
       if (assignment.field === 'helm-value')
         set(splitHelmKey(assignment.key), assignment.value);

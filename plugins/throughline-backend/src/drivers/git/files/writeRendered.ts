@@ -1,5 +1,8 @@
 import { StepFailure } from '@throughline/backstage-plugin-node';
-import type { Manifest } from '@throughline/backstage-plugin-spec';
+import {
+  toManifestYaml,
+  type Manifest,
+} from '@throughline/backstage-plugin-spec';
 import { parseAllDocuments } from 'yaml';
 import { z } from 'zod';
 import type { LiveObject } from '../../../model/objects';
@@ -11,7 +14,6 @@ import {
 } from '../../../workloads/writing/stamps';
 import type { GitDestination } from '../types';
 import type { Change, Tree } from './types';
-import { toYaml } from './yamlText';
 
 export interface Rendered extends StageKey {
   workloads: Array<{ objects: Manifest[]; stamps: Stamps }>;
@@ -55,15 +57,22 @@ export async function writeRendered(
   const wanted = new Map<string, string>();
   if (path) {
     for (const object of objects)
-      wanted.set(`${path}/${fileNameOf(object)}`, header + toYaml(object));
+      wanted.set(
+        `${path}/${fileNameOf(object)}`,
+        header + toManifestYaml(object),
+      );
     const kustomization = {
       apiVersion: 'kustomize.config.k8s.io/v1beta1',
       kind: 'Kustomization',
       resources: objects.map(fileNameOf).sort(),
     };
-    wanted.set(`${path}/${KUSTOMIZATION}`, header + toYaml(kustomization));
+    wanted.set(
+      `${path}/${KUSTOMIZATION}`,
+      header + toManifestYaml(kustomization),
+    );
   }
-  if (file) wanted.set(file, header + objects.map(toYaml).join('---\n'));
+  if (file)
+    wanted.set(file, header + objects.map(toManifestYaml).join('---\n'));
 
   const files: Change['files'] = new Map();
   for (const [name, text] of wanted) {

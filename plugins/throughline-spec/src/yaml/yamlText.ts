@@ -21,8 +21,12 @@ export function doubleQuoted(text: string): string {
   return escapeUnprintable(JSON.stringify(text));
 }
 
-/** One document, in which all text stays text. */
-export function toYaml(value: object): string {
+/**
+ * One YAML document, in which all text stays text to Kubernetes' tools too.
+ *
+ * @public
+ */
+export function toManifestYaml(value: object): string {
   const document = new Document(value, { aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_, node) {
