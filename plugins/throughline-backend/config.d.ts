@@ -1,347 +1,525 @@
+// Written by npm run generate, from the schema in src/config.
 import type { HumanDuration } from '@backstage/types';
-
-// Not JsonObject, whose compiled schema refuses lists. The backend checks what these hold.
-type OpenMap = { [key: string]: unknown };
-
-interface Hook {
-  /** Where each object is posted. */
-  url: string;
-  /**
-   * Sent as a bearer token.
-   * @visibility secret
-   */
-  token?: string;
-  /** For each request. Default: 10. */
-  timeoutSeconds?: number;
-}
-
-/** What a release must wait for before it enters a stage. */
-interface StagePolicy {
-  /** The stages that a release must pass first: all of a list, or any. */
-  after?: string[] | { all: string[] } | { any: string[] };
-  /** How long it must have stayed in those stages. */
-  soak?: HumanDuration | string;
-  /** People who must approve it. */
-  approvals?: {
-    /** Catalog groups. `{{ owner }}` stands for the app's owner. */
-    groups: string[];
-    /** How many of their members. Default: 1. */
-    count?: number;
-  };
-  /** A rollout starts only while one of these is open. */
-  windows?: Array<{
-    /** The days on which it opens. Default: all. */
-    days?: Array<'mon' | 'tue' | 'wed' | 'thu' | 'fri' | 'sat' | 'sun'>;
-    /** When it opens. Default: 00:00. */
-    from?: string;
-    /** When it closes. Default: 24:00. */
-    until?: string;
-    /** Such as Europe/Oslo. */
-    timeZone: string;
-  }>;
-  /** No rollout starts during one of these. The ends are dates, with or without a time. */
-  freezes?: Array<{
-    /** When it begins. */
-    from: string;
-    /** When it ends. */
-    until: string;
-    /** Such as Europe/Oslo. */
-    timeZone: string;
-    /** Shown to whoever waits. */
-    reason?: string;
-  }>;
-  /** Goes back to the last good release when a deploy or a post-check fails. Default: false. */
-  autoRollback?: boolean;
-}
-
-/** `repo`, `branch` and the paths may use `{{ app }}`, `{{ stage }}`, `{{ owner }}` and `{{ system }}`. */
-interface Git {
-  /** Its https:// URL. Credentials come from `integrations`. */
-  repo: string;
-  /** The branch that the cluster follows. Default: main. */
-  branch?: string;
-  /** A Kustomize folder for the rendered objects. */
-  path?: string;
-  /** One file with all rendered objects. */
-  file?: string;
-  /** Instead of `path` and `file`: existing files in which only images and versions are set. */
-  edit?: {
-    /** A kustomization.yaml. */
-    kustomization?: string;
-    /** A Helm values file. */
-    values?: string;
-    /** A Chart.yaml. */
-    chart?: string;
-  };
-  /** Opens a pull request, and waits for its merge. Default: false. */
-  pullRequest?: boolean;
-  /** Of the commits. */
-  author?: { name: string; email: string };
-  /** Ends each commit's subject with `[skip ci]`. Default: false. */
-  skipCi?: boolean;
-  /** For the cluster to show the version. Default: 15 minutes. */
-  timeout?: HumanDuration | string;
-}
-
-interface ArgoCd {
-  /** May use `{{ app }}`, `{{ stage }}`, `{{ owner }}` and `{{ system }}`. */
-  application: string;
-  /** The Application's. Default: argocd. */
-  namespace?: string;
-  /** The one that holds the Application. Default: the stage's. */
-  cluster?: string;
-  /** For the sync, and again for the version to show. Default: 10 minutes. */
-  timeout?: HumanDuration | string;
-}
-
-interface StageSettings extends StagePolicy {
-  /** Whether a release enters by itself, or when someone asks. Default: automatic. */
-  promotion?: 'automatic' | 'manual';
-  /** How a release is made real. Default: apply. */
-  driver?: 'apply' | 'observe' | 'git' | 'argocd';
-  /** For `driver: git`. */
-  git?: Git;
-  /** For `driver: argocd`. With `driver: git`, a sync follows the commit; false for none. */
-  argocd?: ArgoCd | false;
-  /** The name of one in `kubernetes.clusterLocatorMethods` or `clusters`. */
-  cluster?: string;
-  /** May use `{{ app }}`, `{{ stage }}`, `{{ owner }}` and `{{ system }}`. */
-  namespace?: string;
-  /** Creates the namespace if it is missing. It is never deleted. Default: false. */
-  createNamespace?: boolean;
-  /**
-   * Which namespaces an app may use, where the template takes the name from its entity. `own`: one that
-   * was created for it, or that consents. `unclaimed`: also any that no other app holds. `shared`: any.
-   * Default: own.
-   */
-  namespaceAccess?: 'own' | 'unclaimed' | 'shared';
-  /** Added to the metadata of each rollout. */
-  metadata?: { [key: string]: string };
-  /** Overrides keys of `throughline.platform`. */
-  platform?: OpenMap;
-  /** Replaces `throughline.hook`; false for none. */
-  hook?: Hook | false;
-  /** Takes FIAAS Application resources in the stage's namespaces as releases. Default: false. */
-  fiaasApplications?: boolean;
-  /** Takes releases of commits that are not on the source's branch, such as a pull request's. Default: false. */
-  offBranchCommits?: boolean;
-  /** Opens a pull request in the origin repo of each workload that differs from what the stage runs; false for none. */
-  releasePullRequest?:
-    | false
-    | {
-        /** The branch to merge into. Default: main. */
-        base?: string;
-        /** The branch whose tip is used for a workload whose commit is not known. */
-        head?: string;
-        /** Holds the rollout until the merge. Default: false. */
-        wait?: boolean;
-        /** Patterns that an origin must match, besides `allowedSources`. Default: only the repo of the app's source. */
-        allowedOrigins?: string[];
-      };
-}
-
-interface PipelineStage extends StageSettings {
-  /** Unique in the pipeline. */
-  name: string;
-  /** The name of one in `kubernetes.clusterLocatorMethods` or `clusters`. */
-  cluster: string;
-  /** May use `{{ app }}`, `{{ stage }}`, `{{ owner }}` and `{{ system }}`. */
-  namespace: string;
-}
 
 export interface Config {
   throughline?: {
-    /** Where apps' files may come from: `https:` or `file:` patterns with `*`. Nothing is allowed by default. */
-    allowedSources?: string[];
+    /** The URLs and `file:` paths below which apps may keep their files, such as `https://github.com/acme/*`. Nothing is allowed by default. */
+    allowedSources?: Array<string>;
+    /** How apps' files are read. */
     sources?: {
-      /** How often the catalog and the sources are checked for changes. Default: 1 minute. */
+      /** How often the catalog and each app's files are checked for changes. Default: 1 minute. */
       pollInterval?: HumanDuration | string;
     };
+    /** How Git hosts are asked about pull requests. */
     git?: {
-      /** How often a pull request that a rollout waits for is looked at. Default: 30 seconds. */
+      /** How often to check whether a pull request that a rollout waits for has been merged. Default: 30 seconds. */
       pollInterval?: HumanDuration | string;
     };
-    /** How specs render. A stage may override it. */
-    platform?: OpenMap;
-    /** A service that may change each object before it is applied, by FIAAS's protocol. */
-    hook?: Hook;
-    /** By name. An app whose context names none takes `default`. */
-    pipelines?: {
-      [pipeline: string]: {
-        /** The only owners whose apps may use it, as entity refs or names of groups. Default: all. */
-        owners?: string[];
-        /** The places that a release passes through. */
-        stages: PipelineStage[];
-      };
+    /** How app specs become Kubernetes objects in your clusters, such as which host names they get. A stage may override its keys. */
+    platform?: {
+      [key: string]: unknown;
     };
-    /** Stage settings for single apps. */
-    apps?: {
-      [app: string]: {
-        /** By name. Each takes the keys of a stage, but for `name`. */
-        stages?: {
-          [stage: string]: StageSettings;
-        };
-      };
+    /** A web service that may change each rendered object before it is deployed. It speaks the protocol of FIAAS's extension hook. */
+    hook?: {
+      /** The base URL of the hook. Each object is posted to `fiaas/deploy/KIND` below it. */
+      url: string;
+      /**
+       * A bearer token to send with each request.
+       * @visibility secret
+       */
+      token?: string;
+      /** How long to wait for each answer. Default: `10`. */
+      timeoutSeconds?: number;
     };
-    /** Limits tokens of `backend.auth.externalAccess` to some apps. A name may end in `*`. */
+    /** Limits Backstage's service tokens, such as those that CI uses, to some apps. */
     serviceTokens?: Array<{
-      /** The token's subject. */
+      /** The token's `subject` in `backend.auth.externalAccess`. */
       subject: string;
-      /** The apps that it may see and act on. */
-      apps: string[];
+      /** The apps that the token may see and act on. A name may end in `*`. */
+      apps: Array<string>;
     }>;
-    /** Tells owners of failures, and approvers of what waits for them. Default: true. */
+    /** Notifies an app's owner when a rollout fails, and the approvers when a release waits for them. It needs Backstage's notifications plugin. Default: `true`. */
     notifications?: boolean;
-    /** Deploys even though the database is in memory, where a restart forgets the images from CI. Default: false. */
+    /** Lets Throughline deploy although Backstage's database is in memory. Use it only to try Throughline: a restart forgets the images that CI has released, and deploys the older ones in the apps' files. Default: `false`. */
     trial?: boolean;
-    /** Write credentials, used instead of those in `kubernetes.clusterLocatorMethods`. */
+    /** Throughline's own credentials for clusters. It uses them instead of those in `kubernetes.clusterLocatorMethods`, which can then stay read-only. */
     clusters?: Array<{
-      /** As stages name it. */
+      /** The name of the cluster, as stages give it. */
       name: string;
-      /** As in the Kubernetes plugin. */
+      /** How to sign in, as in Backstage's Kubernetes plugin: `serviceAccount`, `aws` and so on. */
       authProvider?: string;
       /**
-       * A token that does not rotate.
+       * A service account token that does not rotate.
        * @visibility secret
        */
       serviceAccountToken?: string;
-      /** A file that holds a token, read again as it rotates. */
+      /** The path of a file that holds a token. The file is read again as the token rotates. */
       tokenFile?: string;
-      /** For `aws`: the role to assume. */
+      /** With `authProvider: aws`, the role to assume. */
       assumeRole?: string;
       /**
-       * For `aws`: goes with `assumeRole`.
+       * With `authProvider: aws`, the external ID that `assumeRole` needs.
        * @visibility secret
        */
       externalId?: string;
       /**
-       * As in the Kubernetes plugin.
+       * Further values for the `authProvider`, as in Backstage's Kubernetes plugin.
        * @deepVisibility secret
        */
-      authMetadata?: { [key: string]: string };
-      /** A kubeconfig file that gives both the address and the credential. */
+      authMetadata?: {
+        [key: string]: string;
+      };
+      /** The path of a kubeconfig file, which gives both the cluster's address and the credential. */
       kubeconfig?: string;
-      /** The kubeconfig's context. Default: its current one. */
+      /** The context to use in `kubeconfig`, if not the file's current one. */
       context?: string;
     }>;
+    /** When a rollout is given up. */
     rollouts?: {
-      /** A workload fails once a new container has restarted this often. Default: 3. */
+      /** A rollout fails once one of its new containers has restarted this many times. Default: `3`. */
       maxRestarts?: number;
     };
-    loop?: {
-      /** False on a replica that only serves the API. Default: true. */
-      enabled?: boolean;
-      /** How long a replica that has died or frozen keeps its stages. Default: 20 seconds. */
-      lease?: HumanDuration | string;
-      /** How long the loop may make no progress before its health says so. Default: 2 minutes. */
-      stalledAfter?: HumanDuration | string;
-      /** How long a watch of Kubernetes lasts before it is renewed. Default: 1 minute. */
-      watchTimeout?: HumanDuration | string;
-    };
-    limits?: {
-      /** Of a request's body. Default: 524288. */
-      requestBytes?: number;
-      /** Tasks that run at once in one app's stage. Further ones wait. Default: 25. */
-      jobsPerStage?: number;
-      /** Releases of one app that requests may cut. Default: 120. */
-      releasesPerMinute?: number;
-    };
-    /** History is removed past either limit, but never what runs, its lineage, or the release to go back to. */
+    /** History is removed once it is past either `count` or `age`. What is running, the rollouts that led to it, and the release to roll back to are always kept. */
     retention?: {
-      /** Rollouts and events for each stage, and releases with no rollout. Default: 100. */
+      /** How many rollouts and events each stage keeps. An app also keeps this many releases that have no rollout. Default: `100`. */
       count?: number;
-      /** The oldest that is kept. Default: 180 days. */
+      /** How long rollouts, events and releases are kept. Default: 180 days. */
       age?: HumanDuration | string;
-      /** How often that is done. Default: 1 hour. */
+      /** How often old history is removed. Default: 1 hour. */
       interval?: HumanDuration | string;
     };
-    tasks?: {
-      /** How long a finished Job stays in the cluster. Default: 1 hour. */
-      keepFor?: HumanDuration | string;
-      /** The service accounts that a task may name, and those of others that a workload may run as. `*` and `{{ app }}` may stand in each. Default: none. */
-      allowedServiceAccounts?: string[];
-      /** For script tasks that name no image. */
-      images?: { deno?: string; python?: string };
+    /** The loop is the part of the backend that runs rollouts. Replicas of the backend share its work. */
+    loop?: {
+      /** Set it to `false` on a replica that should only serve the API. Default: `true`. */
+      enabled?: boolean;
+      /** How long after a replica dies or freezes the other replicas take over its stages. Default: 20 seconds. */
+      lease?: HumanDuration | string;
+      /** How long the loop may make no progress before `GET /health` reports it as stalled. Default: 2 minutes. */
+      stalledAfter?: HumanDuration | string;
+      /** How long a watch of Kubernetes lasts before it is renewed. Up to half as much again is added at random. Default: 1 minute. */
+      watchTimeout?: HumanDuration | string;
     };
-    /** Task and Evaluation documents that every app may name. */
-    sharedChecks?: OpenMap[];
-    metrics?: {
-      /** What evaluations may query. The first that fits is used, so a name may be repeated for other stages. */
-      providers?: Array<{
-        /** As objectives name it. */
-        name: string;
-        /** Other types take a module. Default: prometheus. */
-        type?: string;
-        /** Its address. */
-        url?: string;
-        /** Other addresses by which a KeptnMetricsProvider may mean it. */
-        aliases?: string[];
-        /** The stages that it serves. Default: all. */
-        stages?: string[];
-        /** The clusters that it serves. Default: all. */
-        clusters?: string[];
-        /** For each query. Default: 20. */
-        timeoutSeconds?: number;
-        /**
-         * For prometheus: token, tokenFile, username, password, headers, caFile and skipTLSVerify.
-         * @deepVisibility secret
-         */
-        options?: OpenMap;
+    /** Keeps one app or caller from using up what all of them share. */
+    limits?: {
+      /** The largest body that a request to the API may have. Default: `524288`. */
+      requestBytes?: number;
+      /** How many tasks may run at once in one app's stage. Further tasks wait for their turn. Default: `25`. */
+      jobsPerStage?: number;
+      /** How many releases of one app may be cut in a minute. Further requests get a 429. Default: `120`. */
+      releasesPerMinute?: number;
+    };
+    /** For Argo CD Applications that were set up for Kargo. */
+    kargo?: {
+      /** The Kargo projects whose consent counts for an app. An Argo CD Application that names such a project in `kargo.akuity.io/authorized-stage` may be synced by that app. */
+      projects?: Array<{
+        /** The name of the project in Kargo. */
+        project: string;
+        /** The Throughline app that the project stands for. */
+        app: string;
+        /** Maps Kargo's stage names to Throughline's. If it is given, consent for any other Kargo stage does not count. */
+        stages?: {
+          [key: string]: string;
+        };
       }>;
     };
+    /** Where Throughline reports what its rollouts do. */
     telemetry?: {
-      /** Links each trace to a tracing backend. May use `{{ traceId }}`, `spanId`, `app`, `stage`, `start` and `end`. */
+      /** The URL of a trace in your tracing backend, which each rollout then links to. It must contain `{{ traceId }}`, and may contain `{{ spanId }}`, `{{ app }}`, `{{ stage }}`, `{{ start }}` and `{{ end }}`. */
       traceUrl?: string;
-      /** Records what rollouts do as Kubernetes Events. Default: true. */
-      kubernetesEvents?: boolean;
-      /** Publishes it to Backstage's events service. Default: true. */
-      backstageEvents?: boolean;
-      /** How much each channel keeps while it cannot deliver. Default: 100000. */
-      maxBacklog?: number;
-      /** Wins over the OTEL_EXPORTER_OTLP_* variables. */
+      /** Sends spans to an OpenTelemetry collector. Each key takes precedence over its `OTEL_*` environment variable. */
       otlp?: {
-        /** False sends no spans, whatever the variables say. */
+        /** Set it to `false` to send no spans, whatever the environment says. Default: `true`. */
         enabled?: boolean;
-        /** The collector's address. */
+        /** The URL of the collector. With none here or in the environment, no spans are sent. */
         endpoint?: string;
-        /** How spans are sent. */
+        /** How spans are sent. If the environment does not say either, it is `http/protobuf`. */
         protocol?: 'http/protobuf' | 'http/json' | 'grpc';
         /**
-         * Sent with each request.
+         * HTTP headers to send with each request, such as `authorization`.
          * @deepVisibility secret
          */
-        headers?: { [name: string]: string };
-        /** For each request. */
+        headers?: {
+          [key: string]: string;
+        };
+        /** How long to wait for each request. If the environment does not say either, it is 10. */
         timeoutSeconds?: number;
-        /** Of each request. */
+        /** How requests are compressed. If the environment does not say either, they are not. */
         compression?: 'gzip' | 'none';
-        /** The certificates by which to trust the collector. */
+        /** The path of a PEM file with the authority that signed the collector's certificate. */
         caFile?: string;
-        /** Added to the resource of every span. */
-        resourceAttributes?: { [name: string]: string };
+        /** Attributes to add to the OpenTelemetry resource of every span. */
+        resourceAttributes?: {
+          [key: string]: string;
+        };
+      };
+      /** Records what rollouts do as Kubernetes Events. Default: `true`. */
+      kubernetesEvents?: boolean;
+      /** Publishes what rollouts do to Backstage's events service. Default: `true`. */
+      backstageEvents?: boolean;
+      /** How many spans or events are kept for each destination while it cannot be reached. Past this number, the oldest are dropped. Default: `100000`. */
+      maxBacklog?: number;
+    };
+    /** For tasks, the checks that run as Kubernetes Jobs. */
+    tasks?: {
+      /** How long a task's finished Job stays in the cluster. Default: 1 hour. */
+      keepFor?: HumanDuration | string;
+      /** The service accounts that a task may name. A workload needs an entry too, to run as an account that someone else manages. A name may contain `*` and `{{ app }}`. None is allowed by default. */
+      allowedServiceAccounts?: Array<string>;
+      /** Replaces the built-in images for script tasks that name no image of their own. */
+      images?: {
+        /** The image for Deno scripts. */
+        deno?: string;
+        /** The image for Python scripts. */
+        python?: string;
       };
     };
-    kargo?: {
-      /** The projects whose entries in `kargo.akuity.io/authorized-stage` count as an app's. */
-      projects?: Array<{
-        /** Kargo's name for it. */
-        project: string;
-        /** The app that it stands for. */
-        app: string;
-        /** Kargo's stage names to ours. Where given, only these count. */
-        stages?: { [stage: string]: string };
+    /** Task and Evaluation documents that every app may use by name. */
+    sharedChecks?: Array<unknown>;
+    /** For evaluations, the checks that compare a metric with a target. */
+    metrics?: {
+      /** The metrics servers that evaluations may query. Several may share a name: a stage uses the first that serves it. */
+      providers?: Array<{
+        /** The name by which an evaluation's objectives ask for this provider. */
+        name: string;
+        /** The kind of server. Backend modules can add types. Default: `prometheus`. */
+        type?: string;
+        /** The server's URL. For Prometheus, leave out `/api/v1`. */
+        url?: string;
+        /** Other URLs of the same server. A KeptnMetricsProvider that gives one of them uses this provider. */
+        aliases?: Array<string>;
+        /** Limits the provider to these stages. */
+        stages?: Array<string>;
+        /** Limits the provider to stages in these clusters. */
+        clusters?: Array<string>;
+        /** How long to wait for each query. Default: `20`. */
+        timeoutSeconds?: number;
+        /**
+         * Credentials and other options for the `type`. Prometheus takes `token`, `tokenFile`, `username`, `password`, `headers`, `caFile` and `skipTLSVerify`.
+         * @deepVisibility secret
+         */
+        options?: {
+          [key: string]: unknown;
+        };
       }>;
     };
-    /** For stages with `driver: observe`. */
+    /** For stages with `driver: observe`, in which another tool deploys. */
     discovery?: {
-      /** A change is taken once the app has been unchanged for this long. Default: 3 seconds. */
+      /** How long an app's workloads must stay unchanged before their changes are taken together as one release. Default: 3 seconds. */
       quietPeriod?: HumanDuration | string;
-      /** And at the latest this long after it began. Default: 30 seconds. */
+      /** The longest that a change waits for that quiet period. Default: 30 seconds. */
       maxWait?: HumanDuration | string;
-      /** For workloads with no progressDeadlineSeconds. Default: 10 minutes. */
+      /** How long a workload may make no progress before its rollout fails, unless it has its own `progressDeadlineSeconds`. Default: 10 minutes. */
       progressDeadline?: HumanDuration | string;
-      /** Where Keptn's shared definitions are. Default: keptn-system. */
+      /** The namespace with Keptn's shared task and evaluation definitions. Default: `keptn-system`. */
       keptnNamespace?: string;
+    };
+    /** The pipelines, by name. An app that names no pipeline uses the one named `default`. */
+    pipelines?: {
+      [key: string]: {
+        /** Limits the pipeline to the apps of these owners, given as entity refs or names of groups. Without it, any app may use the pipeline. */
+        owners?: Array<string>;
+        /** The places that a release passes through, each a namespace in a cluster. */
+        stages: Array<{
+          /** The name of the stage, such as `prod`. It must be unique in the pipeline. */
+          name: string;
+          /** The cluster to deploy to, by its name in `kubernetes.clusterLocatorMethods` or `throughline.clusters`. */
+          cluster: string;
+          /** The namespace to deploy to. It may contain `{{ app }}`, `{{ stage }}`, and the `{{ owner }}` and `{{ system }}` of the app's entity. */
+          namespace: string;
+          /** Creates the namespace if it is missing. Throughline never deletes a namespace. Default: `false`. */
+          createNamespace?: boolean;
+          /** Which namespaces an app may use when `namespace` takes the name from the app's entity. `own`: a namespace that was created for the app, or that consents to it. `unclaimed`: also one that no other app holds. `shared`: any namespace. Default: `own`. */
+          namespaceAccess?: 'own' | 'unclaimed' | 'shared';
+          /** The stages that a release must pass before it enters this one. A plain list means the same as `all`. */
+          after?:
+            | Array<string>
+            | {
+                /** A release must pass each of these stages. */
+                all: Array<string>;
+              }
+            | {
+                /** A release must pass one of these stages. */
+                any: Array<string>;
+              };
+          /** Whether a release enters the stage by itself, or only when someone promotes it. Default: `automatic`. */
+          promotion?: 'automatic' | 'manual';
+          /** How long a release must have run in the stages in `after` before it enters this one. */
+          soak?: HumanDuration | string;
+          /** The approvals that a release needs before it enters the stage. */
+          approvals?: {
+            /** The catalog groups whose members may approve. `{{ owner }}` stands for the app's owner. */
+            groups: Array<string>;
+            /** How many different people must approve. 0 turns approvals off. Default: `1`. */
+            count?: number;
+          };
+          /** The weekly hours in which a rollout may start. With no windows, it may start at any time. */
+          windows?: Array<{
+            /** The days on which the window opens. Default: all. */
+            days?: Array<'mon' | 'tue' | 'wed' | 'thu' | 'fri' | 'sat' | 'sun'>;
+            /** The time of day at which the window opens, in quotes. Default: `00:00`. */
+            from?: string;
+            /** The time of day at which the window closes. If it is earlier than `from`, the window runs past midnight. Default: `24:00`. */
+            until?: string;
+            /** The IANA time zone that the times are in, such as `Europe/Oslo`. */
+            timeZone: string;
+          }>;
+          /** The periods in which no rollout starts, such as a holiday. */
+          freezes?: Array<{
+            /** When the freeze begins: a date, with or without a time, such as `2026-12-20`. A date alone means the start of that day. */
+            from: string;
+            /** When the freeze ends, such as `2027-01-04T08:00`. */
+            until: string;
+            /** The IANA time zone that the times are in, such as `Europe/Oslo`. */
+            timeZone: string;
+            /** The reason that is shown to those who wait for the freeze to end. */
+            reason?: string;
+          }>;
+          /** Rolls the stage back to its last good release when a deploy or a post-deployment check fails. Default: `false`. */
+          autoRollback?: boolean;
+          /** Opens a pull request in the origin repo of each workload that differs from what the stage runs. `false` turns that off. */
+          releasePullRequest?:
+            | {
+                /** The branch that the pull request merges into. Default: `main`. */
+                base?: string;
+                /** The branch whose newest commit is used for a workload whose commit is not known. Without it, such a workload fails the rollout. */
+                head?: string;
+                /** Holds the rollout until the pull requests are merged. Default: `false`. */
+                wait?: boolean;
+                /** URL patterns for the repos in which pull requests may be opened. A repo must match `allowedSources` too. Without this key, only the repo of the app's source and the origins that the app already has are allowed. */
+                allowedOrigins?: Array<string>;
+              }
+            | false;
+          /** Keys and values to add to each rollout's metadata, which its tasks and spans get. */
+          metadata?: {
+            [key: string]: string;
+          };
+          /** Overrides keys of `throughline.platform` in this stage. */
+          platform?: {
+            [key: string]: unknown;
+          };
+          /** Replaces `throughline.hook` in this stage. `false` turns the hook off. */
+          hook?:
+            | {
+                /** The base URL of the hook. Each object is posted to `fiaas/deploy/KIND` below it. */
+                url: string;
+                /**
+                 * A bearer token to send with each request.
+                 * @visibility secret
+                 */
+                token?: string;
+                /** How long to wait for each answer. Default: `10`. */
+                timeoutSeconds?: number;
+              }
+            | false;
+          /** Deploys the FIAAS `Application` resources in the stage's namespaces, so that existing FIAAS pipelines keep working. Default: `false`. */
+          fiaasApplications?: boolean;
+          /** Lets in releases of commits that are not on the branch of the app's source, such as those of a pull request. Default: `false`. */
+          offBranchCommits?: boolean;
+          /** How a release is deployed. `apply` writes to the cluster, `git` commits to a repo, `argocd` syncs an Argo CD Application, and `observe` follows what another tool deploys. Backend modules can add drivers. Default: `apply`. */
+          driver?: string;
+          /** Where the `git` driver writes. Its `repo`, `branch` and paths may contain `{{ app }}`, `{{ stage }}`, `{{ owner }}` and `{{ system }}`. */
+          git?: {
+            /** The `https://` URL of the repo to write to. The credentials come from Backstage's `integrations`. */
+            repo: string;
+            /** The branch that the cluster follows. It must exist. Default: `main`. */
+            branch?: string;
+            /** The folder to write the rendered objects to, one file each, with a `kustomization.yaml`. */
+            path?: string;
+            /** The file to write all the rendered objects to. */
+            file?: string;
+            /** Use it instead of `path` and `file` to set only images and versions, in files that are in the repo already. */
+            edit?: {
+              /** The path of a `kustomization.yaml`. */
+              kustomization?: string;
+              /** The path of a Helm values file. */
+              values?: string;
+              /** The path of a `Chart.yaml`. */
+              chart?: string;
+            };
+            /** Opens a pull request and waits for its merge, instead of pushing to `branch`. Default: `false`. */
+            pullRequest?: boolean;
+            /** The author of the commits. Default: `{ name: Throughline, email: throughline@noreply.invalid }`. */
+            author?: {
+              /** The author's name. */
+              name: string;
+              /** The author's email address. */
+              email: string;
+            };
+            /** Ends each commit's subject with `[skip ci]`. Default: `false`. */
+            skipCi?: boolean;
+            /** How long to wait for the cluster to run the new version, once the commit is on `branch` and any sync has ended. Default: 15 minutes. */
+            timeout?: HumanDuration | string;
+          };
+          /** The Application that the `argocd` driver syncs. With the `git` driver, it is synced after each commit; `false` turns that off. */
+          argocd?:
+            | {
+                /** The name of the Argo CD Application to sync. It may contain `{{ app }}`, `{{ stage }}`, `{{ owner }}` and `{{ system }}`. */
+                application: string;
+                /** The namespace that the Application is in. Default: `argocd`. */
+                namespace?: string;
+                /** The cluster that the Application is in, if that is not the stage's cluster. */
+                cluster?: string;
+                /** How long to wait for the sync, and then again for the cluster to run the new version. Default: 10 minutes. */
+                timeout?: HumanDuration | string;
+              }
+            | false;
+          [key: string]: unknown;
+        }>;
+      };
+    };
+    /** Settings for single apps, by the name of the app. */
+    apps?: {
+      [key: string]: {
+        /** The app's own values for a stage's keys, by the name of the stage. It takes every key of a stage except `name`. */
+        stages?: {
+          [key: string]: {
+            /** The cluster to deploy to, by its name in `kubernetes.clusterLocatorMethods` or `throughline.clusters`. */
+            cluster?: string;
+            /** The namespace to deploy to. It may contain `{{ app }}`, `{{ stage }}`, and the `{{ owner }}` and `{{ system }}` of the app's entity. */
+            namespace?: string;
+            /** Creates the namespace if it is missing. Throughline never deletes a namespace. */
+            createNamespace?: boolean;
+            /** Which namespaces an app may use when `namespace` takes the name from the app's entity. `own`: a namespace that was created for the app, or that consents to it. `unclaimed`: also one that no other app holds. `shared`: any namespace. */
+            namespaceAccess?: 'own' | 'unclaimed' | 'shared';
+            /** The stages that a release must pass before it enters this one. A plain list means the same as `all`. */
+            after?:
+              | Array<string>
+              | {
+                  /** A release must pass each of these stages. */
+                  all: Array<string>;
+                }
+              | {
+                  /** A release must pass one of these stages. */
+                  any: Array<string>;
+                };
+            /** Whether a release enters the stage by itself, or only when someone promotes it. */
+            promotion?: 'automatic' | 'manual';
+            /** How long a release must have run in the stages in `after` before it enters this one. */
+            soak?: HumanDuration | string;
+            /** The approvals that a release needs before it enters the stage. */
+            approvals?: {
+              /** The catalog groups whose members may approve. `{{ owner }}` stands for the app's owner. */
+              groups: Array<string>;
+              /** How many different people must approve. 0 turns approvals off. Default: `1`. */
+              count?: number;
+            };
+            /** The weekly hours in which a rollout may start. With no windows, it may start at any time. */
+            windows?: Array<{
+              /** The days on which the window opens. Default: all. */
+              days?: Array<
+                'mon' | 'tue' | 'wed' | 'thu' | 'fri' | 'sat' | 'sun'
+              >;
+              /** The time of day at which the window opens, in quotes. Default: `00:00`. */
+              from?: string;
+              /** The time of day at which the window closes. If it is earlier than `from`, the window runs past midnight. Default: `24:00`. */
+              until?: string;
+              /** The IANA time zone that the times are in, such as `Europe/Oslo`. */
+              timeZone: string;
+            }>;
+            /** The periods in which no rollout starts, such as a holiday. */
+            freezes?: Array<{
+              /** When the freeze begins: a date, with or without a time, such as `2026-12-20`. A date alone means the start of that day. */
+              from: string;
+              /** When the freeze ends, such as `2027-01-04T08:00`. */
+              until: string;
+              /** The IANA time zone that the times are in, such as `Europe/Oslo`. */
+              timeZone: string;
+              /** The reason that is shown to those who wait for the freeze to end. */
+              reason?: string;
+            }>;
+            /** Rolls the stage back to its last good release when a deploy or a post-deployment check fails. */
+            autoRollback?: boolean;
+            /** Opens a pull request in the origin repo of each workload that differs from what the stage runs. `false` turns that off. */
+            releasePullRequest?:
+              | {
+                  /** The branch that the pull request merges into. Default: `main`. */
+                  base?: string;
+                  /** The branch whose newest commit is used for a workload whose commit is not known. Without it, such a workload fails the rollout. */
+                  head?: string;
+                  /** Holds the rollout until the pull requests are merged. Default: `false`. */
+                  wait?: boolean;
+                  /** URL patterns for the repos in which pull requests may be opened. A repo must match `allowedSources` too. Without this key, only the repo of the app's source and the origins that the app already has are allowed. */
+                  allowedOrigins?: Array<string>;
+                }
+              | false;
+            /** Keys and values to add to each rollout's metadata, which its tasks and spans get. */
+            metadata?: {
+              [key: string]: string;
+            };
+            /** Overrides keys of `throughline.platform` in this stage. */
+            platform?: {
+              [key: string]: unknown;
+            };
+            /** Replaces `throughline.hook` in this stage. `false` turns the hook off. */
+            hook?:
+              | {
+                  /** The base URL of the hook. Each object is posted to `fiaas/deploy/KIND` below it. */
+                  url: string;
+                  /**
+                   * A bearer token to send with each request.
+                   * @visibility secret
+                   */
+                  token?: string;
+                  /** How long to wait for each answer. Default: `10`. */
+                  timeoutSeconds?: number;
+                }
+              | false;
+            /** Deploys the FIAAS `Application` resources in the stage's namespaces, so that existing FIAAS pipelines keep working. */
+            fiaasApplications?: boolean;
+            /** Lets in releases of commits that are not on the branch of the app's source, such as those of a pull request. */
+            offBranchCommits?: boolean;
+            /** How a release is deployed. `apply` writes to the cluster, `git` commits to a repo, `argocd` syncs an Argo CD Application, and `observe` follows what another tool deploys. Backend modules can add drivers. */
+            driver?: string;
+            /** Where the `git` driver writes. Its `repo`, `branch` and paths may contain `{{ app }}`, `{{ stage }}`, `{{ owner }}` and `{{ system }}`. */
+            git?: {
+              /** The `https://` URL of the repo to write to. The credentials come from Backstage's `integrations`. */
+              repo: string;
+              /** The branch that the cluster follows. It must exist. Default: `main`. */
+              branch?: string;
+              /** The folder to write the rendered objects to, one file each, with a `kustomization.yaml`. */
+              path?: string;
+              /** The file to write all the rendered objects to. */
+              file?: string;
+              /** Use it instead of `path` and `file` to set only images and versions, in files that are in the repo already. */
+              edit?: {
+                /** The path of a `kustomization.yaml`. */
+                kustomization?: string;
+                /** The path of a Helm values file. */
+                values?: string;
+                /** The path of a `Chart.yaml`. */
+                chart?: string;
+              };
+              /** Opens a pull request and waits for its merge, instead of pushing to `branch`. Default: `false`. */
+              pullRequest?: boolean;
+              /** The author of the commits. Default: `{ name: Throughline, email: throughline@noreply.invalid }`. */
+              author?: {
+                /** The author's name. */
+                name: string;
+                /** The author's email address. */
+                email: string;
+              };
+              /** Ends each commit's subject with `[skip ci]`. Default: `false`. */
+              skipCi?: boolean;
+              /** How long to wait for the cluster to run the new version, once the commit is on `branch` and any sync has ended. Default: 15 minutes. */
+              timeout?: HumanDuration | string;
+            };
+            /** The Application that the `argocd` driver syncs. With the `git` driver, it is synced after each commit; `false` turns that off. */
+            argocd?:
+              | {
+                  /** The name of the Argo CD Application to sync. It may contain `{{ app }}`, `{{ stage }}`, `{{ owner }}` and `{{ system }}`. */
+                  application: string;
+                  /** The namespace that the Application is in. Default: `argocd`. */
+                  namespace?: string;
+                  /** The cluster that the Application is in, if that is not the stage's cluster. */
+                  cluster?: string;
+                  /** How long to wait for the sync, and then again for the cluster to run the new version. Default: 10 minutes. */
+                  timeout?: HumanDuration | string;
+                }
+              | false;
+            [key: string]: unknown;
+          };
+        };
+      };
     };
   };
 }

@@ -20,8 +20,13 @@ export interface Schema {
   minLength?: number;
   minItems?: number;
   minimum?: number;
-  visibility?: string;
-  deepVisibility?: string;
+  default?: unknown;
+  /** The settings' schema adds this and those below, through `.meta()`. */
+  secret?: boolean;
+  /** What users write, where the schema's own type does not show it. */
+  writtenAs?: 'boolean' | 'duration';
+  /** Modules may add values to this enum, or keys to this map. */
+  extensible?: boolean;
 }
 
 /** What a `$ref` within the document points at. */

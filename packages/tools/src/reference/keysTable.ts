@@ -7,26 +7,21 @@ const WORDS: Record<string, string> = {
   array: 'list',
 };
 
-/** Backstage's `HumanDuration`, whose name the compiled schema does not keep. */
-const isDuration = ({ properties = {} }: Schema) =>
-  'years' in properties && 'milliseconds' in properties;
-
 /** One row for each key. The keys below a path in `closed` are left out, as another table or row has them. */
 export function keysTable(schema: Schema, closed: string[] = []): string {
   const rows = new Map<string, string[]>();
   const alternatives = new Set<Schema>();
   const visit = (node: Schema, path: string) => {
-    if (closed.includes(path) || isDuration(node)) return;
+    if (closed.includes(path)) return;
     const below = (key: string) => (path ? `${path}.${key}` : key);
     for (const [key, child] of Object.entries(node.properties ?? {})) {
       const required = !alternatives.has(node) && node.required?.includes(key);
-      const secret = (child.visibility ?? child.deepVisibility) === 'secret';
       // Its keys' rows say all there is.
       const isBare = child.properties && !child.description && !required;
       if (!isBare)
         rows.set(below(key), [
           code(below(key)),
-          [typeOf(child), required && 'required', secret && 'secret']
+          [typeOf(child), required && 'required', child.secret && 'secret']
             .filter(Boolean)
             .join(', '),
           child.description ?? '',
@@ -47,7 +42,7 @@ export function keysTable(schema: Schema, closed: string[] = []): string {
 }
 
 function typeOf(schema: Schema): string {
-  if (alternativesOf(schema).some(isDuration)) return 'duration';
+  if (schema.writtenAs === 'duration') return 'duration';
   const types = [schema.type ?? []].flat();
   // YAML's unquoted numbers and booleans are taken as the text that was written.
   const isText = ['string', 'number', 'boolean'].every(one =>

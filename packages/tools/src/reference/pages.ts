@@ -6,8 +6,7 @@ import { alternativesOf, kindOf, type Schema } from '../inputs/Schema';
 import { keysTable } from './keysTable';
 import { code, page, table } from './markdown';
 
-export function configPage(schema: Schema): string {
-  const root = schema.properties?.throughline ?? {};
+export function configPage(root: Schema): string {
   const pipeline = root.properties?.pipelines.additionalProperties as Schema;
   return page(
     'Configuration keys',

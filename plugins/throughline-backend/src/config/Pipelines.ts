@@ -111,11 +111,11 @@ function merge(
     name: stage.name,
     cluster,
     namespace: given.namespace,
-    promotion: given.promotion ?? 'automatic',
-    createNamespace: given.createNamespace ?? false,
-    namespaceAccess: given.namespaceAccess ?? 'own',
-    fiaasApplications: given.fiaasApplications ?? false,
-    offBranchCommits: given.offBranchCommits ?? false,
+    promotion: given.promotion,
+    createNamespace: given.createNamespace,
+    namespaceAccess: given.namespaceAccess,
+    fiaasApplications: given.fiaasApplications,
+    offBranchCommits: given.offBranchCommits,
     ...upstreamOf(given.after ?? []),
     // An app's own freezes come on top of the stage's.
     policy: policyOf({

@@ -37,7 +37,8 @@ const ownerOrGroup = z.union(
 const ZONE_FIX = 'name an IANA time zone, such as Europe/Oslo or UTC';
 const timeZone = z
   .string({ error: ZONE_FIX })
-  .refine(zone => IANAZone.isValidZone(zone), ZONE_FIX);
+  .refine(zone => IANAZone.isValidZone(zone), ZONE_FIX)
+  .describe('The IANA time zone that the times are in, such as `Europe/Oslo`.');
 
 const TIME_FIX = 'write a time in quotes, such as "09:00"';
 const timeOfDay = z
@@ -49,9 +50,16 @@ const window = z
     days: z
       .array(z.enum(DAYS))
       .min(1)
-      .default([...DAYS]),
-    from: timeOfDay.default('00:00'),
-    until: timeOfDay.default('24:00'),
+      .default([...DAYS])
+      .describe('The days on which the window opens.'),
+    from: timeOfDay
+      .default('00:00')
+      .describe('The time of day at which the window opens, in quotes.'),
+    until: timeOfDay
+      .default('24:00')
+      .describe(
+        'The time of day at which the window closes. If it is earlier than `from`, the window runs past midnight.',
+      ),
     timeZone,
   })
   .refine(
@@ -61,10 +69,22 @@ const window = z
 
 const freeze = z
   .strictObject({
-    from: z.string(),
-    until: z.string(),
+    from: z
+      .string()
+      .describe(
+        'When the freeze begins: a date, with or without a time, such as `2026-12-20`. A date alone means the start of that day.',
+      ),
+    until: z
+      .string()
+      .describe('When the freeze ends, such as `2027-01-04T08:00`.'),
     timeZone,
-    reason: z.string().max(500).optional(),
+    reason: z
+      .string()
+      .max(500)
+      .optional()
+      .describe(
+        'The reason that is shown to those who wait for the freeze to end.',
+      ),
   })
   .transform(({ timeZone: zone, reason, ...ends }, context) => {
     const [from, until] = (['from', 'until'] as const).map(key => {
@@ -90,17 +110,45 @@ const freeze = z
   });
 
 const approvals = z.strictObject({
-  groups: z.array(ownerOrGroup).min(1),
-  count: z.coerce.number().int().min(0).default(1),
+  groups: z
+    .array(ownerOrGroup)
+    .min(1)
+    .describe(
+      "The catalog groups whose members may approve. `{{ owner }}` stands for the app's owner.",
+    ),
+  count: z.coerce
+    .number()
+    .int()
+    .min(0)
+    .default(1)
+    .describe('How many different people must approve. 0 turns approvals off.'),
 });
 
 /** A stage's keys that make a release wait, or go back. */
 export const policyFields = {
-  soak: duration.optional(),
-  approvals: approvals.optional(),
-  windows: z.array(window).optional(),
-  freezes: z.array(freeze).optional(),
-  autoRollback: flag.optional(),
+  soak: duration
+    .optional()
+    .describe(
+      'How long a release must have run in the stages in `after` before it enters this one.',
+    ),
+  approvals: approvals
+    .optional()
+    .describe('The approvals that a release needs before it enters the stage.'),
+  windows: z
+    .array(window)
+    .optional()
+    .describe(
+      'The weekly hours in which a rollout may start. With no windows, it may start at any time.',
+    ),
+  freezes: z
+    .array(freeze)
+    .optional()
+    .describe('The periods in which no rollout starts, such as a holiday.'),
+  autoRollback: flag
+    .optional()
+    .describe(
+      'Rolls the stage back to its last good release when a deploy or a post-deployment check fails.',
+    ),
 };
 
 export function policyOf({

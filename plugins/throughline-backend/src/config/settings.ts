@@ -1,94 +1,39 @@
 import type { Config } from '@backstage/config';
-import { formatProblem } from '@throughline/backstage-plugin-common';
-import {
-  explainInvalidImage,
-  parseSharedChecks,
-} from '@throughline/backstage-plugin-spec';
 import { z } from 'zod';
 import type { DriverDefinition } from '../model/drivers';
-import { durationOr, explained, flag, httpUrl, name } from './fields';
+import {
+  metricSettings,
+  sharedCheckSettings,
+  taskSettings,
+} from './checkSettings';
+import { clusterSettings } from './clusterSettings';
+import { discoverySettings } from './discoverySettings';
+import { durationOr, flag } from './fields';
+import { hookSettings } from './hookSettings';
 import { kargoSettings } from './kargoSettings';
+import {
+  limitSettings,
+  retentionSettings,
+  rolloutSettings,
+} from './limitSettings';
 import { loopSettings } from './loopSettings';
+import { platformSettings } from './platformSettings';
 import { entityRef } from './policySettings';
-import { hook, platform, stageSchemas } from './stageSettings';
+import { stageSchemas } from './stageSettings';
 import { telemetrySettings } from './telemetrySettings';
 
-const image = explained(z.string(), explainInvalidImage);
-
-const writeCredential = z.strictObject({
-  name: z.string(),
-  authProvider: z.string().optional(),
-  serviceAccountToken: z.string().optional(),
-  tokenFile: z.string().optional(),
-  assumeRole: z.string().optional(),
-  externalId: z.string().optional(),
-  authMetadata: z.record(z.string(), z.string()).optional(),
-  kubeconfig: z.string().optional(),
-  context: z.string().optional(),
-});
-
-const provider = z.strictObject({
-  name: z.string().min(1),
-  type: z.string().default('prometheus'),
-  url: httpUrl.optional(),
-  aliases: z.array(z.string()).default([]),
-  stages: z.array(z.string()).optional(),
-  clusters: z.array(z.string()).optional(),
-  timeoutSeconds: z.coerce.number().positive().max(300).default(20),
-  options: z.record(z.string(), z.json()).default({}),
-});
-
-const sharedChecks = z.array(z.unknown()).transform((documents, context) => {
-  const { checks, problems } = parseSharedChecks(documents);
-  for (const problem of problems.filter(({ severity }) => severity === 'error'))
-    context.addIssue({ code: 'custom', message: formatProblem(problem) });
-  return checks;
-});
-
-const tasks = z
-  .strictObject({
-    keepFor: durationOr({ hours: 1 }),
-    allowedServiceAccounts: z
-      .array(
-        z
-          .string()
-          .regex(
-            /^([a-z\d.*-]|\{\{\s*app\s*\}\})+$/,
-            'write a name, in which * and {{ app }} may stand',
-          ),
-      )
-      .default([]),
-    images: z
-      .strictObject({ deno: image, python: image })
-      .partial()
-      .default({}),
-  })
-  .transform(({ keepFor, ...rest }) => ({
-    ...rest,
-    keepForSeconds: Math.ceil(keepFor / 1000),
-  }));
-
-const discovery = z
-  .strictObject({
-    quietPeriod: durationOr({ seconds: 3 }),
-    maxWait: durationOr({ seconds: 30 }),
-    progressDeadline: durationOr({ minutes: 10 }),
-    keptnNamespace: name.default('keptn-system'),
-  })
-  .transform(({ quietPeriod, maxWait, progressDeadline, keptnNamespace }) => ({
-    quietPeriodMs: quietPeriod,
-    maxWaitMs: maxWait,
-    progressDeadlineMs: progressDeadline,
-    keptnNamespace,
-  }));
-
-const countOr = (fallback: number) =>
-  z.coerce.number().int().min(1).default(fallback);
-
-const limits = z.strictObject({
-  requestBytes: countOr(512 * 1024),
-  jobsPerStage: countOr(25),
-  releasesPerMinute: countOr(120),
+const serviceToken = z.strictObject({
+  subject: z
+    .string()
+    .min(1)
+    .describe("The token's `subject` in `backend.auth.externalAccess`."),
+  apps: z
+    .array(
+      z.string().regex(/^[^*]+\*?$/, "write an app's name, which may end in *"),
+    )
+    .describe(
+      'The apps that the token may see and act on. A name may end in `*`.',
+    ),
 });
 
 const general = z.strictObject({
@@ -101,86 +46,110 @@ const general = z.strictObject({
           'must start with https://, http:// or file:/',
         ),
     )
-    .default([]),
+    .default([])
+    .describe(
+      'The URLs and `file:` paths below which apps may keep their files, such as `https://github.com/acme/*`. Nothing is allowed by default.',
+    ),
   sources: z
-    .strictObject({ pollInterval: durationOr({ minutes: 1 }) })
-    .transform(({ pollInterval }) => ({ pollIntervalMs: pollInterval }))
-    .prefault({}),
-  git: z
-    .strictObject({ pollInterval: durationOr({ seconds: 30 }) })
-    .transform(({ pollInterval }) => ({ pollIntervalMs: pollInterval }))
-    .prefault({}),
-  platform: platform.default({}),
-  hook: hook.optional(),
-
-  serviceTokens: z
-    .array(
-      z.strictObject({
-        subject: z.string().min(1),
-        apps: z.array(
-          z
-            .string()
-            .regex(/^[^*]+\*?$/, "write an app's name, which may end in *"),
-        ),
-      }),
-    )
-    .default([]),
-  notifications: flag.default(true),
-  trial: flag.default(false),
-  clusters: z.array(writeCredential).default([]),
-  rollouts: z.strictObject({ maxRestarts: countOr(3) }).prefault({}),
-  retention: z
     .strictObject({
-      count: countOr(100),
-      age: durationOr({ days: 180 }),
-      interval: durationOr({ hours: 1 }),
+      pollInterval: durationOr({ minutes: 1 }).describe(
+        "How often the catalog and each app's files are checked for changes.",
+      ),
     })
-    .transform(({ count, age, interval }) => ({
-      count,
-      ageMs: age,
-      intervalMs: interval,
-    }))
-    .prefault({}),
+    .transform(({ pollInterval }) => ({ pollIntervalMs: pollInterval }))
+    .prefault({})
+    .describe("How apps' files are read."),
+  git: z
+    .strictObject({
+      pollInterval: durationOr({ seconds: 30 }).describe(
+        'How often to check whether a pull request that a rollout waits for has been merged.',
+      ),
+    })
+    .transform(({ pollInterval }) => ({ pollIntervalMs: pollInterval }))
+    .prefault({})
+    .describe('How Git hosts are asked about pull requests.'),
+  platform: platformSettings
+    .default({})
+    .describe(
+      'How app specs become Kubernetes objects in your clusters, such as which host names they get. A stage may override its keys.',
+    ),
+  hook: hookSettings
+    .optional()
+    .describe(
+      "A web service that may change each rendered object before it is deployed. It speaks the protocol of FIAAS's extension hook.",
+    ),
+  serviceTokens: z
+    .array(serviceToken)
+    .default([])
+    .describe(
+      "Limits Backstage's service tokens, such as those that CI uses, to some apps.",
+    ),
+  notifications: flag
+    .default(true)
+    .describe(
+      "Notifies an app's owner when a rollout fails, and the approvers when a release waits for them. It needs Backstage's notifications plugin.",
+    ),
+  trial: flag
+    .default(false)
+    .describe(
+      "Lets Throughline deploy although Backstage's database is in memory. Use it only to try Throughline: a restart forgets the images that CI has released, and deploys the older ones in the apps' files.",
+    ),
+  clusters: clusterSettings,
+  rollouts: rolloutSettings,
+  retention: retentionSettings,
   loop: loopSettings,
-  limits: limits.prefault({}),
+  limits: limitSettings,
   kargo: kargoSettings,
   telemetry: telemetrySettings,
-  tasks: tasks.prefault({}),
-  sharedChecks: sharedChecks.prefault([]),
-  metrics: z
-    .strictObject({ providers: z.array(provider).default([]) })
-    .prefault({}),
-  discovery: discovery.prefault({}),
+  tasks: taskSettings,
+  sharedChecks: sharedCheckSettings,
+  metrics: metricSettings,
+  discovery: discoverySettings,
 });
 
 /** The schema of `throughline` in app-config, for a backend with these drivers. */
 export function settingsSchema(drivers: DriverDefinition[]) {
   const { stage, override } = stageSchemas(drivers);
+  const pipeline = z.strictObject({
+    owners: z
+      .array(entityRef)
+      .min(1)
+      .optional()
+      .describe(
+        'Limits the pipeline to the apps of these owners, given as entity refs or names of groups. Without it, any app may use the pipeline.',
+      ),
+    stages: z
+      .array(stage)
+      .min(1)
+      .describe(
+        'The places that a release passes through, each a namespace in a cluster.',
+      ),
+  });
+  const app = z.strictObject({
+    stages: z
+      .record(z.string(), override)
+      .default({})
+      .describe(
+        "The app's own values for a stage's keys, by the name of the stage. It takes every key of a stage except `name`.",
+      ),
+  });
   return general.extend({
     pipelines: z
-      .record(
-        z.string(),
-        z.strictObject({
-          owners: z.array(entityRef).min(1).optional(),
-          stages: z.array(stage).min(1),
-        }),
-      )
-      .default({}),
+      .record(z.string(), pipeline)
+      .default({})
+      .describe(
+        'The pipelines, by name. An app that names no pipeline uses the one named `default`.',
+      ),
     apps: z
-      .record(
-        z.string(),
-        z.strictObject({
-          stages: z.record(z.string(), override).default({}),
-        }),
-      )
-      .default({}),
+      .record(z.string(), app)
+      .default({})
+      .describe('Settings for single apps, by the name of the app.'),
   });
 }
 
-export type WriteCredential = z.infer<typeof writeCredential>;
-
-export type ProviderConfig = z.infer<typeof provider>;
 export type Settings = z.infer<ReturnType<typeof settingsSchema>>;
+export type WriteCredential = Settings['clusters'][number];
+export type ProviderConfig = Settings['metrics']['providers'][number];
 
 /** Reads `throughline` from app-config, and throws one error that names every bad key. */
 export function readSettings(

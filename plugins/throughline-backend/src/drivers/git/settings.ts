@@ -30,28 +30,57 @@ const signature = z
   .regex(/^[^<>\p{Cc}]+$/u, 'write one line, with no "<" or ">"');
 
 const fields = z.strictObject({
-  repo: template(explainInvalidRepo),
-  branch: template(explainInvalidBranch).default('main'),
-  path: path.optional(),
-  file: path.optional(),
+  repo: template(explainInvalidRepo).describe(
+    "The `https://` URL of the repo to write to. The credentials come from Backstage's `integrations`.",
+  ),
+  branch: template(explainInvalidBranch)
+    .default('main')
+    .describe('The branch that the cluster follows. It must exist.'),
+  path: path
+    .optional()
+    .describe(
+      'The folder to write the rendered objects to, one file each, with a `kustomization.yaml`.',
+    ),
+  file: path
+    .optional()
+    .describe('The file to write all the rendered objects to.'),
   edit: z
     .strictObject({
-      kustomization: path.optional(),
-      values: path.optional(),
-      chart: path.optional(),
+      kustomization: path
+        .optional()
+        .describe('The path of a `kustomization.yaml`.'),
+      values: path.optional().describe('The path of a Helm values file.'),
+      chart: path.optional().describe('The path of a `Chart.yaml`.'),
     })
-    .optional(),
-  pullRequest: flag.default(false),
+    .optional()
+    .describe(
+      'Use it instead of `path` and `file` to set only images and versions, in files that are in the repo already.',
+    ),
+  pullRequest: flag
+    .default(false)
+    .describe(
+      'Opens a pull request and waits for its merge, instead of pushing to `branch`.',
+    ),
   author: z
-    .strictObject({ name: signature, email: signature })
-    .default({ name: 'Throughline', email: 'throughline@noreply.invalid' }),
-  skipCi: flag.default(false),
-  timeout: durationOr({ minutes: 15 }),
+    .strictObject({
+      name: signature.describe("The author's name."),
+      email: signature.describe("The author's email address."),
+    })
+    .default({ name: 'Throughline', email: 'throughline@noreply.invalid' })
+    .describe('The author of the commits.'),
+  skipCi: flag
+    .default(false)
+    .describe("Ends each commit's subject with `[skip ci]`."),
+  timeout: durationOr({ minutes: 15 }).describe(
+    'How long to wait for the cluster to run the new version, once the commit is on `branch` and any sync has ended.',
+  ),
 });
 
 export type GitSettings = z.infer<typeof fields>;
 
-export const gitSettings = explained(fields, explainUnclearMode);
+export const gitSettings = explained(fields, explainUnclearMode).describe(
+  'Where the `git` driver writes. Its `repo`, `branch` and paths may contain `{{ app }}`, `{{ stage }}`, `{{ owner }}` and `{{ system }}`.',
+);
 
 function explainUnclearMode(settings: GitSettings): string | undefined {
   const renders = (settings.path ?? settings.file) !== undefined;
