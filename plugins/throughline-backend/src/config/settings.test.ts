@@ -1,4 +1,6 @@
 import { ConfigReader } from '@backstage/config';
+import { settingsOf } from '../__testUtils__/pipelinesOf';
+import { BUILT_IN_DRIVERS } from '../wiring/builtIn';
 import { expandNamespace } from './namespaceTemplate';
 import { Pipelines } from './Pipelines';
 import { readSettings } from './settings';
@@ -11,16 +13,13 @@ const stage = (name: string, more = {}) => ({
 });
 const pipelinesOf = (stages: object[], more = {}) =>
   new Pipelines(
-    readSettings(
-      new ConfigReader({
-        throughline: { pipelines: { default: { stages } }, ...more },
-      } as any),
-    ),
+    settingsOf({ pipelines: { default: { stages } }, ...more }),
+    BUILT_IN_DRIVERS,
   );
 
 describe('start-up', () => {
   it('works with no settings, and then allows no source', () => {
-    expect(readSettings(new ConfigReader({}))).toMatchObject({
+    expect(readSettings(new ConfigReader({}), BUILT_IN_DRIVERS)).toMatchObject({
       allowedSources: [],
       sources: { pollIntervalMs: 60_000 },
     });
