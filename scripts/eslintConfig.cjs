@@ -41,6 +41,15 @@ const NO_BUILT_REGEXPS = {
     'Lint cannot tell how slow an expression is that is built at run time. Write a literal, or use matchesPattern.',
 };
 
+const NO_DRIVER_NAMES = {
+  selector: [
+    'BinaryExpression[right.type="Literal"]:matches([left.name="driver"], [left.property.name="driver"], [left.expression.property.name="driver"], [left.object.name="driver"][left.property.name="name"], [left.object.property.name="driver"][left.property.name="name"])',
+    'SwitchStatement:matches([discriminant.name="driver"], [discriminant.property.name="driver"])',
+  ].join(', '),
+  message:
+    "A module may add a driver, so its name says nothing. Ask the stage's traits.",
+};
+
 const onlyFrom = allowed => ({
   '@typescript-eslint/no-restricted-imports': [
     'error',
@@ -69,7 +78,7 @@ module.exports = (dir, rules = {}) => {
   if (!allowed) throw new Error(`Add ${name} to MAY_IMPORT in ${__filename}.`);
   return backstageConfig(dir, {
     plugins: ['regexp'],
-    restrictedSrcSyntax: [NO_BUILT_REGEXPS],
+    restrictedSrcSyntax: [NO_BUILT_REGEXPS, NO_DRIVER_NAMES],
     rules: { ...onlyFrom(allowed), ...LINEAR_REGEXPS, ...rules },
     overrides: [
       {

@@ -98,7 +98,7 @@ export class Loop implements ClusterListener {
   }
 
   pulse(): Pulse {
-    return this.#progress.pulse();
+    return this.#progress.pulse(this.backlog().oldestAt);
   }
 
   afterTurn(listener: (stage: StageKey, atRest: boolean) => void): void {

@@ -46,3 +46,12 @@ it('counts a stage whose turns keep failing, until one does not', async () => {
   await progress.during('shop:dev', async () => {});
   expect(progress.pulse().failingStages).toBe(0);
 });
+
+it('stalls while stages wait for a turn and none begins, but not while a long queue moves', async () => {
+  pass(3000);
+  expect(progress.pulse(0).stalls).toEqual([
+    expect.stringContaining('waited 3 s for a turn'),
+  ]);
+  await progress.during('shop:dev', async () => {});
+  expect(progress.pulse(0).stalls).toEqual([]);
+});

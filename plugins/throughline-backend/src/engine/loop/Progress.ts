@@ -12,6 +12,7 @@ export class Progress {
   readonly #failingSince = new Map<string, number>();
   #databaseAt: number;
   #loopAt: number;
+  #turnBeganAt = 0;
 
   constructor(
     private readonly stalledAfterMs: number,
@@ -28,7 +29,8 @@ export class Progress {
   }
 
   async during<T>(key: string, turn: () => Promise<T>): Promise<T> {
-    this.#turns.set(key, this.now());
+    this.#turnBeganAt = this.now();
+    this.#turns.set(key, this.#turnBeganAt);
     try {
       const result = await turn();
       this.#failingSince.delete(key);
@@ -41,7 +43,8 @@ export class Progress {
     }
   }
 
-  pulse(): Pulse {
+  /** `queuedAt`: since when the stage that has waited longest for a worker has. */
+  pulse(queuedAt?: number): Pulse {
     const now = this.now();
     const isOverdue = (since: number) => now - since > this.stalledAfterMs;
     const seconds = (since: number) => `${Math.round((now - since) / 1000)} s`;
@@ -58,6 +61,14 @@ export class Progress {
     if (isOverdue(oldestTurnAt))
       stalls.push(
         `A stage's turn has lasted ${seconds(oldestTurnAt)}. Restart this replica, and another takes the stage.`,
+      );
+    // A long queue that moves is only a burst.
+    else if (
+      queuedAt !== undefined &&
+      isOverdue(Math.max(queuedAt, this.#turnBeganAt))
+    )
+      stalls.push(
+        `Stages have waited ${seconds(queuedAt)} for a turn, and none has begun. Restart this replica.`,
       );
     return {
       stalls,
