@@ -1,16 +1,20 @@
-import { Pipelines } from '@throughline/backstage-plugin-backend/src/config/Pipelines';
-import { readSettings } from '@throughline/backstage-plugin-backend/src/config/settings';
 import {
-  ARGOCD_NEEDS,
-  GATE_NEEDS,
-  needsOf,
-} from '@throughline/backstage-plugin-backend/src/api/doctor/needs';
-import { ConfigReader } from '@backstage/config';
+  pipelinesOf,
+  registriesOf,
+} from '@throughline/backstage-plugin-backend/src/__testUtils__/pipelinesOf';
+import { rightsOf as rightsOfStage } from '@throughline/backstage-plugin-backend/src/api/doctor/rightsOf';
+import { GATE_RIGHTS } from '@throughline/backstage-plugin-backend/src/workloads/gate/rights';
 import { RIGHTS_COMPONENTS, rightsOf } from '@throughline/demo';
 
 const place = { cluster: 'main', namespace: 'shop' };
 const everyFeature = [
   { ...place, name: 'observed', driver: 'observe' },
+  {
+    ...place,
+    name: 'synced',
+    driver: 'argocd',
+    argocd: { application: 'shop' },
+  },
   {
     ...place,
     name: 'applied',
@@ -28,13 +32,10 @@ it('grants in deploy/ all that the doctor asks for, in the folder that it names,
   const pipelines = Object.fromEntries(
     everyFeature.map(stage => [stage.name, { stages: [stage] }]),
   );
-  const stages = new Pipelines(
-    readSettings(new ConfigReader({ throughline: { pipelines } } as {})),
-  ).allStages();
+  const stages = pipelinesOf({ pipelines }).allStages();
   const asked = [
-    ...stages.flatMap(stage => needsOf(stage, true)),
-    ...ARGOCD_NEEDS,
-    ...GATE_NEEDS,
+    ...stages.flatMap(stage => rightsOfStage(stage, registriesOf(), true)),
+    ...GATE_RIGHTS,
   ].flatMap(({ grantedBy, verbs, group, resource, name = '' }) =>
     verbs.map(verb => `${grantedBy}: ${verb} ${group}/${resource} ${name}`),
   );

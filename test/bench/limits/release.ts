@@ -1,6 +1,8 @@
-import { ConfigReader } from '@backstage/config';
-import { Pipelines } from '@throughline/backstage-plugin-backend/src/config/Pipelines';
-import { readSettings } from '@throughline/backstage-plugin-backend/src/config/settings';
+import {
+  pipelinesOf,
+  registriesOf,
+  settingsOf,
+} from '@throughline/backstage-plugin-backend/src/__testUtils__/pipelinesOf';
 import { digest } from '@throughline/backstage-plugin-backend/src/runtime/digest';
 import { MetricProviders } from '@throughline/backstage-plugin-backend/src/metrics/MetricProviders';
 import { checkRequest } from '@throughline/backstage-plugin-backend/src/engine/releases/checkRequest';
@@ -19,26 +21,25 @@ import type { Files } from './sources';
 
 export const APP = 'shop';
 
-const settings = readSettings(
-  new ConfigReader({
-    throughline: {
-      pipelines: {
-        default: {
-          stages: [{ name: 'dev', cluster: 'local', namespace: '{{ app }}' }],
-        },
-      },
-      platform: { ingressSuffixes: ['{{ app }}.example.com'] },
-      metrics: {
-        providers: [{ name: 'prometheus', url: 'http://127.0.0.1:9090' }],
-      },
+const throughline = {
+  pipelines: {
+    default: {
+      stages: [{ name: 'dev', cluster: 'local', namespace: '{{ app }}' }],
     },
-  }),
-);
+  },
+  platform: { ingressSuffixes: ['{{ app }}.example.com'] },
+  metrics: {
+    providers: [{ name: 'prometheus', url: 'http://127.0.0.1:9090' }],
+  },
+};
+const settings = settingsOf(throughline);
 const rules = {
-  settings,
-  pipelines: new Pipelines(settings),
-  metrics: new MetricProviders(settings.metrics.providers, new Map()),
-} as unknown as Parameters<typeof rehearse>[2];
+  pipelines: pipelinesOf(throughline),
+  registries: registriesOf({
+    settings,
+    metrics: new MetricProviders(settings.metrics.providers, new Map()),
+  }),
+};
 const app = { name: APP, entity: {} } as App;
 
 function reader(files: Files) {

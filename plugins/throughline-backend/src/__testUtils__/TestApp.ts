@@ -1,10 +1,8 @@
 import { mockServices, TestDatabases } from '@backstage/backend-test-utils';
-import { ConfigReader } from '@backstage/config';
 import { parseSource } from '@throughline/backstage-plugin-spec';
 import { stringify } from 'yaml';
 import { readStatus } from '../api/readStatus';
-import { Pipelines } from '../config/Pipelines';
-import { readSettings } from '../config/settings';
+import type { Pipelines } from '../config/Pipelines';
 import { connect } from '../database/connect';
 import type { Store } from '../database/Store';
 import { recordChange } from '../engine/loop/recordChange';
@@ -15,6 +13,7 @@ import { Releases } from '../engine/releases/Releases';
 import type { SourceState } from '../model/apps';
 import { withRoot } from '../model/rollouts/withRoot';
 import { digest } from '../runtime/digest';
+import { pipelinesOf, registriesOf, settingsOf } from './pipelinesOf';
 
 const databases = TestDatabases.create({ ids: ['SQLITE_3'] });
 
@@ -76,15 +75,19 @@ export class TestApp {
     readonly store: Store,
     pipelines: object,
   ) {
-    const settings = readSettings(
-      new ConfigReader({ throughline: { pipelines } } as any),
-    );
-    this.#pipelines = new Pipelines(settings);
-    this.#promoter = new Promoter(this.#pipelines, this.#clock);
+    const settings = settingsOf({ pipelines });
+    const registries = registriesOf({ store, settings });
+    this.#pipelines = pipelinesOf({ pipelines });
+    this.#promoter = new Promoter({
+      pipelines: this.#pipelines,
+      registries,
+      clock: this.#clock,
+    });
     this.#releases = new Releases({
       settings,
       store,
       pipelines: this.#pipelines,
+      registries,
       promoter: this.#promoter,
       clock: this.#clock,
       wake() {},

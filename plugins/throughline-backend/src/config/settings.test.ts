@@ -1,8 +1,7 @@
 import { ConfigReader } from '@backstage/config';
-import { settingsOf } from '../__testUtils__/pipelinesOf';
+import { pipelinesOf } from '../__testUtils__/pipelinesOf';
 import { BUILT_IN_DRIVERS } from '../wiring/builtIn';
 import { expandNamespace } from './namespaceTemplate';
-import { Pipelines } from './Pipelines';
 import { readSettings } from './settings';
 
 const stage = (name: string, more = {}) => ({
@@ -11,11 +10,8 @@ const stage = (name: string, more = {}) => ({
   namespace: '{{ app }}-{{ stage }}',
   ...more,
 });
-const pipelinesOf = (stages: object[], more = {}) =>
-  new Pipelines(
-    settingsOf({ pipelines: { default: { stages } }, ...more }),
-    BUILT_IN_DRIVERS,
-  );
+const withStages = (stages: object[], more = {}) =>
+  pipelinesOf({ pipelines: { default: { stages } }, ...more });
 
 describe('start-up', () => {
   it('works with no settings, and then allows no source', () => {
@@ -100,19 +96,19 @@ describe('start-up', () => {
       /until: it must be after/,
     ],
   ])('is refused for %j', (stages, message) => {
-    expect(() => pipelinesOf(stages)).toThrow(message);
+    expect(() => withStages(stages)).toThrow(message);
   });
 
   it('is refused for an override of a stage that does not exist', () => {
     expect(() =>
-      pipelinesOf([stage('dev')], { apps: { shop: { stages: { prod: {} } } } }),
+      withStages([stage('dev')], { apps: { shop: { stages: { prod: {} } } } }),
     ).toThrow('throughline.apps.shop.stages.prod');
   });
 });
 
 describe('a pipeline', () => {
   it('lists each stage after those that it depends on', () => {
-    const pipelines = pipelinesOf([
+    const pipelines = withStages([
       stage('prod', { after: ['eu', 'us'] }),
       stage('us', { after: ['dev'] }),
       stage('dev'),
@@ -124,7 +120,7 @@ describe('a pipeline', () => {
   });
 
   it("takes an app's overrides for that app alone, merging maps", () => {
-    const pipelines = pipelinesOf(
+    const pipelines = withStages(
       [stage('dev', { metadata: { a: '1', b: '1' } })],
       {
         apps: {

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { EMPTY_MEMORY } from '../model/rollouts/memory';
 import { databases, ENGINES, openStore } from './__testUtils__/engines';
 
@@ -60,14 +61,27 @@ describe.each(ENGINES)('in %s, a busy stage', engine => {
   });
 });
 
-it.each(ENGINES)('the migrations can be undone in %s', async engine => {
-  const { knex } = await busyStage(engine);
-  await knex.migrate.rollback({
-    directory: require
-      .resolve('../../package.json')
-      .replace('package.json', 'migrations'),
+describe.each(ENGINES)('in %s, the migrations', engine => {
+  const directory = join(__dirname, '../../migrations');
+  const FORMAT_2 = '20261230300000_format_2.js';
+
+  it('refuse to undo format 2, and name the way back', async () => {
+    const { knex, stages } = await busyStage(engine);
+    await expect(knex.migrate.rollback({ directory })).rejects.toThrow(
+      'Restore the backup',
+    );
+    expect(await stages.find(KEY)).toMatchObject({ rolloutId: 'r' });
   });
-  expect(await knex.schema.hasTable('rollouts')).toBe(false);
+
+  it('can be undone until then', async () => {
+    const knex = await databases.init(engine);
+    const [, pending] = await knex.migrate.list({ directory });
+    for (const { file: name } of pending)
+      if (name < FORMAT_2) await knex.migrate.up({ name, directory });
+    expect(await knex.schema.hasTable('rollouts')).toBe(true);
+    await knex.migrate.rollback({ directory }, true);
+    expect(await knex.schema.hasTable('rollouts')).toBe(false);
+  });
 });
 
 describe('among replicas', () => {

@@ -1,8 +1,6 @@
 import { StepDelay } from '@throughline/backstage-plugin-node';
 import { setImmediate } from 'node:timers/promises';
 import { Background } from '../engine/loop/Background';
-import type { RolloutContext } from '../workloads/RolloutContext';
-import type { PacedStep } from './askHost';
 import { awaitMerge } from './awaitMerge';
 
 /** A step and its loop, with a clock and a host that the test sets. */
@@ -11,23 +9,21 @@ function waiting() {
   const world = {
     now: 1_000,
     eventAt: undefined as number | undefined,
-    step: { id: 's' } as PacedStep,
+    step: { id: 's' } as any,
     host: jest.fn(async () => ({ state: 'open', url: 'PR' })),
     /** Takes turns until nothing wakes the stage any more. */
     async settle() {
       for (let turns = 0; turns < 10; turns++) {
         let woken = false;
-        const context = {
+        const context: any = {
           now: world.now,
-          services: {
-            clock: { now: () => world.now },
-            settings: { git: { pollIntervalMs: 30_000 } },
-            gitHosts: { repo: () => ({ getPullRequest: world.host }) },
-            repoEvents: { follow() {}, lastEventAt: () => world.eventAt },
-          },
+
+          settings: { git: { pollIntervalMs: 30_000 } },
+          gitHosts: { repo: () => ({ getPullRequest: world.host }) },
+          repoEvents: { follow() {}, lastEventAt: () => world.eventAt },
           inBackground: (key: string, work: () => Promise<unknown>) =>
             background.poll(key, work, () => (woken = true)),
-        } as unknown as RolloutContext;
+        };
         const report = awaitMerge(context, world.step, { repo: '', number: 1 });
         world.step = JSON.parse(JSON.stringify(report.step));
         await setImmediate();

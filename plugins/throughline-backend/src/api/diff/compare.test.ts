@@ -1,6 +1,11 @@
 import { resolvePlatform } from '@throughline/backstage-plugin-spec';
 import { applyPatch } from 'diff';
 import { stringify } from 'yaml';
+import {
+  targetWith,
+  VIA_ARGOCD,
+  viaGit,
+} from '../../__testUtils__/pipelinesOf';
 import { compare as compareFor } from './compare';
 import type { Side } from './documentsOf';
 import { patchOf } from './patchOf';
@@ -54,10 +59,7 @@ function side({
     place: target && {
       stage: 'prod',
       target: {
-        driver: 'apply',
-        namespace: 'shop-prod',
-        metadata: {},
-        platform: resolvePlatform({}),
+        ...targetWith({ namespace: 'shop-prod' }),
         ...target,
       },
     },
@@ -162,20 +164,20 @@ describe('comparing releases', () => {
   it.each([
     [
       'a release in an argocd stage',
-      { target: { driver: 'argocd' } },
+      { target: targetWith(VIA_ARGOCD) },
       ['spec api added'],
     ],
     [
       'a named workload',
       {
-        target: { driver: 'git', git: { path: 'shop' } },
+        target: targetWith(viaGit()),
         workload: { named: true, spec: {} },
       },
       ['spec api added'],
     ],
     [
       'a git stage that only edits',
-      { target: { driver: 'git', git: { edit: {} } } },
+      { target: targetWith(viaGit({ edit: { values: 'values.yaml' } })) },
       ['spec api added'],
     ],
     ['a discovered release', { target: {}, cause: 'discovery' }, []],

@@ -1,6 +1,4 @@
-import { ConfigReader } from '@backstage/config';
-import { Pipelines } from '../../config/Pipelines';
-import { readSettings } from '../../config/settings';
+import { pipelinesOf, registriesOf } from '../../__testUtils__/pipelinesOf';
 import { KubernetesError } from '../../model/errors/KubernetesError';
 import { examineNamespaces } from './examineNamespaces';
 
@@ -24,9 +22,6 @@ async function examine({
   holders = [] as string[],
   application = undefined as object | undefined,
 }) {
-  const settings = readSettings(
-    new ConfigReader({ throughline: { pipelines: { default: dev(stage) } } }),
-  );
   const claims = holders.map(app => ({
     app,
     cluster: 'main',
@@ -35,15 +30,16 @@ async function examine({
   }));
   const json = async () =>
     application ?? Promise.reject(new KubernetesError(404, {}));
+  const clusters: any = {
+    namespaceObjects: () => ({ watched: async () => found }),
+    open: () => ({ client: { json } }),
+  };
   const findings = await examineNamespaces(
     {
-      settings,
-      pipelines: new Pipelines(settings),
+      pipelines: pipelinesOf({ pipelines: { default: dev(stage) } }),
+      registries: registriesOf({ clusters }),
       store: { namespaceClaims: { on: async () => claims } } as any,
-      clusters: {
-        namespaceObjects: () => ({ watched: async () => found }),
-        open: () => ({ client: { json } }),
-      } as any,
+      clusters,
     },
     'main',
     ['pay', 'shop'].map(name => ({

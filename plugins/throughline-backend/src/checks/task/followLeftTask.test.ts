@@ -21,10 +21,13 @@ const NO_IMAGE = podWith({
     { name: 'task', state: { waiting: { reason: 'ImagePullBackOff' } } },
   ],
 });
+const attempt = { job: 'migrate-1', uid: 'u', notBefore: 0 };
+const step: any = { kind: 'task', role: 'check', attempts: [attempt] };
 const left: any = {
+  kind: 'task',
   action: 'await',
   name: 'migrate-1',
-  task: { attempt: { job: 'migrate-1', uid: 'u', notBefore: 0 } },
+  task: { attempt, number: 1, reason: 'superseded' },
 };
 
 /** The namespace is a stand-in. `watched`: the pods in its cache. */
@@ -63,7 +66,9 @@ it.each([
     );
     expect(next?.action).toBe('await');
     expect(remove).not.toHaveBeenCalled();
-    expect(sequel?.note).toContain('"throughline abort shop dev"');
+    expect(sequel?.amend(step).reason).toContain(
+      '"throughline abort shop dev"',
+    );
   },
 );
 

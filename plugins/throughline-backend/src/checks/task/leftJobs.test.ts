@@ -1,14 +1,14 @@
-import { describeAwaited } from '../../model/cleanUps';
+import { awaitsWork, describeAwaited, stopWork } from '../../model/cleanUps';
 import { close } from '../../model/rollouts/advance';
 import { EMPTY_MEMORY } from '../../model/rollouts/memory';
 import { endedJobs } from './leftJobs';
-import { awaitsTasks, stopTasks } from './leftTasks';
 
 const running = { state: 'Running', reason: 'running', startedAt: 1 };
 const task = (name: string, more: object = {}) => ({
   ...running,
   id: name,
   kind: 'task',
+  role: 'check',
   name,
   phase: 'pre-tasks',
   attempts: [{ job: `${name}-1`, notBefore: 1, spentSeconds: 0 }],
@@ -20,23 +20,27 @@ const rolloutOf = (...children: object[]): any => ({
   target: { cluster: 'local', namespace: 'shop-dev' },
   root: { ...running, id: 'root', kind: 'rollout', children },
 });
+const snapshot: any = { definition: { tasks: [] } };
 const jobsAfter = (before: any, state: 'Superseded' | 'Aborted') =>
-  endedJobs(before, { ...before, root: close(before.root, state, 'why', 2) });
+  endedJobs(
+    before,
+    { ...before, root: close(before.root, state, 'why', 2) },
+    snapshot,
+  );
 
 it.each(['Superseded', 'Aborted'] as const)(
   'waits for the running task of a rollout that ends as %s, until it is told to stop it',
   state => {
-    const later = task('later', {
+    const { attempts: _none, ...later } = task('later', {
       state: 'Pending',
       startedAt: undefined,
-      attempts: [],
     });
     const jobs = jobsAfter(rolloutOf(task('migrate'), later), state);
-    const memory = { ...EMPTY_MEMORY, jobs };
+    const memory = { ...EMPTY_MEMORY, cleanUps: jobs };
 
     expect(jobs).toMatchObject([{ action: 'await', name: 'migrate-1' }]);
-    expect(awaitsTasks(memory)).toBe(true);
-    expect(stopTasks(memory).jobs).toEqual([{ ...jobs[0], action: 'stop' }]);
+    expect(awaitsWork(memory)).toBe(true);
+    expect(stopWork(memory).cleanUps).toEqual([{ ...jobs[0], action: 'stop' }]);
   },
 );
 
@@ -45,6 +49,7 @@ it('waits for a Job whose step failed only because it could not be followed', ()
     endedJobs(
       rolloutOf(task('migrate')),
       rolloutOf(task('migrate', { state: 'Failed' })),
+      snapshot,
     ),
   ).toMatchObject([{ action: 'await', name: 'migrate-1' }]);
 });

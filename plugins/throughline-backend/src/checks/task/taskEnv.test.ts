@@ -5,6 +5,7 @@ import { taskEnv, warnOfAbridgedContexts } from './taskEnv';
 const step: any = {
   id: 'b'.repeat(16),
   kind: 'task',
+  role: 'check',
   name: 'migrate',
   phase: 'pre-tasks',
 };

@@ -1,8 +1,9 @@
+import { mockServices } from '@backstage/backend-test-utils';
 import type { Manifest } from '@throughline/backstage-plugin-spec';
+import { registriesOf, targetWith } from '../../__testUtils__/pipelinesOf';
+import { mayWrite, runStep } from '../../engine/loop/runStep';
 import { KubernetesError } from '../../model/errors/KubernetesError';
-import type { DriverStep } from '../../model/rollouts/types';
 import { judgeDeployment } from '../../workloads/kinds/deployment/judgeDeployment';
-import { applyWorkload } from './applyWorkload';
 
 jest.mock('../../workloads/kinds/deployment/judgeDeployment');
 jest.mock('../../engine/hosts/rolloutHosts');
@@ -66,11 +67,12 @@ function rename({ webhook = true, invalid = false, stale = 'old' } = {}) {
     namespace,
     now: 0,
     confirm: async () => {},
-    services: { settings: { rollouts: {} } },
+
     rollout: {
       app: 'shop',
       stage: 'dev',
       id: 'r2',
+      target: targetWith(),
       release: 2,
       traceId: 'a'.repeat(32),
       spanId: 'b'.repeat(16),
@@ -81,16 +83,34 @@ function rename({ webhook = true, invalid = false, stale = 'old' } = {}) {
       },
     },
   };
-  let step = { kind: 'apply', workload: 'new', state: 'Running' } as DriverStep;
-  async function turn(pods: 'waiting' | 'done') {
+  const services = {
+    registries: registriesOf(),
+    logger: mockServices.logger.mock(),
+  };
+  let step: any = {
+    kind: 'apply',
+    role: 'deploy',
+    workload: 'new',
+    state: 'Running',
+  };
+  /** As the loop does, it reads the pause only for a step that may write. */
+  async function turn(pods: 'waiting' | 'done', pause?: string) {
     jest
       .mocked(judgeDeployment)
       .mockReturnValue({ outcome: pods, reason: '' } as any);
-    step = (await applyWorkload(context, step)).step as DriverStep;
-    return step.state;
+    const paused = mayWrite(services.registries, context.rollout.target, step)
+      ? pause
+      : undefined;
+    ({ step } = await runStep(services, { ...context, paused }, step));
+    return step;
   }
-  return { writes, turn, context };
+  return { writes, turn };
 }
+
+const failedWith = (text: string) => ({
+  state: 'Failed',
+  reason: expect.stringContaining(text),
+});
 
 it.each([
   [true, ['delete Ingress old', 'write Ingress new']],
@@ -99,29 +119,43 @@ it.each([
   'with a webhook: %s, the old Ingress serves until the new pods are ready',
   async (webhook, swap) => {
     const { writes, turn } = rename({ webhook });
-    expect(await turn('waiting')).toBe('Running');
+    expect((await turn('waiting')).state).toBe('Running');
     expect(writes.splice(0)).toEqual(['write Deployment new']);
-    expect(await turn('done')).toBe('Succeeded');
+    expect((await turn('done')).state).toBe('Succeeded');
     expect(writes).toEqual(swap);
   },
 );
 
 it('puts the old Ingress back if the new one is refused for something else', async () => {
   const { writes, turn } = rename({ invalid: true });
-  await expect(turn('done')).rejects.toThrow('invalid annotation');
+  expect(await turn('done')).toMatchObject(failedWith('invalid annotation'));
   expect(writes.slice(1)).toEqual(['delete Ingress old', 'write Ingress old']);
 });
 
 it('deletes no Ingress that the rollout was not to remove', async () => {
   const { writes, turn } = rename({ stale: 'ol' });
-  await expect(turn('done')).rejects.toThrow('already defined');
+  expect(await turn('done')).toMatchObject(failedWith('already defined'));
   expect(writes).toEqual(['write Deployment new']);
 });
 
-it('swaps nothing while the stage is paused', async () => {
-  const { writes, turn, context } = rename();
-  await turn('waiting');
-  context.paused = 'paused';
-  expect(await turn('done')).toBe('Running');
-  expect(writes).toEqual(['write Deployment new']);
+it('writes nothing while the stage is paused', async () => {
+  const { writes, turn } = rename();
+  expect(await turn('done', 'paused by Ada')).toMatchObject({
+    state: 'Running',
+    reason: 'paused by Ada',
+  });
+  expect(writes).toEqual([]);
+});
+
+it("holds the swap back in a pause that begins after the workload's objects are written, until that ends", async () => {
+  const { writes, turn } = rename();
+  expect((await turn('waiting')).writtenAt).toBeDefined();
+  expect(await turn('done', 'paused by Ada')).toMatchObject({
+    state: 'Running',
+    reason: 'paused by Ada',
+  });
+  expect(writes.splice(0)).toEqual(['write Deployment new']);
+
+  expect((await turn('done')).state).toBe('Succeeded');
+  expect(writes).toEqual(['delete Ingress old', 'write Ingress new']);
 });

@@ -1,8 +1,6 @@
-import { argoDestinationOf } from './argoDestinationOf';
 import { claimsOf, conflictsOf, withClaim } from './claims';
 import { fieldsOf, isSet, withFields } from './fields';
 import { explainParentUndoes, explainSetUndoes, parentOf } from './owners';
-import { argocdSettings } from './settings';
 
 const of = { kind: 'workload', name: 'api' };
 const helm = (value: string, more: object = {}): any => ({
@@ -184,29 +182,5 @@ describe('what keeps an Application', () => {
       namespace: 'team',
       name: 'root',
     });
-  });
-});
-
-describe('settings', () => {
-  it.each([
-    { application: '{{ team }}' },
-    { application: 'a/b' },
-    { namespace: '{{ app }}' },
-    { timeout: '0s' },
-  ])('refuse %j', bad => {
-    expect(argocdSettings.safeParse({ application: 'a', ...bad }).success).toBe(
-      false,
-    );
-  });
-
-  it('name the override for an app whose Application would have no valid name', () => {
-    const settings = argocdSettings.parse({ application: '{{ owner }}' });
-    expect(() =>
-      argoDestinationOf(settings, 'c', {
-        app: 'shop',
-        stage: 'dev',
-        owner: 'group:default/a_b',
-      }),
-    ).toThrow(/"a_b".*throughline.apps.shop.stages.dev.argocd/);
   });
 });

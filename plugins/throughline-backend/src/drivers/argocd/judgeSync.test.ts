@@ -1,3 +1,4 @@
+import { WORKLOAD_KINDS } from '../../wiring/builtIn';
 import { fieldsOf } from './fields';
 import { judgeHealth } from './judgeHealth';
 import { judgeSync } from './judgeSync';
@@ -72,7 +73,7 @@ function judge(parts: any, count: number, commit?: string) {
     commit: commit
       ? { revision: commit, notBefore: Date.parse(SYNCED) }
       : undefined,
-    isOthers: othersIn(live, released),
+    isOthers: othersIn(live, released, WORKLOAD_KINDS),
   });
   return `${outcome}: ${reason}`;
 }
@@ -278,7 +279,13 @@ describe('health by the Application alone', () => {
       ...parts,
     };
     expect(
-      judgeHealth(application({ status }), released, 'api', SYNCED).outcome,
+      judgeHealth(
+        application({ status }),
+        released,
+        'api',
+        SYNCED,
+        WORKLOAD_KINDS,
+      ).outcome,
     ).toBe(outcome);
   });
 });

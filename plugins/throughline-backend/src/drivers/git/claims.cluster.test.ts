@@ -1,4 +1,5 @@
 import type { Assignment } from '@throughline/backstage-plugin-spec';
+import { targetWith, viaGit } from '../../__testUtils__/pipelinesOf';
 import {
   databases,
   ENGINES,
@@ -29,7 +30,7 @@ describe.each(ENGINES)('in %s', engine => {
 
   async function start(app: string, { takeOver = false, git = {} } = {}) {
     const id = `r${++sequence}`;
-    const edit = { values: 'values.yaml', chart: undefined };
+    const edit = { values: 'values.yaml' };
     const rollout: any = {
       id,
       app,
@@ -42,7 +43,7 @@ describe.each(ENGINES)('in %s', engine => {
       spanId: id,
       createdAt: 0,
       decision: { kind: 'retry', takeOver },
-      target: { cluster: 'c', git: { repo, branch: 'main', edit, ...git } },
+      target: targetWith(viaGit({ repo, edit, ...git })),
       links: [],
       root: {},
     };

@@ -1,11 +1,16 @@
 import { StepDelay, StepFailure } from '@throughline/backstage-plugin-node';
+import {
+  registriesOf,
+  targetWith,
+  viaGit,
+} from '../../__testUtils__/pipelinesOf';
 import { Background } from '../../engine/loop/Background';
-import type { HeldStage } from '../../engine/loop/HeldStage';
-import { withdraw } from '../../engine/promotion/promote';
-import type { Rollout } from '../../model/rollouts/types';
+import { cleanUp } from '../../engine/loop/cleanUp';
 import { Checkouts } from './remote/Checkouts';
 
 const repo = 'https://git.example.com/acme/deploy';
+
+const DONE = { retry: false, wakeAt: Infinity };
 
 /** A stage with one pull request to close, on a stand-in host. */
 function setUp(removal?: string) {
@@ -16,28 +21,38 @@ function setUp(removal?: string) {
   };
   const clock = { now: 0 };
   let woken = () => {};
-  const stage = {
+  const logger = { warn: () => {} };
+  const stage: any = {
     record: {
       removal,
       memory: {
-        withdrawals: [{ repo, head: 'h', base: 'main', comment: 'Aborted' }],
+        cleanUps: [
+          {
+            kind: 'commit',
+            driver: 'git',
+            action: 'stop',
+            repo,
+            head: 'h',
+            base: 'main',
+            comment: 'Aborted',
+          },
+        ],
       },
     },
     services: {
       clock: { now: () => clock.now },
       background: new Background(),
-      checkouts: new Checkouts(),
-      gitHosts: { repo: () => host },
-      logger: { warn: () => {} },
-      wake: () => woken(),
+      registries: registriesOf({
+        checkouts: new Checkouts(),
+        gitHosts: { repo: () => host },
+        logger,
+      }),
     },
+    wake: () => woken(),
     save: async (change: object) => void Object.assign(stage.record, change),
   };
   const turn = () =>
-    withdraw(
-      stage as unknown as HeldStage,
-      { target: { git: { repo } } } as Rollout,
-    );
+    cleanUp(stage, targetWith(viaGit({ repo, path: 'shop' })), ['stop']);
   const attempt = async () => {
     const done = new Promise<void>(resolve => {
       woken = resolve;
@@ -55,6 +70,7 @@ it('holds the stage through a rate limit, and asks no sooner than it may', async
   const held = {
     obstacle: expect.stringMatching(/closed: limited$/),
     wakeAt: 9000,
+    retry: false,
   };
   expect(await attempt()).toEqual(held);
   expect(await turn()).toEqual(held);
@@ -62,7 +78,7 @@ it('holds the stage through a rate limit, and asks no sooner than it may', async
   expect(host.deleteBranch).not.toHaveBeenCalled();
 
   clock.now = 9000;
-  expect(await attempt()).toEqual({});
+  expect(await attempt()).toEqual(DONE);
   expect(host.deleteBranch).toHaveBeenCalledWith('h');
 });
 
@@ -71,11 +87,11 @@ it('waits out a refusal while the stage writes there, but not when it is being r
   for (const { host } of [kept, removed])
     host.findPullRequests.mockRejectedValue(new StepFailure('no such repo'));
   expect((await kept.attempt()).obstacle).toContain('no such repo');
-  expect(await removed.attempt()).toEqual({});
+  expect(await removed.attempt()).toEqual(DONE);
 });
 
 it('is not held up by a branch that may not be deleted', async () => {
   const { host, attempt } = setUp();
   host.deleteBranch.mockRejectedValue(new StepFailure('protected'));
-  expect(await attempt()).toEqual({});
+  expect(await attempt()).toEqual(DONE);
 });

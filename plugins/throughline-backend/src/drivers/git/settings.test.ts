@@ -7,6 +7,7 @@ const target = (settings: object) =>
   gitDestinationOf(gitSettings.parse({ repo, ...settings }), {
     app: 'shop',
     stage: 'dev',
+    cluster: 'local',
   });
 
 it('fills in the templates and the defaults', () => {

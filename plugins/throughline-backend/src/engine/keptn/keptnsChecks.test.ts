@@ -1,10 +1,11 @@
-import { needsOf } from '../../api/doctor/needs';
+import { registriesOf, targetWith } from '../../__testUtils__/pipelinesOf';
 import { KubernetesError } from '../../model/errors/KubernetesError';
 import { findKeptnsChecks } from './keptnsChecks';
 
 const migrate: any = {
   id: 'm',
   kind: 'task',
+  role: 'check',
   name: 'migrate',
   phase: 'pre-tasks',
   state: 'Pending',
@@ -21,19 +22,20 @@ function find(step: object, forbidden?: string) {
       items: [],
     };
   }
-  return findKeptnsChecks({
+  const services: any = {
+    clusters: { open: () => ({ client: { json } }) },
+    settings: { discovery: { keptnNamespace: 'keptn' } },
+    registries: registriesOf(),
+  };
+  return findKeptnsChecks(services, {
     rollout: {
       app: 'shop',
       root: { kind: 'rollout', children: [step] },
-      target: { driver: 'observe', namespace: 'shop-dev' },
+      target: targetWith({ driver: 'observe' }),
     },
     snapshot: { definition: { workloads: [] }, workloads: [] },
     namespace: {
       list: async (kind: string) => (kind === forbidden ? forbid() : []),
-    },
-    services: {
-      clusters: { open: () => ({ client: { json } }) },
-      settings: { discovery: { keptnNamespace: 'keptn' } },
     },
   } as any);
 }
@@ -57,11 +59,3 @@ it.each([
     );
   },
 );
-
-it('has the doctor ask for the right in a stage that is deployed to', () => {
-  expect(
-    needsOf({ driver: 'apply', platform: {} } as any, false),
-  ).toContainEqual(
-    expect.objectContaining({ resource: 'keptnappcontexts', verbs: ['list'] }),
-  );
-});

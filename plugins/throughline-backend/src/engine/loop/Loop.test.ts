@@ -3,7 +3,11 @@ import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as pause } from 'node:timers/promises';
-import { loopSettings } from '../../config/loopSettings';
+import {
+  registriesOf,
+  settingsOf,
+  targetWith,
+} from '../../__testUtils__/pipelinesOf';
 import { connect } from '../../database/connect';
 import { Peers } from '../../database/Peers';
 import { Applications } from '../../drivers/argocd/Applications';
@@ -22,14 +26,22 @@ jest.setTimeout(20_000);
 const databases = TestDatabases.create({ ids: ['SQLITE_3'] });
 const cleanUps: Array<() => unknown> = [];
 afterEach(async () => {
+  jest.restoreAllMocks();
   for (const cleanUp of cleanUps.splice(0).reverse()) await cleanUp();
 });
 
-const SYNC = { kind: 'sync', name: 'sync' };
+const SYNC = { kind: 'sync', role: 'delivery', name: 'sync', title: 'Sync' };
 const ARGO = {
-  argocd: { cluster: 'argo', namespace: 'argocd', application: 'shop' },
+  driver: 'argocd',
+  argocd: { cluster: 'argo', application: 'shop' },
 };
-const EVALUATION = { kind: 'evaluation', name: 'errors', attemptCount: 0 };
+const EVALUATION = {
+  kind: 'evaluation',
+  role: 'check',
+  phase: 'pre-evaluations',
+  name: 'errors',
+  attemptCount: 0,
+};
 const OBJECTIVE = {
   query: 'q',
   provider: { name: 'p' },
@@ -67,14 +79,13 @@ async function setUp(argo: RequestListener = () => {}) {
       logger,
       60_000,
     );
-    const applications = new Applications(clusters, [], () => {});
+
     const services = {
       store,
       logger,
       clusters,
-      applications,
       promoter: { afterRollout: async () => [] },
-      observer: { unfollow() {} },
+
       metrics: {
         find: () => ({
           config: { name: 'p', timeoutSeconds: 10 },
@@ -82,22 +93,25 @@ async function setUp(argo: RequestListener = () => {}) {
         }),
       },
       clock: { now: () => Date.now() },
-      settings: { loop: loopSettings.parse({}), limits: { jobsPerStage: 4 } },
+      settings: settingsOf(),
       ...more,
     };
-    const loop = new Loop(services as any, new Peers(knex, logger));
+    const loop = new Loop(
+      { ...services, registries: registriesOf(services) } as any,
+      new Peers(knex, logger),
+    );
     cleanUps.push(async () => {
       await clusters.close();
       await loop.stop();
     });
-    return { loop, applications };
+    return loop;
   }
 
   let count = 0;
   /** Stores a rollout of an app of its own, in which that one step runs. */
   async function add(
     step: object,
-    target: object = {},
+    stage: object = {},
     more: (id: string) => object = () => ({}),
     own: (running: any) => object = () => ({}),
   ) {
@@ -118,7 +132,7 @@ async function setUp(argo: RequestListener = () => {}) {
     const rollout = {
       ...running,
       ...own(running),
-      target: { ...running.target, driver: 'apply', ...target },
+      target: targetWith(stage),
     } as const;
     await store.apps.claim(app, { ref: app } as any);
     await store.releases.insert({
@@ -162,8 +176,8 @@ async function until(condition: () => boolean | Promise<boolean>) {
 describe('an error', () => {
   it('that nothing has foreseen fails its step, and is logged with its stack', async () => {
     const { startLoop, add, stacks } = await setUp();
-    const { loop, applications } = startLoop();
-    jest.spyOn(applications, 'read').mockResolvedValue({} as any);
+    const loop = startLoop();
+    jest.spyOn(Applications.prototype, 'read').mockResolvedValue({} as any);
     const rollout = await add(SYNC, ARGO);
     await loop.takeUpWork();
     expect(await rollout.rested()).toMatchObject({
@@ -182,7 +196,7 @@ describe('an error', () => {
   ])('from a cluster that %s makes the step wait', async (_, argo) => {
     const { startLoop, add, logger } = await setUp(argo);
     const rollout = await add(SYNC, ARGO);
-    await startLoop().loop.takeUpWork();
+    await startLoop().takeUpWork();
     await until(async () =>
       /waiting for cluster argo/.test((await rollout.read()).reason),
     );
@@ -206,7 +220,7 @@ describe('an error', () => {
       if (after.state === 'Succeeded' && left-- > 0) throw error();
     });
     const rollout = await add(EVALUATION);
-    await startLoop().loop.takeUpWork();
+    await startLoop().takeUpWork();
     expect((await rollout.rested()).state).toBe(state);
     expect(stacks()).toContain('Loop.test.ts');
   });
@@ -215,7 +229,7 @@ describe('an error', () => {
     const { store, startLoop, add, stacks } = await setUp();
     const verified = [{ workload: 'api', fingerprint: '', rollout: 'lost' }];
     const rollout = await add(EVALUATION, {}, () => ({ verified }));
-    await startLoop().loop.takeUpWork();
+    await startLoop().takeUpWork();
     await rollout.rested();
     expect(await store.events.list(rollout.key, 10)).toMatchObject([
       {
@@ -240,7 +254,7 @@ describe('an evaluation that has failed', () => {
       if (after.state === 'Failed' && outages-- > 0) throw databaseIsBusy();
     });
     const rollout = await add(EVALUATION);
-    await startLoop().loop.takeUpWork();
+    await startLoop().takeUpWork();
     expect((await rollout.rested()).state).toBe('Failed');
     expect(query).toHaveBeenCalledTimes(1);
   });
@@ -250,7 +264,7 @@ describe('an evaluation that has failed', () => {
     const answer = Promise.withResolvers<typeof failing>();
     query.mockReturnValueOnce(answer.promise);
     const rollout = await add(EVALUATION);
-    const first = startLoop().loop;
+    const first = startLoop();
     await first.takeUpWork();
     await until(() => query.mock.calls.length > 0);
     await first.stop();
@@ -261,7 +275,7 @@ describe('an evaluation that has failed', () => {
       { labels: {}, values: [time <= badUntil ? 5 : 0] },
     ]);
     await until(() => Date.now() > badUntil);
-    await startLoop().loop.takeUpWork();
+    await startLoop().takeUpWork();
     expect((await rollout.rested()).state).toBe('Failed');
   });
 });
@@ -269,7 +283,7 @@ describe('an evaluation that has failed', () => {
 it("gives an app its turn while more apps than there are workers wait for Argo CD's cluster", async () => {
   const { server, startLoop, add } = await setUp();
   for (let count = 0; count < 40; count++) await add(SYNC, ARGO);
-  const { loop } = startLoop();
+  const loop = startLoop();
   await Promise.all([loop.takeUpWork(), once(server, 'request')]);
 
   const unrelated = await add(EVALUATION);
@@ -302,7 +316,7 @@ it('a rollout that a freeze holds goes on when that ends, with nothing else to w
     reasons.push([after.reason, Date.now()]);
   });
 
-  await startLoop({ pipelines: { stagesOf } }).loop.takeUpWork();
+  await startLoop({ pipelines: { stagesOf } }).takeUpWork();
   await until(() => reasons.length > 1);
   expect(reasons[0][0]).toContain('closed');
   expect(reasons[1][0]).not.toContain('closed');

@@ -1,36 +1,40 @@
-import { ConfigReader } from '@backstage/config';
 import type { Knex } from 'knex';
 import { join } from 'node:path';
-import { Pipelines } from '../../config/Pipelines';
-import { readSettings } from '../../config/settings';
+import {
+  pipelinesOf,
+  registriesOf,
+  targetWith,
+} from '../../__testUtils__/pipelinesOf';
 import {
   databases,
   ENGINES,
   openStore,
 } from '../../database/__testUtils__/engines';
+import { FORMAT } from '../../database/format';
 import type { Store } from '../../database/Store';
 import { claimNamespace } from './claimNamespace';
 
 const MIGRATION = '20261230100000_namespace_claims.js';
-const directory = join(__dirname, '../../migrations');
-const settings = readSettings(
-  new ConfigReader({
-    throughline: {
-      pipelines: {
-        default: {
-          stages: ['main', 'alias'].map(cluster => ({
-            name: cluster,
-            cluster,
-            namespace: '{{ owner }}',
-            namespaceAccess: 'unclaimed',
-          })),
-        },
-      },
+const directory = join(__dirname, '../../../migrations');
+const pipelines = pipelinesOf({
+  pipelines: {
+    default: {
+      stages: ['main', 'alias'].map(cluster => ({
+        name: cluster,
+        cluster,
+        namespace: '{{ owner }}',
+        namespaceAccess: 'unclaimed',
+      })),
     },
-  }),
-);
+  },
+});
 
-async function addApp(knex: Knex, app: string) {
+/** `columns` are those of a release that a database from before format 2 lacks. */
+async function addApp(
+  knex: Knex,
+  app: string,
+  columns: object = { format: FORMAT },
+) {
   const json = { entity: '{}', source: '{}' };
   await knex('apps').insert({
     name: app,
@@ -44,6 +48,7 @@ async function addApp(knex: Knex, app: string) {
     created_at: 0,
     cause: 'source',
     snapshot: '{}',
+    ...columns,
   });
 }
 
@@ -56,8 +61,8 @@ function setUp(store: Store) {
   };
   const services = {
     store,
-    settings,
-    pipelines: new Pipelines(settings),
+    pipelines,
+    registries: registriesOf(),
     clusters: { namespaceObjects: () => objects } as any,
     clock: { now: Date.now },
   };
@@ -66,12 +71,7 @@ function setUp(store: Store) {
       app,
       stage: cluster,
       release: 1,
-      target: {
-        pipeline: 'default',
-        driver: 'apply',
-        cluster,
-        namespace: 'team',
-      } as any,
+      target: targetWith({ cluster, namespace: 'team' }),
     });
   return { claim, read: objects.read };
 }
@@ -125,7 +125,7 @@ describe.each(ENGINES)('on %s', engine => {
       waiting: [['Pending', 'waiting']],
     };
     for (const [app, history] of Object.entries(histories)) {
-      await addApp(knex, app);
+      await addApp(knex, app, {});
       await knex('rollouts').insert(
         history.map(([state, namespace, steps = {}], sequence) => ({
           id: `${app}${sequence}`,

@@ -1,12 +1,10 @@
-import { ConfigReader } from '@backstage/config';
-import { Pipelines } from '../../config/Pipelines';
-import { readSettings } from '../../config/settings';
+import { pipelinesOf } from '../../__testUtils__/pipelinesOf';
 import type {
   Applicant,
   ClaimFacts,
+  ClaimVerdict,
   NamespaceClaim,
   Refusal,
-  ClaimVerdict,
 } from '../../model/namespaces';
 import { explainRefusal } from './explainRefusal';
 import { grantOf } from './grantOf';
@@ -21,6 +19,8 @@ const applicant = (target: object = {}, app = 'pay'): Applicant => ({
   stage: 'dev',
   target: {
     pipeline: 'default',
+    driver: 'apply',
+    destinations: {},
     cluster: 'main',
     namespace: 'pay-dev',
     createNamespace: true,
@@ -142,26 +142,20 @@ describe("the operator's settings", () => {
   const dev = (namespace: string, more: object = {}) => ({
     stages: [{ name: 'dev', cluster: 'main', namespace, ...more }],
   });
-  const pipelines = new Pipelines(
-    readSettings(
-      new ConfigReader({
-        throughline: {
-          pipelines: {
-            default: dev('{{ app }}-dev'),
-            owners: dev('{{ owner }}-dev'),
-            teams: dev('{{ owner }}-dev', { namespaceAccess: 'shared' }),
-            fixed: dev('all-{{ stage }}'),
-            old: dev('moved-dev', { cluster: 'old' }),
-            seen: dev('seen-dev', { driver: 'observe' }),
-          },
-          apps: {
-            shop: { stages: { dev: { namespace: 'store-dev' } } },
-            far: { stages: { dev: { cluster: 'alias', namespace: 'x-dev' } } },
-          },
-        },
-      }),
-    ),
-  );
+  const pipelines = pipelinesOf({
+    pipelines: {
+      default: dev('{{ app }}-dev'),
+      owners: dev('{{ owner }}-dev'),
+      teams: dev('{{ owner }}-dev', { namespaceAccess: 'shared' }),
+      fixed: dev('all-{{ stage }}'),
+      old: dev('moved-dev', { cluster: 'old' }),
+      seen: dev('seen-dev', { driver: 'observe' }),
+    },
+    apps: {
+      shop: { stages: { dev: { namespace: 'store-dev' } } },
+      far: { stages: { dev: { cluster: 'alias', namespace: 'x-dev' } } },
+    },
+  });
 
   it.each([
     ['default', 'pay', 'pay-dev', 'own'],

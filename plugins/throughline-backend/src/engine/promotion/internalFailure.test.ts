@@ -1,5 +1,6 @@
 import { mockServices } from '@backstage/backend-test-utils';
 import { StepFailure } from '@throughline/backstage-plugin-node';
+import { registriesOf } from '../../__testUtils__/pipelinesOf';
 import { spec, stage, TestApp } from '../../__testUtils__/TestApp';
 import { withRoot } from '../../model/rollouts/withRoot';
 import { RolloutTurn } from '../loop/RolloutTurn';
@@ -11,6 +12,7 @@ jest.setTimeout(60_000);
 const written: any = {
   id: 'b'.repeat(16),
   kind: 'apply',
+  role: 'deploy',
   name: 'apply',
   wave: 0,
   state: 'Running',
@@ -19,20 +21,26 @@ const written: any = {
   writtenAt: 2,
 };
 
+const evaluation = {
+  ...written,
+  kind: 'evaluation',
+  role: 'check',
+  phase: 'post-evaluations',
+};
+
 /** A check that has met this error. */
 async function failedBy(error: Error) {
   const context: any = {
     rollout: { app: 'shop', stage: 'dev', target: {} },
-    services: { logger: mockServices.logger.mock() },
+
     now: 3,
   };
-  const step = { ...written, id: 'c'.repeat(16), kind: 'evaluation' };
-  Object.defineProperty(context, 'snapshot', {
-    get() {
-      throw error;
-    },
-  });
-  return (await runStep(context, step)).step;
+  const registries = registriesOf();
+  jest
+    .spyOn(registries.checkKindOf(evaluation), 'run')
+    .mockRejectedValue(error);
+  const services = { registries, logger: mockServices.logger.mock() };
+  return (await runStep(services, context, evaluation)).step;
 }
 
 /** Release 1 has succeeded in dev, and release 2 has these steps there. */
@@ -83,12 +91,15 @@ it.each([
 
 it('does not roll back when the loop itself fails the rollout', async () => {
   const shop = await secondRelease(written);
-  const { pipelines, clock } = await shop.decide(async promotion => promotion);
+  const { pipelines, registries, clock } = await shop.decide(
+    async promotion => promotion,
+  );
   const [record] = await shop.store.stages.ofApp('shop');
   const services = {
     store: shop.store,
     clock,
-    promoter: new Promoter(pipelines, clock),
+    registries,
+    promoter: new Promoter({ pipelines, registries, clock }),
     logger: mockServices.logger.mock(),
     wake() {},
   };

@@ -1,3 +1,4 @@
+import { settingsOf } from '../../__testUtils__/pipelinesOf';
 import { assertMayBorrowAccounts } from './borrowedAccounts';
 
 const deployment = {
@@ -21,16 +22,18 @@ it.each([
         stage: 'dev',
         target: { platform: { serviceAccounts: { perWorkload: true } } },
       },
-      services: { settings: { tasks: { allowedServiceAccounts: [] } } },
+
       namespace: {
         get: async (kind: string) =>
           kind === 'ServiceAccount' ? account : undefined,
       },
     };
     await expect(
-      assertMayBorrowAccounts(context, {
-        workloads: [{ name: 'api', objects: [deployment] }],
-      } as any),
+      assertMayBorrowAccounts(
+        context,
+        [{ name: 'api', objects: [deployment] }] as any,
+        settingsOf().tasks,
+      ),
     ).rejects.toThrow(advice);
   },
 );

@@ -1,24 +1,26 @@
 import { isFinished } from '@throughline/backstage-plugin-common';
+import { VIA_GIT_AND_ARGOCD } from '../../__testUtils__/pipelinesOf';
 import {
+  advanced,
   ended,
   inState,
   labelOf,
   planOf,
   type Case,
 } from './__testUtils__/plans';
-import { advance, close } from './advance';
+import { close } from './advance';
 import { warningsOf } from './reasons';
 import { leavesOf } from './tree';
 
 /** Ends the first running step, again and again. `started` has what each move starts, joined by `+`. */
 function play(given: Case, failing: string[] = []) {
-  let root = advance(planOf(given).root, 0);
+  let root = advanced(planOf(given).root, 0);
   const started = [inState(root, 'Running').join('+')];
   for (let now = 1; !isFinished(root.state); now++) {
     const before = inState(root, 'Running');
     const next = leavesOf(root).find(({ state }) => state === 'Running')!;
     const state = failing.includes(labelOf(next)) ? 'Failed' : 'Succeeded';
-    root = advance(ended(root, next, state, now), now);
+    root = advanced(ended(root, next, state, now), now);
     started.push(
       inState(root, 'Running')
         .filter(label => !before.includes(label))
@@ -72,7 +74,7 @@ describe('the order of a rollout', () => {
       "commits once, after every workload's pre-checks",
       {
         workloads: TWO,
-        target: { driver: 'git', git: { pullRequest: true }, argocd: {} },
+        stage: VIA_GIT_AND_ARGOCD,
       },
       [
         'api/migrate',
@@ -136,7 +138,7 @@ describe('a failure', () => {
 it.each(['Superseded', 'Aborted'] as const)(
   'a rollout that is %s ends what runs, and skips the rest',
   state => {
-    const running = advance(planOf({ workloads: TWO }).root, 0);
+    const running = advanced(planOf({ workloads: TWO }).root, 0);
     const root = close(running, state, 'why', 1);
     expect(inState(root, state)).toEqual(['api/migrate', 'web/apply']);
     expect(inState(root, 'Skipped')).toEqual(['api/apply', 'api/smoke']);

@@ -1,13 +1,19 @@
 import { isFinished } from '@throughline/backstage-plugin-common';
 import * as fc from 'fast-check';
 import {
+  VIA_ARGOCD,
+  VIA_GIT_AND_ARGOCD,
+  viaGit,
+} from '../../__testUtils__/pipelinesOf';
+import {
+  advanced,
   ended,
   labelOf,
   PLACE,
   planOf,
   type Case,
 } from './__testUtils__/plans';
-import { advance, close } from './advance';
+import { close } from './advance';
 import type { GroupStep, LeafStep } from './steps';
 import { isCheck, isDelivery, leavesOf, walk } from './tree';
 
@@ -54,12 +60,7 @@ const cases: fc.Arbitrary<Case> = fc.record({
   checks: fc
     .tuple(...checksOf(TASKS), ...checksOf(EVALUATIONS))
     .map(entries => Object.fromEntries(entries)),
-  target: fc.constantFrom(
-    {},
-    { driver: 'git', git: {} },
-    { driver: 'git', git: { pullRequest: true }, argocd: {} },
-    { driver: 'argocd', argocd: {} },
-  ),
+  stage: fc.constantFrom({}, viaGit(), VIA_GIT_AND_ARGOCD, VIA_ARGOCD),
   rollback: rarely,
   memory: fc.constantFrom({}, { inventory: [STALE] }),
   keptns: fc.subarray(TASKS, { maxLength: 1 }),
@@ -75,14 +76,14 @@ const games = fc.record({
 /** Checks each of many rollouts, as its states from the first to the last. Between two it is stored, as JSON. */
 function forAnyRollout(check: (states: GroupStep[], given: Case) => void) {
   const property = fc.property(games, ({ given, picks, failures }) => {
-    const states = [advance(planOf(given).root, 0)];
+    const states = [advanced(planOf(given).root, 0)];
     for (let now = 1; ; now++) {
       const root: GroupStep = JSON.parse(JSON.stringify(states.at(-1)));
       const running = leavesOf(root).filter(({ state }) => state === 'Running');
       if (isFinished(root.state) || running.length === 0) break;
       const step = running[picks[now % picks.length] % running.length];
       const state = failures.includes(now) ? 'Failed' : 'Succeeded';
-      states.push(advance(ended(root, step, state, now), now));
+      states.push(advanced(ended(root, step, state, now), now));
     }
     check(states, given);
   });
@@ -185,7 +186,7 @@ describe('any rollout', () => {
   it('is not changed by a turn in which nothing is reported', () =>
     forAnyRollout(states => {
       for (const root of states.slice(0, -1))
-        expect(advance(root, 1000)).toBe(root);
+        expect(advanced(root, 1000)).toBe(root);
     }));
 
   it('can be superseded at any moment, which changes no step that has ended', () =>

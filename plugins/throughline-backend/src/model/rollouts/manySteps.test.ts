@@ -1,4 +1,6 @@
 import type { AppDefinition } from '@throughline/backstage-plugin-spec';
+import { stageWith } from '../../__testUtils__/pipelinesOf';
+import { STRATEGIES } from '../../wiring/builtIn';
 import type { Snapshot } from '../releases/types';
 import { advance } from './advance';
 import { buildSteps } from './buildSteps';
@@ -29,7 +31,8 @@ function denseSteps(count: number, onRead = () => {}, skipped = 0): GroupStep {
     app: 'shop',
     stage: 'dev',
     snapshot: { definition } as Snapshot,
-    target: { driver: 'apply' },
+    deploy: stageWith().driver.steps,
+    strategies: STRATEGIES,
     newSpanId: () => `${id++}`,
   });
 }

@@ -1,3 +1,4 @@
+import { viaGit } from '../../__testUtils__/pipelinesOf';
 import { inState, PLACE, planOf, type Case } from './__testUtils__/plans';
 import { leavesOf } from './tree';
 
@@ -79,15 +80,10 @@ describe('an object that an earlier rollout made', () => {
       {},
       false,
     ],
-    [
-      'stays if the stage has another driver now',
-      {},
-      { driver: 'git', git: {} },
-      false,
-    ],
-  ])('%s', (_, object, target, pruned) => {
+    ['stays if the stage has another driver now', {}, viaGit(), false],
+  ])('%s', (_, object, stage, pruned) => {
     const inventory = [{ ...made, ...object }];
-    const { plan, root } = planOf({ target, memory: { inventory } });
+    const { plan, root } = planOf({ stage, memory: { inventory } });
     expect(plan.stale).toEqual(pruned ? inventory : []);
     expect(leavesOf(root).some(({ kind }) => kind === 'prune')).toBe(pruned);
   });

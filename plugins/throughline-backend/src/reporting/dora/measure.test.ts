@@ -3,6 +3,7 @@ import { DAY_MS, measure } from './measure';
 
 const leaf = (kind: string, phase: string, more = {}) => ({
   kind,
+  role: phase === 'deploy' ? 'deploy' : 'check',
   phase,
   startedAt: 1,
   ...more,
@@ -12,7 +13,11 @@ const ENDS = {
   ok: ['Succeeded'],
   superseded: ['Superseded'],
   failed: ['Failed', applied, leaf('evaluation', 'post-evaluations')],
-  stopped: ['Failed', leaf('task', 'pre-tasks'), { kind: 'apply' }],
+  stopped: [
+    'Failed',
+    leaf('task', 'pre-tasks'),
+    { kind: 'apply', role: 'deploy' },
+  ],
   aborted: ['Aborted', { ...applied, state: 'Aborted' }],
   abortedInPause: ['Aborted', leaf('apply', 'deploy', { state: 'Aborted' })],
   failedToPromote: ['Failed', applied, leaf('task', 'promotion-tasks')],

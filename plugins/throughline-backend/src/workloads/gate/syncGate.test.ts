@@ -1,4 +1,5 @@
 import { KubernetesError } from '../../model/errors/KubernetesError';
+import { WORKLOAD_KINDS } from '../../wiring/builtIn';
 import { syncGate } from './syncGate';
 
 it('lets the other pods through when one is refused, and then reports that one', async () => {
@@ -21,7 +22,10 @@ it('lets the other pods through when one is refused, and then reports that one',
     ],
     letThrough,
   };
-  const observer = { workloadsIn: async () => ({ workloads: [] }) };
+  const observer = {
+    kinds: WORKLOAD_KINDS,
+    workloadsIn: async () => ({ workloads: [] }),
+  };
   await expect(
     syncGate(
       { observer } as any,

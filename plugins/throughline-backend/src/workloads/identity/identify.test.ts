@@ -1,3 +1,5 @@
+import { argoRolloutKind } from '../kinds/argoRollout/argoRolloutKind';
+import { deploymentKind } from '../kinds/deployment/deploymentKind';
 import { toLiveWorkloads } from '../watching/liveWorkloads';
 import { groupByApp } from './identify';
 
@@ -12,7 +14,7 @@ function deployment({
   name = 'thing',
 }: any) {
   return {
-    kind: 'Deployment',
+    rules: deploymentKind,
     object: {
       metadata: { name, ...object },
       spec: { template: { metadata: pods, spec: { containers } } },
@@ -143,7 +145,7 @@ describe('what a workload is', () => {
 
   it('is the Argo Rollout, not the Deployment that lends it a template', () => {
     const rollout = {
-      kind: 'Rollout',
+      rules: argoRolloutKind,
       object: {
         metadata: { name: 'canary' },
         spec: { workloadRef: { kind: 'Deployment', name: 'thing' } },

@@ -1,14 +1,18 @@
-import { judgeWorkload } from './judgeByCounts';
+import { WORKLOAD_KINDS } from '../../wiring/builtIn';
 
-const judge = (kind: string, status: object, spec: object = {}) =>
-  judgeWorkload({
+function judge(kind: string, status: object, spec: object = {}) {
+  const rules = WORKLOAD_KINDS.find(kind)!;
+  return rules.judge({
     kind,
+    rules,
     object: {
       metadata: { generation: 2 },
       spec: { replicas: 3, ...spec },
       status: { observedGeneration: 2, ...status },
     },
   } as any);
+}
+
 const all = { replicas: 3, updatedReplicas: 3, availableReplicas: 3 };
 
 describe('a discovered workload', () => {

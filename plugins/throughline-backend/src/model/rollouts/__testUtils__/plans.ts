@@ -1,3 +1,11 @@
+import {
+  registriesOf,
+  stageWith,
+  targetWith,
+} from '../../../__testUtils__/pipelinesOf';
+import { STRATEGIES } from '../../../wiring/builtIn';
+import type { Strategy } from '../../drivers';
+import { advance } from '../advance';
 import { buildSteps } from '../buildSteps';
 import { EMPTY_MEMORY } from '../memory';
 import { planRollout } from '../planRollout';
@@ -13,7 +21,9 @@ export interface Case {
   workloads?: Record<string, Record<string, string[]>>;
   /** The keys of those checks that have any. */
   checks?: Record<string, object>;
-  target?: object;
+  /** The stage's settings. */
+  stage?: object;
+  strategies?: Strategy[];
   rollback?: boolean;
   memory?: object;
   /** The workloads that the cluster has as they are rendered. */
@@ -27,7 +37,8 @@ export function planOf({
   context = {},
   workloads = { api: {} },
   checks = {},
-  target: shape = {},
+  stage = {},
+  strategies = STRATEGIES,
   rollback,
   memory,
   live = [],
@@ -56,24 +67,29 @@ export function planOf({
     artifacts: {},
     metadata: {},
   };
-  const target: any = { driver: 'apply', metadata: {}, ...PLACE, ...shape };
+  const target = targetWith(stage);
   let count = 0;
   const newSpanId = () => (++count).toString(16).padStart(16, '0');
   const key = { app: 'shop', stage: 'dev' };
-  const root = buildSteps({ ...key, snapshot, target, rollback, newSpanId });
+  const root = buildSteps({
+    ...key,
+    snapshot,
+    deploy: stageWith(stage).driver.steps,
+    strategies,
+    rollback,
+    newSpanId,
+  });
   return planRollout({
     rollout: { ...key, release: 1, target, root } as any,
     snapshot,
     memory: { ...EMPTY_MEMORY, ...memory },
-    survey: {
-      workloads: Object.keys(workloads).map(name => ({
-        name,
-        objects: [{ kind: 'Deployment', metadata: { name } } as any],
-        certificates: [],
-        intent: image,
-        live: live.includes(name),
-      })),
-    },
+    survey: Object.keys(workloads).map(name => ({
+      name,
+      objects: [{ kind: 'Deployment', metadata: { name } } as any],
+      certificates: [],
+      intent: image,
+      live: live.includes(name),
+    })),
     isKeptns: ({ name }) => keptns.includes(name),
     newSpanId,
   });
@@ -100,3 +116,9 @@ export const ended = (
       ? { ...step, state, reason: state.toLowerCase(), finishedAt: now }
       : step,
   );
+
+const registries = registriesOf();
+
+/** As the loop calls it: each check starts as its kind says. */
+export const advanced = (root: GroupStep, now: number) =>
+  advance(root, now, step => registries.start(step, now));

@@ -1,10 +1,11 @@
 import { mockServices } from '@backstage/backend-test-utils';
-import { Discovery } from '../intake/discovery/Discovery';
-import { takeChange } from '../intake/discovery/takeChange';
-import { toLiveWorkloads } from '../workloads/watching/liveWorkloads';
+import { deploymentKind } from '../../workloads/kinds/deployment/deploymentKind';
+import { toLiveWorkloads } from '../../workloads/watching/liveWorkloads';
+import { Discovery } from './Discovery';
+import { takeChange } from './takeChange';
 
 // Taking a change reads the app's source. Here that never ends for those on one host.
-jest.mock('../intake/discovery/takeChange');
+jest.mock('./takeChange');
 
 it("takes an app's change while more apps than there are workers wait for another Git host", async () => {
   const names = [
@@ -13,7 +14,7 @@ it("takes an app's change while more apps than there are workers wait for anothe
   ];
   const workloads = toLiveWorkloads(
     names.map(name => ({
-      kind: 'Deployment',
+      rules: deploymentKind,
       object: {
         metadata: { name },
         spec: {

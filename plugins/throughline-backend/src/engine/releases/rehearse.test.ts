@@ -1,37 +1,50 @@
 import { parseSource } from '@throughline/backstage-plugin-spec';
-import { rehearseChecks } from './rehearseChecks';
-import { rehearseDelivery } from './rehearseSpecs';
+import {
+  pipelinesOf,
+  registriesOf,
+  VIA_ARGOCD,
+  viaGit,
+} from '../../__testUtils__/pipelinesOf';
+import { rehearse } from './rehearse';
 
-const APPLY = { driver: 'apply' };
-const RENDER = { driver: 'git', git: { path: 'shop' } };
-const EDIT = {
-  driver: 'git',
-  git: { edit: { values: 'values.yaml', kustomization: 'k.yaml' } },
-};
-const ARGO = { driver: 'argocd' };
+const APPLY = {};
+const RENDER = viaGit();
+const editing = (edit: object) => viaGit({ edit });
+const EDIT = editing({ values: 'values.yaml', kustomization: 'k.yaml' });
+const ARGO = VIA_ARGOCD;
 const api = { name: 'api', image: 'shop:1', named: true };
 
+function problems(stage: object, snapshot: any) {
+  const prod = { name: 'prod', cluster: 'local', namespace: 'shop', ...stage };
+  return rehearse({ name: 'shop', entity: {} } as any, snapshot, {
+    pipelines: pipelinesOf({ pipelines: { default: { stages: [prod] } } }),
+    registries: registriesOf(),
+  });
+}
+
 function messages(stage: object, ...workloads: object[]) {
-  const snapshot: any = {
-    definition: { workloads, artifacts: [{ name: 'chart' }] },
+  const context = { pipeline: 'default', metadata: {} };
+  const spec = { version: 3, ingress: [] };
+  return problems(stage, {
+    definition: {
+      context,
+      tasks: [],
+      workloads: workloads.map(workload => ({ context, spec, ...workload })),
+      artifacts: [{ name: 'chart' }],
+    },
     workloads,
     artifacts: { chart: '1' },
-  };
-  return rehearseDelivery({ name: 'prod', ...stage } as any, snapshot).map(
-    ({ message }) => message,
-  );
+    metadata: {},
+  }).map(({ message }) => message);
 }
 
 describe('a stage that renders', () => {
-  it.each([
-    [APPLY, 'applies'],
-    [RENDER, 'commits'],
-  ])('refuses what has no spec: %j', (stage, verb) => {
+  it.each([APPLY, RENDER])('refuses what has no spec: %j', stage => {
     expect(messages(stage, api)).toEqual([
-      `Workload api has no spec, and stage prod ${verb} rendered specs.`,
+      'Workload api has no spec, and stage prod deploys rendered specs.',
     ]);
     expect(messages(stage)).toEqual([
-      `The app has only artifacts, and stage prod ${verb} rendered specs.`,
+      'The app has only artifacts, and stage prod deploys rendered specs.',
     ]);
   });
 
@@ -63,11 +76,14 @@ describe.each([ARGO, EDIT])('a stage that sets values: %j', stage => {
       '{ apiVersion: throughline.dev/v1, kind: Task, metadata: { name: migrate }, spec: { workload: { args: [up] } } }';
     const content = `version: 3\ncontext: { preDeploymentTasks: [migrate] }\n---\n${task}`;
     const { definition } = parseSource([{ path: 'api.yaml', content }]);
-    const fixes = (target: object) =>
-      rehearseChecks(
-        { app: 'shop', stage: 'prod', target, snapshot: { definition } } as any,
-        { settings: { tasks: {} } } as any,
-      ).map(({ fix }) => fix);
+    const snapshot = {
+      definition,
+      workloads: [api],
+      artifacts: {},
+      metadata: {},
+    };
+    const fixes = (settings: object) =>
+      problems(settings, snapshot).map(({ fix }) => fix);
     expect(fixes(stage)).toEqual([expect.stringContaining('only sets values')]);
     expect(fixes(APPLY)).toEqual([]);
   });
@@ -80,8 +96,6 @@ describe.each([ARGO, EDIT])('a stage that sets values: %j', stage => {
 });
 
 describe('a stage that edits files in Git', () => {
-  const editing = (edit: object) => ({ driver: 'git', git: { edit } });
-
   it.each([
     [{ kustomization: 'k' }, { helm: { tag: 't' } }, /no git.edit.values/],
     [{ chart: 'c' }, undefined, /no git.edit.kustomization/],

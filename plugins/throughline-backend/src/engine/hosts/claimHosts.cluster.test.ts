@@ -5,12 +5,13 @@ import {
 import type { Knex } from 'knex';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { Pipelines } from '../../config/Pipelines';
+import { pipelinesOf } from '../../__testUtils__/pipelinesOf';
 import {
   databases,
   ENGINES,
   openStore,
 } from '../../database/__testUtils__/engines';
+import { FORMAT } from '../../database/format';
 import type { Store } from '../../database/Store';
 import type { AppEntity } from '../../model/apps';
 import type { Snapshot } from '../../model/releases/types';
@@ -20,12 +21,12 @@ import { claimHosts, freeOtherHosts } from './claimHosts';
 import { rehearseHosts } from './rehearseHosts';
 
 const MIGRATION = '20261230200000_host_claims.js';
-const migrations = { directory: join(__dirname, '../../migrations') };
+const migrations = { directory: join(__dirname, '../../../migrations') };
 const SNIPPET = 'nginx.ingress.kubernetes.io/configuration-snippet';
 
-const pipelines = new Pipelines({
+const pipelines = pipelinesOf({
   platform: { ingressSuffixes: ['{{ namespace }}.apps.io'] },
-  apps: {},
+
   pipelines: {
     default: {
       stages: [
@@ -39,7 +40,7 @@ const pipelines = new Pipelines({
       })),
     },
   },
-} as unknown as ConstructorParameters<typeof Pipelines>[0]);
+});
 
 function snapshotOf(app: string, spec: object): Snapshot {
   const content = stringify({ version: 3, ...spec });
@@ -173,6 +174,7 @@ describe.each(ENGINES)('in %s', engine => {
         id: 1,
         created_at: 0,
         cause: 'source',
+        format: FORMAT,
         snapshot: JSON.stringify(snapshotOf('shop', running)),
       });
       const history = [
@@ -198,6 +200,7 @@ describe.each(ENGINES)('in %s', engine => {
           created_at: 0,
           target: JSON.stringify(target),
           links: '[]',
+          format: FORMAT,
           steps: '{}',
           plan: JSON.stringify({ workloads: [{ objects }] }),
         });
@@ -215,6 +218,7 @@ describe.each(ENGINES)('in %s', engine => {
           revision: 1,
           lease_until: 0,
           memory: '{}',
+          format: FORMAT,
         });
       await knex.migrate.up({ ...migrations, name: MIGRATION });
     });

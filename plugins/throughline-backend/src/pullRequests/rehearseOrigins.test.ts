@@ -1,5 +1,6 @@
 import { ConfigReader } from '@backstage/config';
 import { ScmIntegrations } from '@backstage/integration';
+import { targetWith } from '../__testUtils__/pipelinesOf';
 import { GitHosts } from '../gitHosts/GitHosts';
 import { planReleasePullRequests } from './planReleasePullRequests';
 import { rehearseOrigins } from './rehearseOrigins';
@@ -16,22 +17,20 @@ const rules = {
 const placement = (snapshot: object, more = {}): any => ({
   stage: 'prod',
   snapshot,
-  target: { driver: 'apply', releasePullRequest: { base: 'main', ...more } },
+  target: targetWith({ releasePullRequest: { base: 'main', ...more } }),
 });
 /** In a stage that has had no rollout yet. */
 const plan = (snapshot: object, more = {}) =>
-  planReleasePullRequests({
-    rollout: placement(snapshot, more),
-    snapshot,
-    services: {
+  planReleasePullRequests(
+    {
       ...rules,
-
       store: {
         rollouts: { newest: async () => undefined },
         apps: { find: async () => ({ entity }) },
       },
-    },
-  } as any);
+    } as any,
+    { rollout: placement(snapshot, more), snapshot } as any,
+  );
 
 it('accepts in a stage the origin that the cut accepted', async () => {
   expect(rehearseOrigins(entity, placement(release), rules)).toHaveLength(1);

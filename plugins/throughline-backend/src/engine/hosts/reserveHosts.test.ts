@@ -1,8 +1,9 @@
 import { StepFailure } from '@throughline/backstage-plugin-node';
 import { resolvePlatform } from '@throughline/backstage-plugin-spec';
+import { registriesOf } from '../../__testUtils__/pipelinesOf';
 import { spec, stage, TestApp } from '../../__testUtils__/TestApp';
 import type { HostClaim } from '../../model/hosts/types';
-import type { RolloutContext } from '../../workloads/RolloutContext';
+import { EMPTY_MEMORY } from '../../model/rollouts/memory';
 import { makePlan } from '../loop/makePlan';
 import { reject } from '../promotion/verdicts';
 import { claimHosts } from './claimHosts';
@@ -120,12 +121,16 @@ it.each<[string[], HostClaim['state'], boolean]>([
   },
 );
 
-it.each<[string, (context: RolloutContext) => Promise<unknown>]>([
+it.each<[string, (services: any, context: any) => Promise<unknown>]>([
   [
     'is served by Ingress helm',
-    context => assertNotServed(context, [use('a.io')]),
+    (services, { rollout }) =>
+      assertNotServed(services, rollout, [use('a.io')]),
   ],
-  ['the namespace is taken', context => makePlan(context, {} as any)],
+  [
+    'the namespace is taken',
+    (services, context) => makePlan(services, context, EMPTY_MEMORY),
+  ],
 ])(
   'a rollout that fails with "%s" drops only its stage\'s reservation',
   async (reason, run) => {
@@ -144,10 +149,14 @@ it.each<[string, (context: RolloutContext) => Promise<unknown>]>([
       client: { json: async () => helm },
     };
     await expect(
-      run({
-        rollout: await shop.store.rollouts.get('shop', id),
-        services: { store: shop.store, clusters: { open: () => cluster } },
-      } as any),
+      run(
+        {
+          store: shop.store,
+          clusters: { open: () => cluster },
+          registries: registriesOf(),
+        },
+        { rollout: await shop.store.rollouts.get('shop', id) },
+      ),
     ).rejects.toThrow(reason);
     expect(await claims()).toEqual(['dev served old.io', 'prod reserved b.io']);
   },
