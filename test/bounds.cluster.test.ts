@@ -15,9 +15,6 @@ const portal: TestPortal = new TestPortal({
           images: ['registry.example.com', 'docker.io/library/busybox'],
         },
       },
-      metrics: {
-        providers: [{ name: 'prometheus', url: 'http://127.0.0.1:9' }],
-      },
     },
   }),
 });
@@ -43,146 +40,16 @@ const refusalOf = async (app: string, body: object = {}) => {
 };
 
 describe('a repo that tries to leave its bounds is refused', () => {
-  const withTask =
-    (fields: object, container: object = {}) =>
-    (app: string) => ({
-      'api.yaml': spec(),
-      'app.yaml': [
-        onRequest(app, { preDeploymentTasks: ['t'] }),
-        task('t', '', {
-          container: { image: 'busybox:1.37', ...container },
-          ...fields,
-        }),
-      ],
-    });
-  const withSpec = (more: object) => (app: string) => ({
-    'api.yaml': spec('1', more),
-    'app.yaml': onRequest(app),
-  });
-  const keptn = (
-    kind: string,
-    name: string,
-    fields: object,
-    group = 'metrics',
-  ) => ({
-    apiVersion: `${group}.keptn.sh/v1`,
-    kind,
-    metadata: { name },
-    spec: fields,
-  });
-  const cases: Array<
-    [
-      what: string,
-      files: (app: string) => Record<string, unknown>,
-      refusal: RegExp,
-      source?: string,
-    ]
-  > = [
-    [
-      'a task in another namespace',
-      withTask({ namespace: 'kube-system' }),
-      /cannot choose a namespace/,
-    ],
-    [
-      'a privileged task',
-      withTask({}, { securityContext: { privileged: true } }),
-      /privileged/,
-    ],
-    [
-      'a task that mounts the host',
-      withTask({ volumes: [{ name: 'root', hostPath: { path: '/' } }] }),
-      /volumes/,
-    ],
-    [
-      'another service account',
-      withTask({ serviceAccount: { name: 'admin' } }),
-      /admin.*allowedServiceAccounts/s,
-    ],
-    [
-      'a source that climbs out',
-      withSpec({}),
-      /\.\./,
-      'dir:../other/.throughline',
-    ],
-    [
-      'a source that is not allowed',
-      withSpec({}),
-      /127.0.0.1:9.*allowedSources/s,
-      'url:http://127.0.0.1:9/acme/app/tree/main/.throughline',
-    ],
-    [
-      "a provider's URL that is not allowed",
-      app => ({
-        'api.yaml': spec(),
-        'app.yaml': [
-          onRequest(app, { postDeploymentEvaluations: ['e'] }),
-          keptn('KeptnMetricsProvider', 'own', {
-            type: 'prometheus',
-            targetServer: 'http://127.0.0.1:19',
-          }),
-          keptn('KeptnMetric', 'm', {
-            provider: { name: 'own' },
-            query: 'up',
-            fetchIntervalSeconds: 5,
-          }),
-          keptn(
-            'KeptnEvaluationDefinition',
-            'e',
-            {
-              objectives: [
-                { keptnMetricRef: { name: 'm' }, evaluationTarget: '>0' },
-              ],
-            },
-            'lifecycle',
-          ),
-        ],
-      }),
-      /127.0.0.1:19/,
-    ],
-    [
-      "a workload's image from another registry",
-      withSpec({ image: 'example.org/api:1' }),
-      /Workload api.*example.org\/api is not among the operator's allowed.images/s,
-    ],
-    [
-      "a task's image from another registry",
-      withTask({}, { image: 'someone/miner' }),
-      /docker.io\/someone\/miner is not among/,
-    ],
-    [
-      'too many workloads',
-      app => ({
-        'app.yaml': onRequest(app),
-        ...Object.fromEntries(many(51, n => [`w${n}.yaml`, spec()])),
-      }),
-      /51 workloads.*50/,
-    ],
-    [
-      'too many tasks',
-      app => ({
-        'api.yaml': spec(),
-        'app.yaml': [onRequest(app), ...many(101, n => task(`t${n}`, 'true'))],
-      }),
-      /100/,
-    ],
-  ];
-
-  it.concurrent.each(
-    cases.map(([what, files, refusal, source], n) => ({
-      what,
-      files,
-      refusal,
-      source,
-      app: `app-${n}`,
-    })),
-  )('for $what', async ({ app, files, refusal, source }) => {
-    await portal.addApp(app, files(app), {
-      annotations: source ? { 'throughline.dev/source': source } : {},
-    });
-    const answer = await refusalOf(app);
-    expect(answer).toMatch(/^400 No release/);
-    expect(answer).toMatch(refusal);
-    expect((await portal.api.getStatus(app)).release).toBeNull();
+  it.concurrent('for a source that climbs out', async () => {
+    await portal.addApp(
+      'climber',
+      {},
+      {
+        annotations: { 'throughline.dev/source': 'dir:../other/.throughline' },
+      },
+    );
+    expect(await refusalOf('climber')).toMatch(/^400 No release.*\.\./s);
+    expect((await portal.api.getStatus('climber')).release).toBeNull();
   });
 
   // FIAAS's and Keptn's files carry a namespace, and must keep working.
@@ -234,8 +101,11 @@ describe('a repo that tries to leave its bounds is refused', () => {
     );
     expect(await portal.api.createRelease('taken', {})).toMatchObject({
       created: false,
-      release: { id: 1 },
+      release: { id: 1, workloads: [{ version: '1' }] },
     });
+    expect((await portal.api.getStatus('taken')).entityRef).toBe(
+      'component:default/taken',
+    );
   });
 });
 

@@ -250,28 +250,6 @@ describe('the checks of a phase', () => {
       });
     },
   );
-
-  it.concurrent('do not start one whose need failed', async () => {
-    const { checks } = await run('needy', [
-      task('base', 'exit 1'),
-      task('top', 'true', { needs: ['base'] }),
-    ]);
-    expect([checks.base.state, checks.top.state]).toEqual([
-      'Failed',
-      'Skipped',
-    ]);
-    expect(await dev('needy').list('jobs')).toHaveLength(1);
-  });
-
-  it.concurrent('keep what a task had printed when it timed out', async () => {
-    const { checks } = await run('slow', [
-      task('slow', 'echo stuck at step 2; exec sleep 60', { timeout: '8s' }),
-    ]);
-    expect(checks.slow).toMatchObject({
-      reason: 'did not finish within its timeout of 8 s',
-      output: 'stuck at step 2\n',
-    });
-  });
 });
 
 describe('abort and retry', () => {

@@ -39,7 +39,6 @@ const portal = new TestPortal({
             url: `http://127.0.0.1:${(silent.address() as any).port}`,
             timeoutSeconds: 60,
           },
-          { name: 'dev-only', url, stages: ['dev'], options: credentials },
           { name: 'constant', type: 'constant', options: { value: 42 } },
         ],
       },
@@ -98,13 +97,6 @@ async function evaluate(app: string, evaluations: any[], more: object = {}) {
     checks: Object.fromEntries(checks.map(check => [check.name, check])),
   };
 }
-
-const sourceError = (app: string) =>
-  waitFor(`an error in ${app}`, async () =>
-    (await portal.api.getStatus(app)).source.problems.find(
-      ({ severity }) => severity === 'error',
-    ),
-  );
 
 describe('evaluations against Prometheus', () => {
   it.concurrent(
@@ -321,29 +313,7 @@ describe('evaluations against Prometheus', () => {
   });
 
   it.concurrent(
-    'are refused at the release if a later stage has no such provider',
-    async () => {
-      await portal.addApp('early', {
-        'context.yaml': [
-          context('early', {
-            pipeline: 'default',
-            postDeploymentEvaluations: ['one'],
-          }),
-          evaluation('one', 'vector(1)', '== 1', {}, { provider: 'dev-only' }),
-        ],
-        'api.yaml': spec(),
-      });
-      expect(await sourceError('early')).toMatchObject({
-        message: 'Post-evaluation one cannot run in stage hardening.',
-        fix: expect.stringContaining(
-          'There is no provider "dev-only" in hardening',
-        ),
-      });
-    },
-  );
-
-  it.concurrent(
-    "work in Keptn's formats, at an address that the operator allows and no other",
+    "work in Keptn's formats, at an address that the operator allows",
     async () => {
       const files = (app: string, targetServer: string) => {
         const keptn = (
@@ -387,15 +357,11 @@ describe('evaluations against Prometheus', () => {
         'keptn',
         files('keptn', 'http://prometheus.monitoring.svc:9090/'),
       );
-      await portal.addApp('stray', files('stray', 'http://127.0.0.1:1'));
 
       const { id } = await portal.rollout('keptn', 'dev', 1);
       expect(await portal.checks('keptn', id)).toMatchObject([
         { state: 'Succeeded', reason: '4 is > 1' },
       ]);
-      expect((await sourceError('stray')).fix).toContain(
-        'has not allowed the address http://127.0.0.1:1',
-      );
     },
   );
 

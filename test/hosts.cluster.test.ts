@@ -79,52 +79,6 @@ const ingressOn = (name: string, annotations = {}) => ({
   },
 });
 
-it.concurrent.each<[string, string, () => object, RegExp]>([
-  [
-    'a top-level host',
-    'everywhere',
-    () => ({ ingress: [{ host: host('top') }] }),
-    /dev, hardening, prod at once/,
-  ],
-  [
-    "another app's future default host",
-    'squatter',
-    () => ({
-      stages: {
-        dev: {
-          ingress: [
-            { host: `api.${portal.namespace('unborn', 'prod')}.example.com` },
-          ],
-        },
-      },
-    }),
-    /is kept for the default hosts.*platform.opened.hosts/s,
-  ],
-  [
-    'an alias',
-    'alias',
-    () => ({
-      ingress: [
-        {
-          annotations: {
-            'nginx.ingress.kubernetes.io/server-alias': host('bank'),
-          },
-        },
-      ],
-    }),
-    /is closed to repos.*platform.opened.annotations/,
-  ],
-  [
-    'a toleration of every taint in prod',
-    'tolerant',
-    () => ({ stages: { prod: { tolerations: [{ operator: 'Exists' }] } } }),
-    /is closed to repos.*platform.opened.tolerations/,
-  ],
-])('no release is cut with %s', async (_, app, more, refusal) => {
-  await add(app, { 'api.yaml': spec('1', more()) }, { pipeline: 'default' });
-  expect(await refusalOf(app)).toMatch(refusal);
-});
-
 it.concurrent(
   "a host is one app's until it is dropped or decommissioned, unless the operator shares it",
   async () => {

@@ -256,33 +256,18 @@ it('filters and counts the fleet', async () => {
   });
 });
 
-it('searches releases by commit, image, metadata and trace id', async () => {
+it('pages through the releases that a search finds, and links one to its CI run', async () => {
   await api.createRelease('other', {
-    commit: 'c0ffee1234',
     images: { api: 'registry.example.com/app:Winter' },
-    metadata: { note: 'Blå "100%"' },
     traceparent: `00-${CI_TRACE}-00f067aa0ba902b7-01`,
   });
-  const { id, traceId } = await portal.rollout('other', 'dev', 2);
+  const { id } = await portal.rollout('other', 'dev', 2);
   await api.createRelease('other', {
     images: { api: 'registry.example.com/app:spring' },
   });
-  const found = async (q: string) =>
-    (await api.listReleases('other', { q })).items.map(
-      ({ release }) => release.id,
-    );
-  for (const q of [
-    'c0ffee',
-    'app:winter',
-    'note=BLÅ "100%"',
-    '%',
-    traceId,
-    traceId.slice(0, 8),
-    CI_TRACE,
-    `00-${CI_TRACE}-00f067aa0ba902b7-01`,
-  ])
-    expect([q, await found(q)]).toEqual([q, [2]]);
-  expect(await found('replicas')).toEqual([]);
+  expect(
+    (await api.listReleases('other', { q: 'app:winter' })).items,
+  ).toMatchObject([{ release: { id: 2 } }]);
   expect(
     await api.listReleases('other', {
       q: 'example.com',

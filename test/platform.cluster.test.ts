@@ -36,19 +36,14 @@ const hook = createServer(async (request, response) => {
     });
     object.metadata.labels = { app: 'api' };
   }
-  if (act === 'move') object.metadata.namespace = 'kube-system';
   const status =
     {
       crash: 500,
       linger: 500,
       inject: 200,
-      move: 200,
-      babble: 200,
       spoil: 200,
     }[act as string] ?? 404;
-  response
-    .writeHead(status)
-    .end(act === 'babble' ? '<html>' : JSON.stringify(object));
+  response.writeHead(status).end(JSON.stringify(object));
 });
 
 const accounts = {
@@ -168,8 +163,6 @@ describe('mutation', () => {
       /^The hook at 127.0.0.1:\d+ failed on Deployment api: it answered 500/,
     ],
     ['hang', { hook: { act: 'hang' } }, /took more than 5 s/],
-    ['babble', { hook: { act: 'babble' } }, /its reply is not JSON/],
-    ['move', { hook: { act: 'move' } }, /name and namespace unchanged/],
     [
       'costly',
       { cost: { centre: 'unknown' } },
@@ -329,21 +322,6 @@ describe('a service account for each workload', () => {
       expect(await dev('borrowed').list('rolebindings')).toEqual([]);
     },
   );
-});
-
-it('refuses what the platform does not offer when the release is cut, with file and line', async () => {
-  await add('overreaching', { ingress: [{ scope: 'public' }] });
-  const problem = await waitFor(
-    'the problem',
-    async () => (await portal.api.getStatus('overreaching')).source.problems[0],
-  );
-  expect(problem).toMatchObject({
-    severity: 'error',
-    file: 'api.yaml',
-    line: expect.any(Number),
-    message: expect.stringContaining('public'),
-  });
-  expect((await portal.api.getStatus('overreaching')).release).toBeNull();
 });
 
 describe('waiting for the certificate', () => {

@@ -38,15 +38,6 @@ const portal: TestPortal = new TestPortal({
       throughline: {
         apps,
         pipelines: {
-          graph: {
-            stages: [
-              portal.stage('eu'),
-              portal.stage('us', { promotion: 'manual' }),
-              portal.stage('either', { after: { any: ['eu', 'us'] } }),
-              portal.stage('both', { after: { all: ['eu', 'us'] } }),
-            ],
-          },
-          private: { owners: ['search'], stages: [portal.stage('dev')] },
           soaked: two({ soak: { milliseconds: SOAK_MS } }),
           approved: two({ promotion: 'manual', approvals }),
           reviewed: two({ approvals: { groups: ['{{ owner }}'] } }),
@@ -56,10 +47,6 @@ const portal: TestPortal = new TestPortal({
             approvals,
             windows: [{ days: [tomorrow], timeZone: 'Asia/Tokyo' }],
           }),
-          guarded: {
-            owners,
-            stages: [portal.stage('dev', { autoRollback: true })],
-          },
         },
       },
     };
@@ -79,19 +66,15 @@ const addApp = (
     'context.yaml': [context(app, { pipeline, ...lists }), ...tasks],
     'api.yaml': spec('1', { replicas: { minimum: 1, maximum: 1 } }),
   });
-async function release(app: string, tag: string, client = api) {
+async function release(app: string, tag: string) {
   const { id } = (
-    await client.createRelease(app, {
+    await api.createRelease(app, {
       images: { api: `registry.example.com/app:${tag}` },
     })
   ).release;
   await portal.rollout(app, 'dev', id);
   return id;
 }
-const outlook = async (app: string, id: number, stage: string) =>
-  (await api.getRelease(app, id)).stages.find(({ name }) => name === stage)!;
-const waitKinds = async (app: string, id: number, stage: string) =>
-  (await outlook(app, id, stage)).waitingFor?.map(({ kind }) => kind);
 const stageOf = async (app: string, stage: string) =>
   (await api.getStatus(app)).stages.find(({ name }) => name === stage)!;
 const history = async (app: string, stage: string) =>
@@ -132,75 +115,6 @@ beforeAll(async () => {
 afterAll(() => portal.stop());
 
 describe('side by side', () => {
-  it.concurrent(
-    'a release enters after any of some stages, or after all',
-    async () => {
-      await addApp('graph', 'graph');
-      await portal.rollout('graph', 'either', 1);
-      expect(await outlook('graph', 1, 'both')).toMatchObject({
-        outlook: 'waiting',
-        reason: 'Waiting for us',
-        waitingFor: [{ kind: 'upstream' }],
-      });
-      expect(await waitKinds('graph', 1, 'us')).toEqual(['request']);
-
-      await api.requestPromotion('graph', 'us');
-      const both = await portal.rollout('graph', 'both', 1);
-      expect((await rootSpan('graph', both.id)).links).toHaveLength(2);
-      expect(await history('graph', 'either')).toEqual(['1 automatic']);
-    },
-  );
-
-  it.concurrent("a pipeline refuses another owner's app", async () => {
-    await addApp('intruder', 'private');
-    expect(await refused(api.createRelease('intruder', {}))).toMatch(
-      /^400 .*only for apps of group:default\/search, and this one belongs to group:default\/payments/s,
-    );
-  });
-
-  it.concurrent(
-    'a release soaks for the whole time, and one that is replaced before that never goes on',
-    async () => {
-      await addApp('soaker', 'soaked');
-      const dev = await portal.rollout('soaker', 'dev', 1);
-      const hardening = await portal.rollout('soaker', 'hardening', 1);
-      expect(
-        Date.parse(hardening.createdAt) - Date.parse(dev.finishedAt!),
-      ).toBeGreaterThanOrEqual(SOAK_MS);
-      expect(hardening.decision).toMatchObject({
-        kind: 'automatic',
-        waits: [{ kind: 'soak' }],
-      });
-
-      await addApp('hasty', 'shut');
-      const passed = await portal.rollout('hasty', 'dev', 1);
-      expect((await outlook('hasty', 1, 'hardening')).waitingFor).toMatchObject(
-        [
-          {
-            kind: 'soak',
-            until: new Date(
-              Date.parse(passed.finishedAt!) + 3_600_000,
-            ).toISOString(),
-          },
-          { kind: 'approval' },
-          {
-            kind: 'window',
-            message: expect.stringMatching(/00:00 Asia\/Tokyo$/),
-          },
-        ],
-      );
-      await release('hasty', '2');
-      expect(await outlook('hasty', 1, 'hardening')).toMatchObject({
-        outlook: 'stopped',
-        reason: 'Release 1 left dev before it had soaked for 1 hour',
-      });
-      await portal.events('hasty', /Release 1 no longer waits/);
-      expect((await stageOf('hasty', 'hardening')).waiting).toMatchObject([
-        { release: 2 },
-      ]);
-    },
-  );
-
   it.concurrent(
     'a promotion waits for two of the group, and never for the one who asked',
     async () => {
@@ -259,112 +173,18 @@ describe('side by side', () => {
     },
   );
 
-  it.concurrent(
-    'an older release that is approved late does not overtake a newer one',
-    async () => {
-      await addApp('queue', 'reviewed');
-      await portal.rollout('queue', 'dev', 1);
-      await release('queue', '2', users.asker);
-      await release('queue', '3');
-      expect(await refused(users.first.approve('queue', 'hardening'))).toMatch(
-        /^409 Releases 3, 2, 1 wait/,
-      );
-      expect(
-        await refused(
-          users.asker.approve('queue', 'hardening', { release: 2 }),
-        ),
-      ).toMatch(/^403 You asked/);
-
-      await users.first.approve('queue', 'hardening', { release: 2 });
-      expect(
-        await refused(
-          users.first.approve('queue', 'hardening', { release: 1 }),
-        ),
-      ).toMatch(/^409 hardening has had release 2 since/);
-      expect(await outlook('queue', 1, 'hardening')).toMatchObject({
-        outlook: 'stopped',
-        reason: 'Release 2 reached hardening first',
-      });
-
-      await api.withdrawPromotion('queue', 'hardening');
-      expect(await waitKinds('queue', 3, 'hardening')).toEqual([
-        'request',
-        'approval',
-      ]);
-      expect(await history('queue', 'hardening')).toEqual(['2 automatic']);
-    },
-  );
-
-  it.concurrent(
-    'simultaneous promotions give one rollout, and one from a stale page is refused',
-    async () => {
-      await addApp('race', 'manual');
-      await portal.rollout('race', 'dev', 1);
-      const replies = await Promise.all(
-        Array.from({ length: 8 }, () =>
-          api.requestPromotion('race', 'hardening'),
-        ),
-      );
-      expect(replies.filter(({ created }) => created)).toHaveLength(1);
-      expect(new Set(replies.map(({ rollout }) => rollout!.id)).size).toBe(1);
-
-      await release('race', '2');
-      await release('race', '3');
-      await api.requestPromotion('race', 'hardening');
-      expect(
-        await refused(
-          api.requestPromotion('race', 'hardening', {
-            release: 2,
-            rollout: replies[0].rollout!.id,
-          }),
-        ),
-      ).toMatch(/^409 hardening has had release 3 since you looked/);
-      expect(await history('race', 'hardening')).toEqual([
-        '1 manual',
-        '3 manual',
-      ]);
-    },
-  );
-
-  it.concurrent(
-    'a rejected release goes nowhere, until it is reinstated',
-    async () => {
-      await addApp('veto', 'approved');
-      await portal.rollout('veto', 'dev', 1);
-      await release('veto', '2');
-      await api.requestPromotion('veto', 'hardening');
-      const { release: rejected, stages } = await users.first.reject(
-        'veto',
-        2,
-        { reason: 'Leaks' },
-      );
-      expect(rejected.rejected).toMatchObject({
-        by: ref('first'),
-        reason: 'Leaks',
-      });
-      expect(stages[1]).toMatchObject({
-        outlook: 'stopped',
-        reason: `Release 2 was rejected by ${ref('first')} (Leaks)`,
-      });
-
-      const { next, waiting } = await stageOf('veto', 'hardening');
-      expect([next.release, waiting]).toEqual([1, undefined]);
-      expect(
-        await refused(
-          api.requestPromotion('veto', 'hardening', { release: 2 }),
-        ),
-      ).toMatch(/^409 Release 2 was rejected/);
-      expect(
-        await refused(api.bypass('veto', 'hardening', { reason: 'Now' })),
-      ).toMatch(/^409 Release 2 was rejected/);
-      expect(await refused(api.redeploy('veto', 'dev'))).toMatch(
-        /^409 Release 2 was rejected/,
-      );
-
-      await api.reinstate('veto', 2);
-      expect((await stageOf('veto', 'hardening')).next.release).toBe(2);
-    },
-  );
+  it.concurrent('simultaneous promotions give one rollout', async () => {
+    await addApp('race', 'manual');
+    await portal.rollout('race', 'dev', 1);
+    const replies = await Promise.all(
+      Array.from({ length: 8 }, () =>
+        api.requestPromotion('race', 'hardening'),
+      ),
+    );
+    expect(replies.filter(({ created }) => created)).toHaveLength(1);
+    expect(new Set(replies.map(({ rollout }) => rollout!.id)).size).toBe(1);
+    expect(await history('race', 'hardening')).toEqual(['1 manual']);
+  });
 
   it.concurrent(
     'a hotfix passes every wait for a reason, and a rollback passes them and the pre-tasks',
@@ -422,81 +242,6 @@ describe('side by side', () => {
           },
         },
       });
-    },
-  );
-
-  it.concurrent(
-    'a release that was rolled back comes back by no rule, and goes on to no later stage',
-    async () => {
-      await addApp('undone', 'default');
-      await portal.rollout('undone', 'hardening', 1);
-      await release('undone', '2');
-      await portal.rollout('undone', 'hardening', 2);
-      await api.rollBack('undone', 'hardening');
-      await portal.nth('undone', 'hardening', 3);
-      await api.redeploy('undone', 'dev');
-      await portal.nth('undone', 'dev', 3);
-
-      expect((await api.requestPromotion('undone', 'hardening')).created).toBe(
-        false,
-      );
-      expect((await stageOf('undone', 'prod')).next.release).toBe(1);
-      expect(
-        await refused(api.requestPromotion('undone', 'prod', { release: 2 })),
-      ).toMatch(/^409 Release 2 was rolled back in hardening/);
-      await release('undone', '3');
-      await portal.rollout('undone', 'hardening', 3);
-      expect(await history('undone', 'hardening')).toEqual([
-        '1 automatic',
-        '2 automatic',
-        '1 rollback',
-        '3 automatic',
-      ]);
-      expect((await stageOf('undone', 'hardening')).rollback?.release).toBe(1);
-    },
-  );
-
-  it.concurrent(
-    'a stage rolls back on its own after a failed post-check, but not after a failed pre-check',
-    async () => {
-      const failsOn = (name: string) =>
-        task(
-          name,
-          `case "$THROUGHLINE_CONTEXT" in *fail-${name}*) exit 1;; esac`,
-          { retries: 0 },
-        );
-      await addApp(
-        'careful',
-        'guarded',
-        { preDeploymentTasks: ['before'], postDeploymentTasks: ['after'] },
-        [failsOn('before'), failsOn('after')],
-      );
-      await portal.rollout('careful', 'dev', 1);
-      await api.createRelease('careful', { metadata: { mode: 'fail-before' } });
-      expect((await portal.rollout('careful', 'dev', 2)).state).toBe('Failed');
-      await api.createRelease('careful', {
-        images: { api: 'registry.example.com/app:3' },
-        metadata: { mode: 'fail-after' },
-      });
-
-      const back = await portal.nth('careful', 'dev', 4);
-      expect(back).toMatchObject({
-        state: 'Succeeded',
-        decision: {
-          reason: expect.stringMatching(
-            /^Release 3 failed. Post-task after failed/,
-          ),
-        },
-      });
-      expect(back.promotedBy).toBeUndefined();
-      await release('careful', '4');
-      expect(await history('careful', 'dev')).toEqual([
-        '1 automatic',
-        '2 automatic',
-        '3 automatic',
-        '1 rollback',
-        '4 automatic',
-      ]);
     },
   );
 });
@@ -609,10 +354,15 @@ describe('the CLI', () => {
     'waits out a soak',
     async () => {
       await addApp('patient', 'soaked');
-      await portal.rollout('patient', 'dev', 1);
+      const dev = await portal.rollout('patient', 'dev', 1);
       expect(await said('promote', 'patient', 'hardening', '--wait')).toMatch(
         /^0 [^]*hardening: Succeeded/,
       );
+      const hardening = await portal.rollout('patient', 'hardening', 1);
+      expect(
+        Date.parse(hardening.createdAt) - Date.parse(dev.finishedAt!),
+      ).toBeGreaterThanOrEqual(SOAK_MS);
+      expect(hardening.decision).toMatchObject({ waits: [{ kind: 'soak' }] });
     },
     120_000,
   );

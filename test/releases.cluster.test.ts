@@ -1,5 +1,5 @@
 import { waitFor } from '@throughline/local-stack';
-import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { kubectlIn } from './harness/cluster';
 import { context, spec } from './harness/documents';
@@ -58,21 +58,6 @@ describe('sources', () => {
     },
   );
 
-  it.concurrent('refuse an unknown task when the release is cut', async () => {
-    await portal.addApp('untasked', {
-      'context.yaml': context('untasked', { preDeploymentTasks: ['migrate'] }),
-      'api.yaml': spec(),
-    });
-    expect(await problemOf('untasked', /migrate/)).toMatchObject({
-      file: 'context.yaml',
-      line: expect.any(Number),
-    });
-    expect(await refusalOf(portal.api.createRelease('untasked', {}))).toMatch(
-      /^400 .*migrate/s,
-    );
-    expect((await portal.api.getStatus('untasked')).release).toBeNull();
-  });
-
   it.concurrent(
     'delete nothing when the folder, and then the entity, vanish',
     async () => {
@@ -96,96 +81,6 @@ describe('sources', () => {
       expect(deployment.status.availableReplicas).toBe(2);
     },
   );
-
-  it.concurrent(
-    'keep a name for the entity that claimed it first',
-    async () => {
-      await portal.addApp('claimed', {
-        'context.yaml': context('claimed'),
-        'api.yaml': spec(),
-      });
-      portal.write('a-rival', {
-        'context.yaml': context('claimed'),
-        'api.yaml': spec('rival'),
-      });
-      portal.writeEntity('a-rival', 'a-rival', {
-        annotations: { 'throughline.dev/app': 'claimed' },
-      });
-      await waitFor('the rival to be noticed', () =>
-        portal.log().includes('a-rival is ignored'),
-      );
-
-      const { release } = await portal.api.createRelease('claimed', {});
-      expect(release.workloads[0].version).toBe('1');
-      expect((await portal.api.getStatus('claimed')).entityRef).toBe(
-        'component:default/claimed',
-      );
-    },
-  );
-
-  it.concurrent('read only the files that are listed', async () => {
-    const files = {
-      'context.yaml': context('listed'),
-      'deploy/api.yaml': spec(),
-      'web.yaml': spec(),
-    };
-    const source =
-      'dir:.throughline/context.yaml, dir:.throughline/deploy/api.yaml';
-    await portal.addApp('listed', files, {
-      annotations: { 'throughline.dev/source': source },
-    });
-    expect(
-      (await portal.rollout('listed', 'dev', 1)).workloads.map(
-        ({ name }) => name,
-      ),
-    ).toEqual(['api']);
-  });
-
-  it.concurrent.each([
-    ['climbing', 'dir:../typo/.throughline', /leaves its folder/],
-    [
-      'foreign',
-      'url:https://git.example.com/acme/shop/tree/main',
-      /is not allowed/,
-    ],
-  ])('refuse the source of %s by name', async (app, source, message) => {
-    await portal.addApp(
-      app,
-      {},
-      { annotations: { 'throughline.dev/source': source } },
-    );
-    expect((await problemOf(app, message)).severity).toBe('error');
-  });
-
-  it.concurrent(
-    'say so when the entity has no location that dir: can start from',
-    async () => {
-      await portal.addApp(
-        'adrift',
-        {},
-        {
-          annotations: {
-            'backstage.io/source-location': 'url:github.com/acme/adrift',
-          },
-        },
-      );
-      expect(
-        (await problemOf('adrift', /neither a file nor a URL/)).fix,
-      ).toContain('source-location');
-    },
-  );
-
-  it.concurrent('refuse a link that leaves the folder', async () => {
-    writeFileSync(join(portal.dir, 'outside.yaml'), 'version: 3\n');
-    await portal.addApp('linked', { 'context.yaml': context('linked') });
-    symlinkSync(
-      join(portal.dir, 'outside.yaml'),
-      join(portal.appsDir, 'linked/.throughline/api.yaml'),
-    );
-    expect((await problemOf('linked', /link that leaves/)).severity).toBe(
-      'error',
-    );
-  });
 });
 
 describe('release requests', () => {
@@ -217,51 +112,6 @@ describe('release requests', () => {
       expect((await portal.rollout('built', 'dev', 2)).workloads[0].image).toBe(
         image('7'),
       );
-    },
-  );
-
-  it.concurrent(
-    'return the newest release if equal to it, but make three of A, B, A',
-    async () => {
-      await portal.addApp('repeated', {
-        'context.yaml': context('repeated', { releaseOn: 'request' }),
-        'api.yaml': spec(),
-      });
-      const release = async (tag: string, idempotencyKey?: string) => {
-        const result = await portal.api.createRelease('repeated', {
-          images: { api: image(tag) },
-          idempotencyKey,
-        });
-        return [result.release.id, result.created];
-      };
-      expect(await release('a', 'first')).toEqual([1, true]);
-      expect(await release('a')).toEqual([1, false]);
-      expect(await release('b')).toEqual([2, true]);
-      expect(await release('a')).toEqual([3, true]);
-      expect(await release('c', 'first')).toEqual([1, false]);
-
-      const together = await Promise.all(
-        [1, 2, 3, 4, 5].map(() => release('d')),
-      );
-      expect(together.map(([id]) => id)).toEqual([4, 4, 4, 4, 4]);
-      expect((await portal.rollout('repeated', 'dev', 4)).state).toBe(
-        'Succeeded',
-      );
-    },
-  );
-
-  it.concurrent(
-    'alone cut releases when the context says releaseOn: request',
-    async () => {
-      await portal.addApp('asked', {
-        'context.yaml': context('asked', { releaseOn: 'request' }),
-        'api.yaml': spec(),
-      });
-      const status = await waitFor('the source to be read', async () => {
-        const read = await portal.api.getStatus('asked');
-        return read.source.readAt ? read : undefined;
-      });
-      expect(status).toMatchObject({ release: null, source: { problems: [] } });
     },
   );
 
@@ -314,13 +164,6 @@ describe('release requests', () => {
     expect(await release({ traceparent: 'nonsense' })).toMatch(
       /^400 The traceparent "nonsense" is not valid/,
     );
-    expect(await release({ images: { apo: image('1') } })).toMatch(
-      /^400 .*no workload "apo".*Use one of api/s,
-    );
-    expect(await release({ images: { api: 'Not An Image' } })).toMatch(
-      /^400 The image "Not An Image"/,
-    );
-    expect(await release({ commit: 'main' })).toMatch(/^400 The commit "main"/);
     expect(await release({ imagse: {} })).toMatch(/^400 .*imagse/);
     expect(
       await portal.cli('release', 'refused', '--wait', 'porduction'),

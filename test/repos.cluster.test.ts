@@ -184,28 +184,6 @@ it("refuses the head of a branch that is not merged into the source's", async ()
   expect((await portal.api.getStatus(app)).release?.id).toBe(1);
 });
 
-it("reads only FIAAS's file in a repo's root, and names its workload for the app", async () => {
-  github.push('rooted', {
-    'fiaas.yml': stringify(spec()),
-    'docker-compose.yml': 'version: 3\nservices: {}\n',
-    'context.yaml': stringify(context('rooted')),
-  });
-  await portal.addApp(
-    'rooted',
-    {},
-    {
-      annotations: {
-        'throughline.dev/source': `url:${github.url}/acme/rooted/tree/main`,
-      },
-    },
-  );
-  expect(
-    (await portal.rollout('rooted', 'dev', 1)).workloads.map(
-      ({ name }) => name,
-    ),
-  ).toEqual(['rooted']);
-});
-
 describe('with an hour between polls', () => {
   const commitOf = async (app: string) =>
     (await portal.api.getStatus(app)).source.commit;

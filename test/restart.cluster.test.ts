@@ -89,29 +89,7 @@ it('finishes the same trace after SIGKILL, with no task run twice', async () => 
   });
 }, 240_000);
 
-it('loses no release that was accepted just before SIGKILL', async () => {
-  await portal.addApp('hasty', {
-    'context.yaml': [
-      context('hasty', {
-        pipeline: 'default',
-        releaseOn: 'request',
-        preDeploymentTasks: ['count'],
-      }),
-      task('count', `echo run >> ${file('count.runs')}`),
-    ],
-    'api.yaml': spec(),
-  });
-  await portal.api.createRelease('hasty', {});
-  await portal.kill();
-  await portal.start();
-
-  expect((await portal.rollout('hasty', 'hardening', 1)).state).toBe(
-    'Succeeded',
-  );
-  expect(runsOf('count')).toBe(2);
-}, 240_000);
-
-it('redeploys nothing after a restart with other settings, which apply from the next release', async () => {
+describe('after SIGKILL and a start with other settings', () => {
   const dev = kubectlIn(portal.namespace('settled', 'dev'));
   const intent = async () =>
     (await dev.list(DEPLOYED_KINDS)).map(({ metadata, spec: wanted }) => [
@@ -119,37 +97,63 @@ it('redeploys nothing after a restart with other settings, which apply from the 
       metadata.annotations,
       wanted,
     ]);
-  await portal.addApp('settled', {
-    'context.yaml': context('settled'),
-    'api.yaml': spec(),
-  });
-  await portal.rollout('settled', 'dev', 1);
-  const before = await intent();
+  let before: unknown;
 
-  await portal.stop();
-  platform = { globalEnv: { REGION: 'north' } };
-  await portal.start();
-  // A comment is a change that the poller must read, and that means nothing.
-  const { readAt } = (await portal.api.getStatus('settled')).source;
-  portal.write('settled', {
-    'api.yaml': `# A note\n${yamlOf(spec())}`,
-  });
-  await waitFor(
-    'the source to be read again',
-    async () =>
-      (await portal.api.getStatus('settled')).source.readAt !== readAt,
-  );
-  expect((await portal.api.listRollouts('settled')).items).toHaveLength(1);
-  expect(await intent()).toEqual(before);
+  beforeAll(async () => {
+    await portal.addApp('settled', {
+      'context.yaml': context('settled'),
+      'api.yaml': spec(),
+    });
+    await portal.rollout('settled', 'dev', 1);
+    before = await intent();
 
-  await portal.api.createRelease('settled', {
-    metadata: { why: 'new settings' },
-  });
-  await portal.rollout('settled', 'dev', 2);
-  expect(
-    (await dev.get('deployment', 'api')).spec.template.spec.containers[0].env,
-  ).toContainEqual({ name: 'REGION', value: 'north' });
-}, 240_000);
+    await portal.addApp('hasty', {
+      'context.yaml': [
+        context('hasty', {
+          pipeline: 'default',
+          releaseOn: 'request',
+          preDeploymentTasks: ['count'],
+        }),
+        task('count', `echo run >> ${file('count.runs')}`),
+      ],
+      'api.yaml': spec(),
+    });
+    await portal.api.createRelease('hasty', {});
+    await portal.kill();
+    platform = { globalEnv: { REGION: 'north' } };
+    await portal.start();
+  }, 240_000);
+
+  it('a release that was accepted just before is not lost', async () => {
+    expect((await portal.rollout('hasty', 'hardening', 1)).state).toBe(
+      'Succeeded',
+    );
+    expect(runsOf('count')).toBe(2);
+  }, 240_000);
+
+  it('nothing is redeployed, and the settings apply from the next release', async () => {
+    // A comment is a change that the poller must read, and that means nothing.
+    const { readAt } = (await portal.api.getStatus('settled')).source;
+    portal.write('settled', {
+      'api.yaml': `# A note\n${yamlOf(spec())}`,
+    });
+    await waitFor(
+      'the source to be read again',
+      async () =>
+        (await portal.api.getStatus('settled')).source.readAt !== readAt,
+    );
+    expect((await portal.api.listRollouts('settled')).items).toHaveLength(1);
+    expect(await intent()).toEqual(before);
+
+    await portal.api.createRelease('settled', {
+      metadata: { why: 'new settings' },
+    });
+    await portal.rollout('settled', 'dev', 2);
+    expect(
+      (await dev.get('deployment', 'api')).spec.template.spec.containers[0].env,
+    ).toContainEqual({ name: 'REGION', value: 'north' });
+  }, 240_000);
+});
 
 it('ends at once, naming the key, when its settings are wrong', async () => {
   const mistyped = new TestPortal({

@@ -45,34 +45,34 @@ const problemsOf = (app: string, count: number) =>
 const workloadsOf = async (app: string) =>
   (await portal.rollout(app, 'dev', 1)).workloads.map(({ name }) => name);
 
-describe.each(['disk', 'github'])('a source on %s', place => {
-  /** A repo, whose files are read once it is published. */
-  function repoOf(name: string, source = '.throughline') {
-    const app = `${place}-${name}`;
-    const root = join(place === 'disk' ? portal.appsDir : repos, app);
-    const annotation =
-      place === 'disk'
-        ? `dir:${source}`
-        : `url:${github.url}/acme/${app}/tree/main/${source}`;
-    return {
-      app,
-      root,
-      at: (path: string) => join(root, source, path),
-      async publish() {
-        if (place === 'github') github.push(app, {});
-        await portal.addApp(
-          app,
-          {},
-          { annotations: { 'throughline.dev/source': annotation } },
-        );
-      },
-    };
-  }
+/** A repo, whose files are read once it is published. */
+function repoOf(place: string, name: string, source = '.throughline') {
+  const app = `${place}-${name}`;
+  const root = join(place === 'disk' ? portal.appsDir : repos, app);
+  const annotation =
+    place === 'disk'
+      ? `dir:${source}`
+      : `url:${github.url}/acme/${app}/tree/main/${source}`;
+  return {
+    app,
+    root,
+    at: (path: string) => join(root, source, path),
+    async publish() {
+      if (place === 'github') github.push(app, {});
+      await portal.addApp(
+        app,
+        {},
+        { annotations: { 'throughline.dev/source': annotation } },
+      );
+    },
+  };
+}
 
+describe.each(['disk', 'github'])('a source on %s', place => {
   it.concurrent(
     'shows each slip as lint does, cuts no release, and leaves what runs alone',
     async () => {
-      const { app, root, at, publish } = repoOf('slips');
+      const { app, root, at, publish } = repoOf(place, 'slips');
       putFile(at('context.yaml'), context(app));
       for (const name of ['api', 'emptied', 'moved', 'renamed'])
         putFile(at(`${name}.yaml`), spec());
@@ -122,17 +122,8 @@ describe.each(['disk', 'github'])('a source on %s', place => {
     },
   );
 
-  it.concurrent('follows a link that stays in its folder', async () => {
-    const { app, at, publish } = repoOf('twins');
-    putFile(at('context.yaml'), context(app));
-    putFile(at('api.yaml'), spec());
-    link('api.yaml', at('worker.yaml'));
-    await publish();
-    expect(await workloadsOf(app)).toEqual(['api', 'worker']);
-  });
-
   it.concurrent('is not read through a link that leaves its repo', async () => {
-    const { app, root, publish } = repoOf('linked');
+    const { app, root, publish } = repoOf(place, 'linked');
     putFile(join(root, `../${app}-other/api.yaml`), spec());
     link(`../${app}-other`, join(root, '.throughline'));
     await publish();
@@ -142,15 +133,27 @@ describe.each(['disk', 'github'])('a source on %s', place => {
       stderr: expect.stringContaining('symbolic link'),
     });
   });
+});
+
+describe('a source on github', () => {
+  it.concurrent('follows a link that stays in its folder', async () => {
+    const { app, at, publish } = repoOf('github', 'twins');
+    putFile(at('context.yaml'), context(app));
+    putFile(at('api.yaml'), spec());
+    link('api.yaml', at('worker.yaml'));
+    await publish();
+    expect(await workloadsOf(app)).toEqual(['api', 'worker']);
+  });
 
   it.concurrent(
     "takes a repo's root with other tools' large, empty and linked files",
     async () => {
-      const { app, at, publish } = repoOf('root', '');
+      const { app, at, publish } = repoOf('github', 'root', '');
       putFile(at('fiaas.yml'), spec());
       putFile(at('context.yaml'), context(app));
       putFile(at('pnpm-lock.yaml'), 'a: b\n'.repeat(100_000));
       putFile(at('empty.yaml'), '');
+      putFile(at('docker-compose.yml'), 'version: 3\nservices: {}\n');
       putFile(at('other/api.yaml'), spec());
       link('../elsewhere.yml', at('.golangci.yml'));
       await publish();

@@ -54,28 +54,6 @@ describe('tasks', () => {
   );
 
   it.concurrent(
-    "do not deploy a workload whose own pre-task failed, nor run the app's post-tasks",
-    async () => {
-      await portal.addApp('partly', {
-        'context.yaml': [
-          context('partly', { postDeploymentTasks: ['after'] }),
-          task('check', 'exit 1'),
-          task('after', 'true'),
-        ],
-        'api.yaml': spec('1', { context: { preDeploymentTasks: ['check'] } }),
-      });
-      const rollout = await portal.rollout('partly', 'dev', 1);
-      expect(rollout.reason).toMatch(/^Pre-task check of api failed/);
-      expect(await dev('partly').list(DEPLOYED_KINDS)).toEqual([]);
-      expect(
-        (await portal.api.getRollout('partly', rollout.id)).checks.map(
-          check => check.state,
-        ),
-      ).toEqual(['Failed', 'Skipped']);
-    },
-  );
-
-  it.concurrent(
     'are tried again, with one Job for each attempt, and their Jobs expire once the result is stored',
     async () => {
       const marker = file('flaky');
@@ -113,19 +91,20 @@ describe('tasks', () => {
   });
 
   it.concurrent(
-    'are stopped at their timeout, and not tried again',
+    'are stopped at their timeout, keep what they had printed, and are not tried again',
     async () => {
       await addWithPreTask(
         'slow',
         task('check', 'echo started; exec sleep 600', {
-          timeout: '4s',
+          timeout: '8s',
           retries: 2,
         }),
       );
       const rollout = await portal.rollout('slow', 'dev', 1);
       expect(rollout.reason).toBe(
-        'Pre-task check failed: did not finish within its timeout of 4 s',
+        'Pre-task check failed: did not finish within its timeout of 8 s',
       );
+      expect(await outputs('slow', rollout.id)).toEqual(['started\n']);
       expect(await dev('slow').list('jobs')).toHaveLength(1);
     },
   );

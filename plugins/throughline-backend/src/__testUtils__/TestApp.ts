@@ -10,6 +10,7 @@ import type { PromotionContext } from '../engine/promotion/candidates';
 import { settleLine } from '../engine/promotion/line';
 import { Promoter } from '../engine/promotion/Promoter';
 import { Releases } from '../engine/releases/Releases';
+import { MetricProviders } from '../metrics/MetricProviders';
 import type { SourceState } from '../model/apps';
 import { withRoot } from '../model/rollouts/withRoot';
 import { digest } from '../runtime/digest';
@@ -49,8 +50,8 @@ export class TestApp {
   readonly #promoter: Promoter;
   readonly #releases: Releases;
 
-  /** By default, `dev` and then a manual `prod`. */
-  static async create(pipelines: object = {}) {
+  /** By default, `dev` and then a manual `prod`. `more` has the other keys of `throughline`. */
+  static async create(pipelines: object = {}, more: object = {}) {
     const knex = await databases.init('SQLITE_3');
     const { store } = await connect(mockServices.database({ knex }), 20_000);
     await store.apps.claim('shop', {
@@ -61,23 +62,27 @@ export class TestApp {
       source: 'url:https://git.example.com/acme/shop/tree/main/.throughline',
     });
     return new TestApp(store, {
-      default: {
-        stages: [
-          stage('dev'),
-          stage('prod', { after: ['dev'], promotion: 'manual' }),
-        ],
+      ...more,
+      pipelines: {
+        default: {
+          stages: [
+            stage('dev'),
+            stage('prod', { after: ['dev'], promotion: 'manual' }),
+          ],
+        },
+        ...pipelines,
       },
-      ...pipelines,
     });
   }
 
   private constructor(
     readonly store: Store,
-    pipelines: object,
+    throughline: object,
   ) {
-    const settings = settingsOf({ pipelines });
-    const registries = registriesOf({ store, settings });
-    this.#pipelines = pipelinesOf({ pipelines });
+    const settings = settingsOf(throughline);
+    const metrics = new MetricProviders(settings.metrics.providers, new Map());
+    const registries = registriesOf({ store, settings, metrics });
+    this.#pipelines = pipelinesOf(throughline);
     this.#promoter = new Promoter({
       pipelines: this.#pipelines,
       registries,
@@ -118,8 +123,8 @@ export class TestApp {
     });
   }
 
-  async release(request: object = {}) {
-    return this.#releases.request(await this.app(), request, 'ci');
+  async release(request: object = {}, by = 'ci') {
+    return this.#releases.request(await this.app(), request, by);
   }
 
   decide<T>(decision: (promotion: PromotionContext) => Promise<T>) {

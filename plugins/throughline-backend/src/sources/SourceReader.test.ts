@@ -1,0 +1,145 @@
+import {
+  createMockDirectory,
+  mockServices,
+} from '@backstage/backend-test-utils';
+import { ConfigReader } from '@backstage/config';
+import { ScmIntegrations } from '@backstage/integration';
+import { realpathSync, symlinkSync } from 'node:fs';
+import { stringify } from 'yaml';
+import { pipelinesOf, settingsOf } from '../__testUtils__/pipelinesOf';
+import { context, spec, stage } from '../__testUtils__/TestApp';
+import { SourceReader } from './SourceReader';
+
+const repo = createMockDirectory();
+const root = realpathSync(repo.path);
+const urlReader = mockServices.urlReader.mock();
+const reader = new SourceReader({
+  urlReader,
+  integrations: ScmIntegrations.fromConfig(new ConfigReader({})),
+  pipelines: pipelinesOf({
+    pipelines: { default: { stages: [stage('dev')] } },
+  }),
+  allowedSources: [`file:${root}`],
+  sharedChecks: settingsOf().sharedChecks,
+});
+
+const SPEC = stringify(spec('api:1'));
+const CONTEXT = stringify(context());
+const read = (
+  source = 'dir:.throughline',
+  location = `file:${root}/catalog-info.yaml`,
+) => reader.read({ name: 'shop', entity: { source, location } } as any);
+const workloadsOf = async (source?: string) => {
+  const { definition, problems } = await read(source);
+  expect(problems).toEqual([]);
+  return definition!.workloads.map(({ name }) => name);
+};
+
+describe('a source on disk', () => {
+  it('has only the files that are listed', async () => {
+    repo.setContent({
+      '.throughline': {
+        'context.yaml': CONTEXT,
+        'deploy/api.yaml': SPEC,
+        'web.yaml': SPEC,
+      },
+    });
+    expect(
+      await workloadsOf(
+        'dir:.throughline/context.yaml, dir:.throughline/deploy/api.yaml',
+      ),
+    ).toEqual(['api']);
+  });
+
+  it('follows a link that stays in its folder', async () => {
+    repo.setContent({ '.throughline/api.yaml': SPEC });
+    symlinkSync('api.yaml', repo.resolve('.throughline/worker.yaml'));
+    expect(await workloadsOf()).toEqual(['api', 'worker']);
+  });
+
+  it('refuses a link that leaves its folder', async () => {
+    repo.setContent({
+      '.throughline/context.yaml': CONTEXT,
+      'outside.yaml': SPEC,
+    });
+    symlinkSync(
+      repo.resolve('outside.yaml'),
+      repo.resolve('.throughline/api.yaml'),
+    );
+    expect((await read()).problems).toContainEqual(
+      expect.objectContaining({
+        severity: 'error',
+        message: expect.stringContaining('link that leaves'),
+      }),
+    );
+  });
+
+  it("may be a repo's root with other tools' large, empty and linked files", async () => {
+    repo.setContent({
+      'catalog-info.yaml': 'apiVersion: backstage.io/v1alpha1\nkind: Component',
+      'fiaas.yml': SPEC,
+      'context.yaml': CONTEXT,
+      'pnpm-lock.yaml': 'a: b\n'.repeat(100_000),
+      'empty.yaml': '',
+      'other/api.yaml': SPEC,
+    });
+    symlinkSync('../elsewhere.yml', repo.resolve('.golangci.yml'));
+    expect(await workloadsOf('dir:.')).toEqual(['shop']);
+  });
+
+  it.each([
+    [
+      'a task that nothing defines',
+      'context.yaml',
+      context({ preDeploymentTasks: ['migrate'] }),
+      'migrate',
+    ],
+    [
+      'what the platform does not offer',
+      'api.yaml',
+      spec('api:1', { ingress: [{ scope: 'public' }] }),
+      'public',
+    ],
+  ])('gives the file and line of %s', async (_, file, content, cause) => {
+    repo.setContent({
+      '.throughline': { 'api.yaml': SPEC, [file]: stringify(content) },
+    });
+    const { definition, problems } = await read();
+    expect(definition).toBeUndefined();
+    expect(problems[0]).toMatchObject({
+      severity: 'error',
+      file,
+      line: expect.any(Number),
+      message: expect.stringContaining(cause),
+    });
+  });
+});
+
+it.each([
+  ['dir:../other/.throughline', undefined, /leaves its folder/, /./],
+  [
+    'url:https://git.example.com/acme/shop/tree/main',
+    undefined,
+    /git.example.com.* is not allowed/,
+    /allowedSources/,
+  ],
+  [
+    'dir:.throughline',
+    'url:github.com/acme/shop',
+    /neither a file nor a URL/,
+    /source-location/,
+  ],
+])(
+  'refuses %s at the location %s, and asks no host',
+  async (source, location, message, fix) => {
+    await expect(read(source, location)).rejects.toMatchObject({
+      transient: false,
+      problem: {
+        severity: 'error',
+        message: expect.stringMatching(message),
+        fix: expect.stringMatching(fix),
+      },
+    });
+    expect(urlReader.readTree).not.toHaveBeenCalled();
+  },
+);
