@@ -1,5 +1,6 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
 import {
+  StepDelay,
   StepFailure,
   type CheckKind as ModuleCheckKind,
 } from '@throughline/backstage-plugin-node';
@@ -72,13 +73,13 @@ export function createModuleCheck(
       try {
         report = await stepKindWith(settings).run(context, step);
       } catch (error) {
-        if (
-          error instanceof Overtaken ||
-          !mayPass(error) ||
-          context.now < deadline
-        )
-          throw error;
-        throw new StepFailure(`${late}: ${messageOf(error)}`);
+        if (error instanceof Overtaken || !mayPass(error)) throw error;
+        if (context.now >= deadline)
+          throw new StepFailure(`${late}: ${messageOf(error)}`);
+        // A rate limit must not put the timeout off.
+        throw error instanceof StepDelay && (error.notBefore ?? 0) > deadline
+          ? new StepDelay(error.message, deadline)
+          : error;
       }
       const reported: CheckStep = {
         ...report.step,

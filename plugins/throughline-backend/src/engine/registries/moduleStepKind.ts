@@ -122,10 +122,15 @@ const FIXED = [
   'children',
 ] as const;
 
-function accept(before: LeafStep, report: StepReport, now: number): LeafReport {
-  const { step: given, wakeAt, retry, log } = report;
+function accept(
+  before: LeafStep,
+  report: StepReport | undefined,
+  now: number,
+): LeafReport {
+  const { step: given, wakeAt, retry, log } = report ?? {};
   if (
-    !['Running', 'Succeeded', 'Failed'].includes(given?.state) ||
+    !given ||
+    !['Running', 'Succeeded', 'Failed'].includes(given.state) ||
     typeof given.reason !== 'string'
   )
     throw new TypeError(
@@ -156,8 +161,10 @@ function leftoversOf(
   return {
     of(before, after) {
       if (isFinished(before.state) || !isFinished(after.state)) return [];
+      // A driver may name a step as a built-in check is named, such as "task".
       const isLeft = (step: LeafStep) =>
         step.kind === given.kind &&
+        isCheck(step) === (driver === undefined) &&
         step.startedAt !== undefined &&
         (after.state !== 'Succeeded' || step.state !== 'Succeeded');
       return leavesOf(after.root, isLeft).map(step => ({
