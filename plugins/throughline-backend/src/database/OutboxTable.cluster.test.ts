@@ -1,4 +1,5 @@
 import { resolvePackagePath } from '@backstage/backend-plugin-api';
+import { EMPTY_MEMORY } from '../model/rollouts/memory';
 import { rollOut } from '../reporting/telemetry/__testUtils__/rollouts';
 import { databases, ENGINES, openStore as open } from './__testUtils__/engines';
 
@@ -70,13 +71,21 @@ describe.each(ENGINES)('in %s', id => {
       for (const row of await today(table).select(columns))
         await knex(table).insert(row);
     }
+    const formatOne = { inventory: [], verified: [], jobs: [] };
+    await knex('stages').update({ memory: JSON.stringify(formatOne) });
     const dump = () => Promise.all(tables.map(table => knex(table).select()));
     const before = await dump();
 
     const store = await open(knex);
     expect(await dump()).toMatchObject(
-      // A start ends dead leases, which raises the stage's revision.
-      before.map(rows => rows.map(({ revision: _, ...row }) => row)),
+      // A start ends dead leases, which raises the stage's revision. Format 2 rewrites the other two.
+      before.map(rows =>
+        rows.map(({ revision: _, memory: __, target: ___, ...row }) => row),
+      ),
+    );
+    expect((await store.stages.find(first))?.memory).toEqual(EMPTY_MEMORY);
+    expect((await store.rollouts.get('shop', first.id)).target).toMatchObject(
+      first.target,
     );
     expect(await store.outbox.backlogs()).toEqual([]);
     expect(await store.history.of(['shop'])).toMatchObject([
