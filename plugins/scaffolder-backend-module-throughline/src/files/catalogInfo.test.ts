@@ -86,7 +86,7 @@ describe('annotating catalog-info.yaml', () => {
     ],
     [
       'kind: Component\nmetadata:\n\tname: shop\n',
-      /catalog-info.yaml:3 is not valid YAML/,
+      /catalog-info.yaml:3 is not valid YAML: Tabs/,
     ],
     [
       `${START}  annotations: &both { a: b }\n  labels: *both\n`,

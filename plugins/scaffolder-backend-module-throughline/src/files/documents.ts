@@ -12,7 +12,7 @@ export function editorOf(
     replacesCollections: true,
     unreadable: ({ message, line }) =>
       new InputError(
-        `${line ? `${path}:${line} is not valid YAML` : `${path} cannot be edited: ${message}`}. Fix it, or the step that writes it.`,
+        `${line ? `${path}:${line} is not valid YAML` : `${path} cannot be edited`}: ${message}. Fix it, or the step that writes it.`,
       ),
     refused: () => new InputError(refusal),
   });

@@ -164,6 +164,7 @@ describe('putting a document', () => {
 it.each([
   ['a: 1\rb: 2\r', /CR alone/],
   [Buffer.from('a: 1\n', 'utf16le').toString(), /not UTF-8/],
+  ['a: 1\n```\n', /Markdown code fence at line 2/],
   ['a: *lost\n', /Unresolved alias/],
   ['a: 1\na: 2\n', /unique at line 2/],
 ])('does not open %j', (text, message) => {

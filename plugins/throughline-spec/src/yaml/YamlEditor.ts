@@ -4,9 +4,11 @@ import {
   parseAllDocuments,
   Scalar,
   type Document,
+  type YAMLError,
 } from 'yaml';
 import { addTo, type Addition } from './additions';
 import { findSlot, spliceDocument, type Slot, type Splice } from './slots';
+import { findTelltale } from './syntaxErrors';
 import { leavesGap, valueAt, withValue, type YamlPath } from './values';
 import { isPlain } from './yamlText';
 
@@ -20,7 +22,7 @@ export interface YamlEditorOptions {
   followsAnchors?: boolean;
   /** Lets a text take the place of a list or a map. Otherwise that is refused. */
   replacesCollections?: boolean;
-  /** The error for a file that cannot be read. Only a fault of syntax has a line. */
+  /** The error for a file that cannot be read. Only a fault of syntax has a line, which its message names too. */
   unreadable(fault: { message: string; line?: number }): Error;
   /** The error for a value, or a document, that cannot be set without changing something else. */
   refused(path: YamlPath): Error;
@@ -185,11 +187,7 @@ function parse(text: string): Parsed | { message: string; line?: number } {
     return { message: 'its lines must end in LF or CRLF, not in CR alone' };
   const documents = parseAllDocuments(text, { merge: true, logLevel: 'error' });
   const [error] = documents.flatMap(({ errors }) => errors);
-  if (error)
-    return {
-      message: error.message.split(':\n')[0],
-      line: error.linePos?.[0].line,
-    };
+  if (error) return explain(text, error);
   try {
     const data = documents.map(document => document.toJS());
     // An alias inside its own anchor could not be compared later.
@@ -198,4 +196,15 @@ function parse(text: string): Parsed | { message: string; line?: number } {
   } catch (cause) {
     return { message: (cause as Error).message.split('\n')[0] };
   }
+}
+
+function explain(text: string, error: YAMLError) {
+  const telltale = findTelltale(text);
+  if (!telltale)
+    return {
+      message: error.message.split(':\n')[0],
+      line: error.linePos?.[0].line,
+    };
+  const line = text.slice(0, telltale.offset).split('\n').length;
+  return { message: `${telltale.message} at line ${line}`, line };
 }
