@@ -8,16 +8,11 @@ module.exports = async () => {
     const common = {
       ...project,
       ...(endToEnd && { rootDir: path.join(__dirname, 'test') }),
-      runtime: path.join(__dirname, 'scripts/jest/plainRuntime.cjs'),
       transform: {
         '/@opentelemetry/otlp-.*\\.cjs$': path.join(
           __dirname,
           'test/harness/importAsRequire.cjs',
         ),
-        '/node_modules/.*\\.[cm]?js$': [
-          path.join(__dirname, 'scripts/jest/dependencyTransform.cjs'),
-          project.transform['\\.(mjs|cjs|js)$'][1],
-        ],
         ...project.transform,
       },
     };

@@ -1,4 +1,4 @@
-// Preload this to run the checkout's TypeScript. It is Backstage's own transform, with caches for a faster start.
+// Preload this to run the checkout's TypeScript. It is Backstage's own transform, with Node's compile cache for a faster start.
 const { enableCompileCache, flushCompileCache } = require('node:module');
 const { join } = require('node:path');
 const { CACHE_DIR } = require('./cache.cjs');
@@ -10,5 +10,4 @@ if (enableCompileCache) {
   for (const ms of [2_000, 20_000]) setTimeout(flushCompileCache, ms).unref();
 }
 
-require('./transforms.cjs');
 require('@backstage/cli/config/nodeTransform.cjs');
