@@ -81,7 +81,15 @@ function upgradeStep(step, target) {
       ...step,
       children: children.map(child => upgradeStep(child, target)),
     };
-  if (kind in TITLES) return { ...step, role: 'delivery', title: TITLES[kind] };
+  if (kind in TITLES)
+    return {
+      ...step,
+      role: 'delivery',
+      title: TITLES[kind],
+      ...(['merge', 'release-pull-request'].includes(kind) && {
+        awaitsPerson: true,
+      }),
+    };
   switch (kind) {
     case 'task':
       return upgradeTask(step);

@@ -66,6 +66,7 @@ export function releasePullRequestSteps(
       kind: 'release-pull-request',
       role: 'delivery',
       title: 'Release pull request',
+      awaitsPerson: true,
       name: `release pull request ${new URL(repo).pathname.slice(1)}`,
       wave: -1,
       state: 'Pending',

@@ -36,7 +36,9 @@ export const gitDefinition: DriverDefinition<GitSettings, GitDestination> = {
   steps: ({ pullRequest, timeout }) => ({
     once: [
       { kind: 'commit', title: 'Commit' },
-      ...(pullRequest ? [{ kind: 'merge', title: 'Pull request' }] : []),
+      ...(pullRequest
+        ? [{ kind: 'merge', title: 'Pull request', awaitsPerson: true }]
+        : []),
     ],
     each: arrivalStep({
       timeoutMs: timeout,

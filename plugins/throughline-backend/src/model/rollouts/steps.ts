@@ -61,6 +61,8 @@ export interface CheckStep extends LeafBase {
 export interface DeliveryStep extends LeafBase {
   role: 'delivery';
   title: string;
+  /** It ends when someone acts at its `url`, as by merging a pull request. */
+  awaitsPerson?: true;
   /** A commit of the stage's branch that holds the release, for the steps that follow. */
   revision?: string;
 }
