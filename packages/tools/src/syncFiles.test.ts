@@ -34,6 +34,8 @@ const addChangeset = (text: string, packages = "'@throughline/cli': minor\n") =>
 beforeEach(() => {
   root = mkdtempSync(join(tmpdir(), 'throughline-sync-'));
   mkdirSync(join(root, '.changeset'));
+  mkdirSync(join(root, 'contract'));
+  writeFileSync(join(root, 'contract/cli.tsv'), '');
   sync(true, ONE_FLAG);
 });
 afterEach(() => rmSync(root, { recursive: true }));
@@ -51,6 +53,14 @@ it('records what was added, with no changeset', () => {
   const more = `${ONE_FLAG}throughline > retry\n`;
   sync(true, more);
   expect(read('contract/cli.tsv')).toBe(more);
+});
+
+it.each([true, false])('refuses a missing record, with write %s', write => {
+  rmSync(join(root, 'contract/cli.tsv'));
+  expect(() => sync(write, NO_FLAG, 'new')).toThrow(
+    'contract/cli.tsv is missing',
+  );
+  expect(read('deploy/one.yaml')).toBe('old');
 });
 
 describe('a break', () => {

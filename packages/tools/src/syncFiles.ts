@@ -35,6 +35,11 @@ export function syncFiles(
   const unexplained: SyncResult['unexplained'] = [];
   for (const [record, surface] of Object.entries(contract)) {
     const file = `contract/${record}.tsv`;
+    // Against no record, every break would pass.
+    if (!existsSync(join(root, file)))
+      throw new Error(
+        `${file} is missing, so breaking changes cannot be found. Restore it from Git. For a new record, create the file empty.`,
+      );
     const found = findBreaks(Surface.parse(read(file)), surface).flatMap(
       ({ path, what }) => {
         const names = namesOf(record as RecordName, path.split(SEPARATOR));
