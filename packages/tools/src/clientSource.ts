@@ -83,11 +83,22 @@ function methodSource(route: Route, document: object): string {
   }
   signature.push('options?: RequestOptions');
   const reply = route.responses.find(([status]) => status.startsWith('2'));
+  const replyRef = jsonOf(reply?.[1])?.$ref;
+  const otherReplies = route.responses.flatMap(([status, body]) =>
+    replyRef && /^[45]\d\d$/.test(status) && jsonOf(body)?.$ref === replyRef
+      ? {
+          status: Number(status),
+          keys: resolveRef<Schema>(document, replyRef).required ?? [],
+        }
+      : [],
+  );
+  const others =
+    otherReplies.length > 0 ? `, ${JSON.stringify(otherReplies)}` : '';
 
   return `
   /** ${route.summary} */
   ${route.operationId}(${signature.join(', ')}): Promise<${typeOf('the reply', jsonOf(reply?.[1]))}> {
-    return send(this.#backend, options, client => client.${verb}('${template}'${init.length > 0 ? `, { ${init.join(', ')} }` : ''}));
+    return send(this.#backend, options, client => client.${verb}('${template}'${init.length > 0 ? `, { ${init.join(', ')} }` : ''})${others});
   }
 `;
 }

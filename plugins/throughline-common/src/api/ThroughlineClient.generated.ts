@@ -18,7 +18,7 @@ export class ThroughlineClient {
 
   /** Whether this replica's loop makes progress */
   getLoopHealth(options?: RequestOptions): Promise<api.LoopHealth> {
-    return send(this.#backend, options, client => client.GET('/health'));
+    return send(this.#backend, options, client => client.GET('/health'), [{"status":503,"keys":["status","loop","problems"]}]);
   }
 
   /** What is wrong with the settings, clusters, rights, sources and collector */

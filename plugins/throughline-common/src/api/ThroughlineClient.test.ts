@@ -144,6 +144,25 @@ describe('a reply', () => {
     expect(answered).toHaveBeenCalledTimes(1);
   });
 
+  it('that says the loop has stalled is returned, though its status is 503', async () => {
+    const health = { status: 'stalled', loop: true, problems: ['No work.'] };
+    answer = response =>
+      response.writeHead(503, JSON_TYPE).end(JSON.stringify(health));
+    expect(await client.getLoopHealth()).toEqual(health);
+    await expect(client.getFleet()).rejects.toBeInstanceOf(ResponseError);
+  });
+
+  it.each(['', '<html>', 'null', '{"message":"No upstream"}'])(
+    'of 503 with the body %j is not taken for the health',
+    async body => {
+      answer = response => response.writeHead(503, JSON_TYPE).end(body);
+      await expect(client.getLoopHealth()).rejects.toMatchObject({
+        name: 'ResponseError',
+        statusCode: 503,
+      });
+    },
+  );
+
   it.each([
     ['', 'The reply was empty'],
     ['<html>', 'not valid JSON'],

@@ -13,11 +13,37 @@ export interface RequestOptions {
   signal?: AbortSignal;
 }
 
+/** A status that is no success, and yet carries the route's reply. */
+interface OtherReply {
+  status: number;
+  /** The reply's required keys. They tell it from a proxy's error, or a starting backend's, with the same status. */
+  keys: string[];
+}
+
+async function isReply(
+  response: Response,
+  others: OtherReply[],
+): Promise<boolean> {
+  const other = others.find(({ status }) => status === response.status);
+  if (!other) return false;
+  // A body that cannot be read as JSON is reported by the caller, as a ResponseError.
+  const body: unknown = await response
+    .clone()
+    .json()
+    .catch(() => undefined);
+  return (
+    typeof body === 'object' &&
+    body !== null &&
+    other.keys.every(key => key in body)
+  );
+}
+
 /** Makes one call, and returns the body of its reply. Deadlines and retries are the caller's. */
 export async function send<Reply>(
   { discoveryApi, fetchApi = globalThis }: ThroughlineClientOptions,
   { token, signal }: RequestOptions = {},
   call: (client: Client<paths>) => Promise<{ data?: Reply }>,
+  otherReplies: OtherReply[] = [],
 ): Promise<Reply> {
   const { data } = await call(
     createClient<paths>({
@@ -32,8 +58,11 @@ export async function send<Reply>(
           body: (await request.text()) || undefined,
           signal,
         });
-        if (!response.ok) throw await ResponseError.fromResponse(response);
-        return response;
+        if (response.ok) return response;
+        // openapi-fetch gives data only for a success.
+        if (await isReply(response, otherReplies))
+          return new Response(await response.text());
+        throw await ResponseError.fromResponse(response);
       },
     }),
   );
