@@ -76,5 +76,5 @@ export { parseSharedChecks, parseSharedChecksFile } from './checks/shared';
 export { readKeptnResources } from './keptn/readKeptnResources';
 export { decodeText, lineEndOf } from './yaml/decode';
 export type { YamlPath } from './yaml/values';
-export { YamlEditor, type YamlEditorOptions } from './yaml/YamlEditor';
+export { YamlEditor } from './yaml/YamlEditor';
 export { toManifestYaml } from './yaml/yamlText';

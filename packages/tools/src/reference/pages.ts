@@ -102,7 +102,7 @@ export function rightsPage(builds: Build[]): string {
   const base = rulesOf(builds[0]).length;
   return page(
     'Rights',
-    'What each folder of `deploy/` adds to the ClusterRole `throughline`. [Install Throughline](../operators/install.md#give-it-rights) says which you need.',
+    'What each folder of `deploy/` adds to the ClusterRole `throughline`. [Connect a cluster](../operators/clusters.md#grant-rights) says which you need.',
     table(
       ['Folder', 'Resources', 'Verbs'],
       builds.flatMap((build, index) =>
