@@ -118,6 +118,7 @@ describe('an app whose workloads come from two repos', () => {
     expect(await deliveries('shop', id)).toMatchObject(
       ['api', 'web'].map(name => ({
         kind: 'release-pull-request',
+        awaitsPerson: true,
         url: `${gitea.url}/acme/${name}/pulls/1`,
         reason: `${gitea.url}/acme/${name}/pulls/1 is merged`,
       })),

@@ -1442,7 +1442,12 @@ components:
         name: { type: string }
         state: { $ref: '#/components/schemas/StepState' }
         reason: { type: string }
-        url: { type: string, description: Of its commit or pull request. }
+        url:
+          type: string
+          description: Where to see its work, such as a commit or a pull request. Always http or https.
+        awaitsPerson:
+          type: boolean
+          description: True if it ends when someone acts at its url, as by merging a pull request. Absent otherwise.
         startedAt: { type: string, format: date-time }
         finishedAt: { type: string, format: date-time }
 
@@ -1474,18 +1479,25 @@ components:
 
     Check:
       type: object
-      required: [id, kind, name, phase, state, reason, attempts]
+      required: [id, kind, role, name, phase, state, reason, attempts]
       properties:
         id: { type: string, description: Also the id of the check's span. }
         kind:
           type: string
-          description: Built in are task, which has logs, and evaluation, which has objectives. Modules can add more.
+          description: Built in are task and evaluation. Modules can add more.
+        role:
+          type: string
+          enum: [task, evaluation]
+          description: A task can have logs, and an evaluation has objectives. A check of a module's kind is a task.
         name: { type: string }
         workload:
           { type: string, description: Absent for the app's own checks. }
         phase: { $ref: '#/components/schemas/Phase' }
         state: { $ref: '#/components/schemas/StepState' }
         reason: { type: string }
+        url:
+          type: string
+          description: Where to see its work, if a module's check gives that. Always http or https.
         attempts: { type: integer }
         startedAt: { type: string, format: date-time }
         finishedAt: { type: string, format: date-time }
@@ -1609,6 +1621,10 @@ components:
         spanId: { type: string }
         parentSpanId: { type: [string, 'null'], description: Null on the root. }
         name: { type: string }
+        title: { type: string, description: "On a delivery's span, its title." }
+        awaitsPerson:
+          type: boolean
+          description: True on the span of a delivery that waits for a person. Absent otherwise.
         startTime: { type: string, format: date-time }
         endTime:
           {

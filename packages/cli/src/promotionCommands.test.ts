@@ -79,7 +79,20 @@ describe('promote', () => {
 
   it('follows it through the wait, an outage and a pull request', async () => {
     const running = aRollout({ state: 'Running', createdAt: at(14) });
-    const open = { rollout: running, deliveries: [merge] };
+    const open = {
+      rollout: running,
+      deliveries: [merge],
+      checks: [
+        {
+          id: 's',
+          name: 'scan',
+          state: 'Running',
+          reason: 'Queued.',
+          url: 'https://ci.example/7',
+        },
+        { id: 't', name: 'smoke', state: 'Pending', reason: 'not started' },
+      ],
+    };
     replies[STATUS] = [
       status({ rollout: earlier, waiting: [pending] }),
       503,
@@ -97,6 +110,9 @@ describe('promote', () => {
       { release: 4, created: false, rollout: aRollout() },
     ]);
     expect(err).toContain('prod: Soaking in hardening');
+    expect(err.match(/prod: Check .*/g)).toEqual([
+      'prod: Check scan: Running. Queued. https://ci.example/7',
+    ]);
     expect(
       err.match(
         /prod: Pull request: Running\. Open\. https:\/\/git\.example\/pulls\/7/g,

@@ -1,6 +1,7 @@
 import {
   formatDelivery,
   isFinished,
+  type Check,
   type Delivery,
   type Rollout,
 } from '@throughline/backstage-plugin-common';
@@ -18,6 +19,8 @@ export interface PollResult {
   warnings: Record<string, string[] | undefined>;
   /** By stage. Each is shown when it has started, and when it changes. */
   deliveries?: Record<string, Delivery[] | undefined>;
+  /** By stage. Those with a URL are shown, and again when they change. */
+  checks?: Record<string, Check[] | undefined>;
   /** The rollout that is waited for, once there is one. */
   rollout?: Rollout;
   /** Why there will be none. */
@@ -28,9 +31,11 @@ export const describeRollout = ({ state, reason }: Rollout): string =>
   `${state}. ${oneLine(reason)}`;
 
 /** The URL comes last, where a terminal can make a link of it. */
-function describeDelivery(delivery: Delivery): string {
-  const { state, reason, url = '' } = delivery;
-  return oneLine(`${formatDelivery(delivery)}: ${state}. ${reason} ${url}`);
+function describeStep(
+  title: string,
+  { state, reason, url = '' }: Check | Delivery,
+): string {
+  return oneLine(`${title}: ${state}. ${reason} ${url}`);
 }
 
 /** Shows progress until the rollout has ended, the release has stopped short, or the time is up. */
@@ -57,8 +62,17 @@ export async function watch<S extends PollResult>(
       ))
         show(
           `${stage}/${delivery.id}`,
-          `${stage}: ${describeDelivery(delivery)}`,
+          `${stage}: ${describeStep(formatDelivery(delivery), delivery)}`,
         );
+    }
+    for (const [stage, checks = []] of Object.entries(polled.checks ?? {})) {
+      for (const check of checks.filter(({ url }) => url)) {
+        const of = check.workload ? ` of ${check.workload}` : '';
+        show(
+          `${stage}/${check.id}`,
+          `${stage}: ${describeStep(`Check ${check.name}${of}`, check)}`,
+        );
+      }
     }
     for (const [stage, warnings = []] of Object.entries(polled.warnings)) {
       for (const warning of warnings) {
@@ -112,13 +126,14 @@ export async function pollRollout(
   backend: Backend,
   { app, id, label }: { app: string; id: string; label: string },
 ): Promise<PollResult> {
-  const { rollout, deliveries } = await backend.call((client, options) =>
-    client.getRollout(app, id, options),
+  const { rollout, deliveries, checks } = await backend.call(
+    (client, options) => client.getRollout(app, id, options),
   );
   return {
     rollout,
     progress: { [label]: describeRollout(rollout) },
     warnings: { [label]: rollout.warnings },
     deliveries: { [label]: deliveries },
+    checks: { [label]: checks },
   };
 }

@@ -144,7 +144,7 @@ async function release(
     );
     return {
       ...pollResultOf(progress, stage),
-      deliveries: await deliveriesOf(backend, app, progress),
+      ...(await stepsOf(backend, app, progress)),
     };
   });
   if (flags.json)
@@ -176,18 +176,22 @@ function pollResultOf({ stages }: ReleaseProgress, name: string): PollResult {
   };
 }
 
-async function deliveriesOf(
+async function stepsOf(
   backend: Backend,
   app: string,
   { stages }: ReleaseProgress,
-): Promise<PollResult['deliveries']> {
-  const found: PollResult['deliveries'] = {};
+): Promise<Pick<PollResult, 'deliveries' | 'checks'>> {
+  const deliveries: PollResult['deliveries'] = {};
+  const checks: PollResult['checks'] = {};
   for (const { name, rollout } of stages) {
-    if (!rollout || isFinished(rollout.state)) continue;
+    // The check that fails a rollout may get its URL only then.
+    if (!rollout || (isFinished(rollout.state) && rollout.state !== 'Failed'))
+      continue;
     const detail = await backend.call((client, options) =>
       client.getRollout(app, rollout.id, options),
     );
-    found[name] = detail.deliveries;
+    deliveries[name] = detail.deliveries;
+    checks[name] = detail.checks;
   }
-  return found;
+  return { deliveries, checks };
 }

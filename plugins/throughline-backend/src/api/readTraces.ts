@@ -34,11 +34,12 @@ export async function readTraces(
 }
 
 function traceView(
-  { rollout, traits, spans }: TracedRollout,
+  { rollout, traits, spans, deliveries }: TracedRollout,
   { createdAt, snapshot }: Release,
   traceUrl: TraceUrl,
 ): RolloutTrace {
   const { id, stage, release, state, traceId, promotedBy, decision } = rollout;
+  const deliveryOf = new Map(deliveries.map(step => [step.id, step]));
   const linkView = (link: SpanLink): SpanLink =>
     link.kind === 'promotion'
       ? link
@@ -78,6 +79,8 @@ function traceView(
         spanId,
         parentSpanId: parentSpanId ?? null,
         name,
+        title: deliveryOf.get(spanId)?.title,
+        awaitsPerson: deliveryOf.get(spanId)?.awaitsPerson,
         startTime: iso(startedAt),
         endTime: optionalIso(endedAt),
         status,

@@ -5,7 +5,7 @@ import type { Mark } from '../model/promotion';
 import { decisionView, verdictView } from '../model/promotionViews';
 import type { Release, Snapshot } from '../model/releases/types';
 import { versionOf } from '../model/releases/versionOf';
-import { kindNameOf } from '../model/rollouts/checkLists';
+import { kindNameOf, listOf } from '../model/rollouts/checkLists';
 import { mergeMetadata } from '../model/rollouts/metadata';
 import type { CheckStep, DeliveryStep } from '../model/rollouts/steps';
 import {
@@ -128,8 +128,14 @@ export function rolloutDetailView(
   };
 }
 
-function deliveryView(step: DeliveryStep): api.Delivery {
-  const { id, kind, title, name, state, reason, url } = step;
+/** A step's URL may come from a module or a Git host, and a link with another scheme could run as script. */
+function webUrlOf({ url }: { url?: string }): string | undefined {
+  const parsed = url && URL.canParse(url) ? new URL(url) : undefined;
+  return parsed && /^https?:$/.test(parsed.protocol) ? parsed.href : undefined;
+}
+
+export function deliveryView(step: DeliveryStep): api.Delivery {
+  const { id, kind, title, name, state, reason, awaitsPerson } = step;
   return {
     id,
     kind,
@@ -137,22 +143,25 @@ function deliveryView(step: DeliveryStep): api.Delivery {
     name,
     state,
     reason,
-    url,
+    url: webUrlOf(step),
+    awaitsPerson,
     startedAt: optionalIso(step.startedAt),
     finishedAt: optionalIso(step.finishedAt),
   };
 }
 
-function checkView(step: CheckStep): api.Check {
+export function checkView(step: CheckStep): api.Check {
   const { id, name, workload, phase, state, reason, blocking, needs } = step;
   return {
     id,
     kind: kindNameOf(step),
+    role: listOf(step).kind,
     name,
     workload,
     phase,
     state,
     reason,
+    url: webUrlOf(step),
     attempts: step.attemptCount,
     startedAt: optionalIso(step.startedAt),
     finishedAt: optionalIso(step.finishedAt),

@@ -1228,8 +1228,10 @@ export interface components {
             name: string;
             state: components["schemas"]["StepState"];
             reason: string;
-            /** @description Of its commit or pull request. */
+            /** @description Where to see its work, such as a commit or a pull request. Always http or https. */
             url?: string;
+            /** @description True if it ends when someone acts at its url, as by merging a pull request. Absent otherwise. */
+            awaitsPerson?: boolean;
             /** Format: date-time */
             startedAt?: string;
             /** Format: date-time */
@@ -1256,14 +1258,21 @@ export interface components {
         Check: {
             /** @description Also the id of the check's span. */
             id: string;
-            /** @description Built in are task, which has logs, and evaluation, which has objectives. Modules can add more. */
+            /** @description Built in are task and evaluation. Modules can add more. */
             kind: string;
+            /**
+             * @description A task can have logs, and an evaluation has objectives. A check of a module's kind is a task.
+             * @enum {string}
+             */
+            role: "task" | "evaluation";
             name: string;
             /** @description Absent for the app's own checks. */
             workload?: string;
             phase: components["schemas"]["Phase"];
             state: components["schemas"]["StepState"];
             reason: string;
+            /** @description Where to see its work, if a module's check gives that. Always http or https. */
+            url?: string;
             attempts: number;
             /** Format: date-time */
             startedAt?: string;
@@ -1351,6 +1360,10 @@ export interface components {
             /** @description Null on the root. */
             parentSpanId: string | null;
             name: string;
+            /** @description On a delivery's span, its title. */
+            title?: string;
+            /** @description True on the span of a delivery that waits for a person. Absent otherwise. */
+            awaitsPerson?: boolean;
             /** Format: date-time */
             startTime: string;
             /**

@@ -80,6 +80,7 @@ export function aCheck(name: string, rest: Partial<Check> = {}): Check {
   return {
     id: name,
     kind: 'task',
+    role: rest.kind === 'evaluation' ? 'evaluation' : 'task',
     name,
     phase: 'pre-tasks',
     state: 'Succeeded',

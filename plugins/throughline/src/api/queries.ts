@@ -28,8 +28,8 @@ function anyUnfinished(rollouts: ({ state: RolloutState } | null)[]): boolean {
 }
 
 /** A task's Job can outlast its rollout. Its reason and output then still change. */
-function mayHaveLeftJob({ kind, state }: Check): boolean {
-  return kind === 'task' && (state === 'Superseded' || state === 'Aborted');
+function mayHaveLeftJob({ role, state }: Check): boolean {
+  return role === 'task' && (state === 'Superseded' || state === 'Aborted');
 }
 
 export function useAppStatus(app: string): Live<AppStatus> {

@@ -1,10 +1,10 @@
 import {
   RiCalendarScheduleLine,
-  RiGitPullRequestLine,
   RiHourglassLine,
   RiShieldCheckLine,
   RiSnowflakeLine,
   RiTimeLine,
+  RiUserFollowLine,
   RiUserLine,
   type RemixiconComponentType,
 } from '@remixicon/react';
@@ -23,7 +23,7 @@ const ICONS: Record<Waited['kind'], RemixiconComponentType> = {
   window: RiCalendarScheduleLine,
   freeze: RiSnowflakeLine,
   removal: RiShieldCheckLine,
-  merge: RiGitPullRequestLine,
+  person: RiUserFollowLine,
   step: RiTimeLine,
   other: RiTimeLine,
 };

@@ -261,15 +261,15 @@ describe("a lineage's layout", () => {
     expect(told(lanes[lanes.length - 1].before)).toEqual([[cause, seconds]]);
   });
 
-  it('folds a merge that is still awaited, up to the present', () => {
+  it('folds a step that still waits for a person, up to the present', () => {
     const waiting = trace('prod', [0], [], { state: 'Running' }, [
       span('commit', 0, 2),
-      span('merge', 2),
+      { ...span('sign', 2), title: 'Sign-off', awaitsPerson: true },
     ]);
     const within = (now: number) =>
       told(layOut([waiting], now).lanes[0].within);
-    expect(within(62)).toEqual([['Merge of the pull request', 60]]);
-    expect(within(DAY + 2)).toEqual([['Merge of the pull request', DAY]]);
+    expect(within(62)).toEqual([['Sign-off', 60]]);
+    expect(within(DAY + 2)).toEqual([['Sign-off', DAY]]);
   });
 
   it('never points backwards when something else deployed out of order', () => {

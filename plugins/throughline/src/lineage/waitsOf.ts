@@ -4,13 +4,13 @@ import type {
   WaitKind,
 } from '@throughline/backstage-plugin-common';
 import { formatActor } from '../display/format';
-import { awaitsPerson, isStep, kindOf, periodOf } from '../trace/activityOf';
+import { isStep, periodOf } from '../trace/activityOf';
 import type { Period } from '../trace/foldTime';
 import type { Lane } from './lanesOf';
 
 /** Time that went by for one cause. */
 export interface Waited {
-  kind: Exclude<WaitKind, 'upstream'> | 'merge' | 'step' | 'other';
+  kind: Exclude<WaitKind, 'upstream'> | 'person' | 'step' | 'other';
   cause: string;
   /** More than one if the cause came back, as a window does. */
   periods: Period[];
@@ -106,7 +106,7 @@ export function waitsWithin(
     const steps = lane.rollout.spans.filter(
       span => isStep(span) && covers(periodOf(span, present), fold),
     );
-    const step = steps.find(awaitsPerson) ?? steps.at(-1);
+    const step = steps.find(span => span.awaitsPerson) ?? steps.at(-1);
     if (!step) {
       const periods = [...(found.get('')?.periods ?? []), fold];
       found.set('', { kind: 'other', cause: 'No step running', periods });
@@ -114,11 +114,9 @@ export function waitsWithin(
     }
     const workload = step.attributes['throughline.workload'];
     const name = workload ? `${step.name} of ${workload}` : step.name;
-    const merged =
-      kindOf(step) === 'merge' ? 'the pull request' : 'a release pull request';
     found.set(step.spanId, {
-      ...(awaitsPerson(step)
-        ? { kind: 'merge', cause: `Merge of ${merged}` }
+      ...(step.awaitsPerson
+        ? { kind: 'person', cause: step.title ?? name }
         : { kind: 'step', cause: `Step ${name}` }),
       periods: [periodOf(step, present)],
     });

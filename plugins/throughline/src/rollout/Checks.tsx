@@ -1,4 +1,5 @@
 import type { Check, Rollout } from '@throughline/backstage-plugin-common';
+import { ExternalLink } from '../display/ExternalLink';
 import { State } from '../display/State';
 import text from '../display/text.module.css';
 import { CheckOutput } from './CheckOutput';
@@ -58,8 +59,13 @@ function CheckRow({
             {check.reason}
           </p>
         )}
+        {check.url && (
+          <p className={styles.reason}>
+            <ExternalLink url={check.url}>Open {check.name}</ExternalLink>
+          </p>
+        )}
       </div>
-      {check.kind === 'task' && check.attempts > 0 && (
+      {check.role === 'task' && check.attempts > 0 && (
         <OutputToggle
           of={`${check.name}, ${place}`}
           app={app}

@@ -1,5 +1,5 @@
 import { Alert } from '@backstage/ui';
-import { RiGitPullRequestLine } from '@remixicon/react';
+import { RiUserFollowLine } from '@remixicon/react';
 import {
   formatDelivery,
   type Delivery,
@@ -8,33 +8,24 @@ import { ExternalLink } from '../display/ExternalLink';
 import { State } from '../display/State';
 import styles from './steps.module.css';
 
-const LINKS = new Map([
-  ['release-pull-request', 'Open the pull request'],
-  ['merge', 'Open the pull request'],
-  ['commit', 'Open in Git'],
-  ['sync', 'Open the sync'],
-]);
-
 function DeliveryLink({
-  delivery: { kind, title, url },
+  delivery: { title, url },
 }: {
   delivery: Delivery;
 }): JSX.Element {
-  return (
-    <ExternalLink url={url}>{LINKS.get(kind) ?? `Open ${title}`}</ExternalLink>
-  );
+  return <ExternalLink url={url}>Open {title}</ExternalLink>;
 }
 
-/** A pull request that is open, and holds the rollout until it is merged. */
-export function awaitsMerge({ kind, state, url }: Delivery): boolean {
-  return (
-    (kind === 'merge' || kind === 'release-pull-request') &&
-    state === 'Running' &&
-    url !== undefined
-  );
+/** It holds the rollout until someone acts. Before it has a URL, as while a pull request is being opened, nobody can. */
+export function isAwaited({
+  awaitsPerson = false,
+  state,
+  url,
+}: Delivery): boolean {
+  return awaitsPerson && state === 'Running' && url !== undefined;
 }
 
-export function AwaitedMerge({
+export function AwaitedDelivery({
   delivery,
 }: {
   delivery: Delivery;
@@ -42,8 +33,8 @@ export function AwaitedMerge({
   return (
     <Alert
       status="info"
-      icon={<RiGitPullRequestLine aria-hidden />}
-      title="Waiting for a pull request to be merged"
+      icon={<RiUserFollowLine aria-hidden />}
+      title={`${formatDelivery(delivery)} is waiting for a person`}
       description={
         <>
           {delivery.reason} <DeliveryLink delivery={delivery} />

@@ -1,7 +1,7 @@
 import { Alert } from '@backstage/ui';
 import type { RolloutDetail } from '@throughline/backstage-plugin-common';
 import { Checks } from './Checks';
-import { AwaitedMerge, awaitsMerge } from './Deliveries';
+import { AwaitedDelivery, isAwaited } from './Deliveries';
 import { Diagnoses } from './Diagnoses';
 import { onlyWarns } from './onlyWarns';
 import styles from './Outcome.module.css';
@@ -16,12 +16,12 @@ export function Outcome({
 }): JSX.Element | null {
   const { rollout, checks, workloads } = detail;
   if (rollout.state === 'Succeeded') return null;
-  const merges = detail.deliveries?.filter(awaitsMerge) ?? [];
-  if (merges.length > 0)
+  const awaited = detail.deliveries?.filter(isAwaited) ?? [];
+  if (awaited.length > 0)
     return (
-      <section aria-label="Waiting for a merge" className={styles.cause}>
-        {merges.map(merge => (
-          <AwaitedMerge key={merge.id} delivery={merge} />
+      <section aria-label="Waiting for a person" className={styles.cause}>
+        {awaited.map(delivery => (
+          <AwaitedDelivery key={delivery.id} delivery={delivery} />
         ))}
       </section>
     );

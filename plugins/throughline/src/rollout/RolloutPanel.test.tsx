@@ -280,7 +280,7 @@ describe('the chosen rollout', () => {
     ).toBeVisible();
   });
 
-  it('puts a pull request that waits first, and links only to web addresses', async () => {
+  it('puts a step that waits for a person first, and links only to web addresses', async () => {
     const api = pipeline({ state: 'Running' });
     const step = { name: 'step', reason: 'It is open.' };
     api.details['prod-2'] = {
@@ -296,8 +296,9 @@ describe('the chosen rollout', () => {
         {
           ...step,
           id: 'b',
-          kind: 'merge',
-          title: 'Pull request',
+          kind: 'sign',
+          title: 'Sign-off',
+          awaitsPerson: true,
           state: 'Running',
           url: 'https://git.example.com/pulls/7',
         },
@@ -305,7 +306,7 @@ describe('the chosen rollout', () => {
     };
     renderTab(api);
     expect(
-      (await findRegion('Waiting for a merge')).getByRole('link'),
+      (await findRegion('Waiting for a person')).getByRole('link'),
     ).toHaveAttribute('href', 'https://git.example.com/pulls/7');
     expect((await findRegion('Delivery')).getAllByRole('link')).toHaveLength(1);
   });
@@ -334,8 +335,23 @@ describe('the chosen rollout', () => {
       delivery.getByRole('link', { name: 'Open Bucket upload' }),
     ).toHaveAttribute('href', url);
     expect(
-      screen.queryByRole('region', { name: 'Waiting for a merge' }),
+      screen.queryByRole('region', { name: 'Waiting for a person' }),
     ).toBeNull();
+  });
+
+  it("links a check of a module's kind, and offers its output", async () => {
+    const api = pipeline();
+    const url = 'https://scanner.example.com/runs/7';
+    api.details['prod-2'] = {
+      checks: [aCheck('audit', { kind: 'scan', url })],
+    };
+    renderTab(api);
+    const checks = await findRegion('Checks');
+    expect(checks.getByRole('link', { name: 'Open audit' })).toHaveAttribute(
+      'href',
+      url,
+    );
+    expect(checks.getByRole('button', { name: /output/i })).toBeVisible();
   });
 
   it('copies its own URL, even while the page only follows the newest', async () => {

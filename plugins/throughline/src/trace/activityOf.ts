@@ -2,8 +2,6 @@ import type { Span } from '@throughline/backstage-plugin-common';
 import type { Activity, Period } from './foldTime';
 
 const GROUPS = ['rollout', 'phase', 'workload'];
-/** These steps wait for a person. */
-const WAITING = ['merge', 'release-pull-request'];
 
 export function kindOf(span: Span): string {
   return String(span.attributes['throughline.span.kind']);
@@ -12,10 +10,6 @@ export function kindOf(span: Span): string {
 /** Whether a span does something itself, and does not only hold others. */
 export function isStep(span: Span): boolean {
   return !GROUPS.includes(kindOf(span));
-}
-
-export function awaitsPerson(span: Span): boolean {
-  return WAITING.includes(kindOf(span));
 }
 
 /** The browser's clock may be behind the backend's, and a parent must not end before its children. */
@@ -38,7 +32,7 @@ export function activityOf(spans: Span[], present: number): Activity {
   return {
     moments: spans.flatMap(span => Object.values(periodOf(span, present))),
     work: spans
-      .filter(span => isStep(span) && !awaitsPerson(span))
+      .filter(span => isStep(span) && !span.awaitsPerson)
       .map(span => periodOf(span, present)),
   };
 }
