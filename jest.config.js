@@ -8,6 +8,11 @@ module.exports = async () => {
     const common = {
       ...project,
       ...(endToEnd && { rootDir: path.join(__dirname, 'test') }),
+      transformIgnorePatterns: [
+        ...project.transformIgnorePatterns,
+        // It cannot run in strict mode.
+        '/node_modules/axe-core/',
+      ],
       transform: {
         '/@opentelemetry/otlp-.*\\.cjs$': path.join(
           __dirname,
