@@ -120,7 +120,7 @@ it("rolls out with a module's check and driver, and orders once though the backe
     {
       kind: 'change-ticket',
       state: 'Succeeded',
-      output: 'asked for OPS-shop-1',
+      url: expect.stringContaining('/tickets/OPS-shop-1'),
     },
   ]);
   expect((await api.getStatus('shop')).stages).toMatchObject([
@@ -141,7 +141,7 @@ it.concurrent(
     await release('busy', '1');
     const first = await nthOrder('busy', 1);
     await release('busy', '2');
-    await saying('busy', 2, 'Waiting for Shipyard to cancel the order');
+    await saying('busy', 2, 'Shipyard is cancelling the order');
     expect(ordersOf('busy')).toMatchObject([{ state: 'cancelling' }]);
 
     first.state = 'cancelled';

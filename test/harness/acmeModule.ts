@@ -13,8 +13,8 @@ import {
 } from '@throughline/backstage-plugin-node';
 import { z } from 'zod';
 
-async function call(url: string, method = 'GET', body?: object) {
-  const response = await fetch(url, { method, body: JSON.stringify(body) });
+async function call(url: string, init: RequestInit) {
+  const response = await fetch(url, init);
   if (response.status >= 500) throw new StepDelay(`waiting for ${url}`);
   if (!response.ok) throw new StepFailure(await response.text());
   return (await response.json()) as { state: string };
@@ -25,17 +25,16 @@ const shipyard: Driver<{ url: string }, { orders: string }> = {
   name: 'shipyard',
   settings: z.strictObject({ url: z.url() }),
   destination: ({ url }, { app }) => ({ orders: `${url}/orders/${app}` }),
-  survey: async ({ snapshot }) =>
-    snapshot.workloads.map(({ name, image }) => ({
+  survey: async ({ release }) =>
+    release.workloads.map(({ name, image }) => ({
       name,
       intent: image,
       live: false,
     })),
-  rehearse: (_, { snapshot }) =>
-    snapshot.workloads
+  rehearse: (_, release) =>
+    release.workloads
       .filter(({ image }) => image.endsWith(':latest'))
       .map(({ name }) => ({
-        severity: 'error',
         message: `Shipyard does not deploy the tag latest, which ${name} has.`,
         fix: 'Release a version.',
       })),
@@ -46,26 +45,19 @@ const shipyard: Driver<{ url: string }, { orders: string }> = {
   stepKinds: [
     {
       kind: 'order',
-      async run({ rollout, snapshot, destination, confirm, now }, step) {
+      async run({ rollout, release, destination, confirm, signal }, step) {
         const url = `${destination.orders}/${step.id}`;
+        const { namespace } = rollout.target;
+        const body = JSON.stringify({ namespace, workloads: release.workloads });
         await confirm();
-        const { state } = await call(url, 'PUT', {
-          namespace: rollout.target.namespace,
-          workloads: snapshot.workloads,
-        });
-        const placed = { ...step, url, writtenAt: step.writtenAt ?? now };
+        const { state } = await call(url, { method: 'PUT', body, signal });
         return state === 'done'
-          ? { step: { ...placed, state: 'Succeeded', reason: 'shipped' } }
-          : { step: { ...placed, reason: `the order is ${state}` } };
+          ? { state: 'Succeeded', reason: 'shipped', url }
+          : { state: 'Running', reason: `the order is ${state}`, url, written: true, askAfterMs: 1_000 };
       },
-      async cleanUp({ destination }, step) {
-        const { state } = await call(
-          `${destination.orders}/${step.id}`,
-          'DELETE',
-        );
-        return state === 'cancelling'
-          ? { obstacle: 'Waiting for Shipyard to cancel the order' }
-          : {};
+      async cleanUp({ destination, signal }, step) {
+        const { state } = await call(`${destination.orders}/${step.id}`, { method: 'DELETE', signal });
+        if (state === 'cancelling') throw new StepDelay('Shipyard is cancelling the order');
       },
     },
   ],
@@ -75,18 +67,16 @@ const shipyard: Driver<{ url: string }, { orders: string }> = {
 const changeTicket = (url: string): CheckKind<{ queue: string }> => ({
   kind: 'change-ticket',
   settings: z.strictObject({ queue: z.enum(['OPS', 'SEC']) }),
-  async run({ rollout }, step, { queue }) {
+  async run({ rollout, signal }, _, { queue }) {
     const ticket = `${queue}-${rollout.app}-${rollout.release}`;
-    const { state } = await call(`${url}/tickets/${ticket}`);
+    const { state } = await call(`${url}/tickets/${ticket}`, { signal });
     const reason = `ticket ${ticket} is ${state}`;
     if (state === 'refused') throw new StepFailure(reason);
     return {
-      step: {
-        ...step,
-        reason,
-        state: state === 'approved' ? 'Succeeded' : 'Running',
-      },
-      log: { attempt: 1, text: `asked for ${ticket}` },
+      state: state === 'approved' ? 'Succeeded' : 'Running',
+      reason,
+      url: `${url}/tickets/${ticket}`,
+      askAfterMs: 1_000,
     };
   },
 });

@@ -18,7 +18,7 @@ import { Peers } from './database/Peers';
 import type { BusyStage } from './database/StageTable';
 import { DriverCommits } from './drivers/git/DriverCommits';
 import { Checkouts } from './drivers/git/remote/Checkouts';
-import { moduleDefinition } from './drivers/module/moduleDriver';
+import { moduleDefinition } from './drivers/module/moduleDefinition';
 import { freeDroppedHosts } from './engine/hosts/rolloutHosts';
 import { Loop } from './engine/loop/Loop';
 import { Promoter } from './engine/promotion/Promoter';

@@ -1,18 +1,19 @@
 import { createExtensionPoint } from '@backstage/backend-plugin-api';
-import type { JsonValue } from '@backstage/types';
-import type { Problem } from '@throughline/backstage-plugin-common';
 import type { ZodType } from 'zod';
 import type { Right } from './rights';
-import type { ReleaseFacts, Step, StepContext, StepKind } from './steps';
+import type { CallContext, ReleaseFacts, StepKind } from './steps';
 
-/** A step that is still to be made. Any further fields are copied to the step. */
+/** A step that is still to be made. */
 export interface StepSpec {
   kind: string;
   /** What people read, such as "Pull request". By default, the kind. */
   title?: string;
   /** It only looks, so a pause does not hold it. */
   watches?: boolean;
-  [field: string]: JsonValue | undefined;
+  /** For a step that runs `once`: it waits for a person, and the portal shows its time as such. */
+  awaitsPerson?: boolean;
+  /** The step fails if it is still running after this long. By default, an hour. */
+  timeoutMs?: number;
 }
 
 /** What stands between a rollout's pre-checks and its post-checks. */
@@ -54,14 +55,16 @@ export interface Driver<Settings = unknown, Destination = unknown> {
   destination(settings: Settings, stage: StageFacts): Destination;
   steps(settings: Settings): DeploySteps;
   /** The kinds that `steps` names, except that of `arrivalStep`. */
-  stepKinds: Array<StepKind<Step, Destination>>;
+  stepKinds: Array<StepKind<Destination, unknown>>;
   /** Looks at each of the release's workloads before any check has run. It writes nothing, and throws as a step does. */
-  survey(context: StepContext<Destination>): Promise<SurveyedWorkload[]>;
+  survey(
+    context: CallContext<Destination> & { release: ReleaseFacts },
+  ): Promise<SurveyedWorkload[]>;
   /** What the driver could not deliver. A release with such a problem is refused when it is cut. It makes no request. */
   rehearse?(
     destination: Destination,
-    release: { stage: string; snapshot: ReleaseFacts },
-  ): Problem[];
+    release: ReleaseFacts,
+  ): Array<{ message: string; fix: string }>;
   /** What it needs of Kubernetes, beyond reading the stage's workloads. */
   rights?(settings: Settings, stage: { cluster: string }): Right[];
 }
@@ -70,10 +73,12 @@ export interface Driver<Settings = unknown, Destination = unknown> {
  * A step for `each` that waits until the stage's namespace runs the workload's released image, and its pods are ready.
  * `deployer` names what puts it there, for the message at the timeout.
  */
-export function arrivalStep(options: {
+export function arrivalStep(options: { timeoutMs: number; deployer: string }): {
+  kind: string;
+  watches: true;
   timeoutMs: number;
   deployer: string;
-}): StepSpec {
+} {
   return { kind: 'arrive', watches: true, ...options };
 }
 

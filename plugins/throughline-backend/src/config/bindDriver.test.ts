@@ -5,7 +5,7 @@ import {
   VIA_GIT_AND_ARGOCD,
   viaGit,
 } from '../__testUtils__/pipelinesOf';
-import { moduleDefinition } from '../drivers/module/moduleDriver';
+import { moduleDefinition } from '../drivers/module/moduleDefinition';
 import type { Stage } from '../model/pipelines';
 import { BUILT_IN_DRIVERS } from '../wiring/builtIn';
 import { Pipelines } from './Pipelines';

@@ -1,8 +1,6 @@
-import {
-  StepDelay,
-  type StepContext,
-} from '@throughline/backstage-plugin-node';
+import { StepDelay } from '@throughline/backstage-plugin-node';
 import type { StepBase } from '../model/rollouts/steps';
+import type { Turn } from '../model/rollouts/turn';
 
 const FIRST_RETRY_MS = 1_000;
 const LAST_RETRY_MS = 60_000;
@@ -31,7 +29,7 @@ export type Asked<S, T> =
  * of its steps, so the wait after an outage or a rate limit is kept on the step. A refusal is thrown.
  */
 export function askHost<S extends StepBase & PacedStep, T>(
-  context: Pick<StepContext, 'now' | 'inBackground'>,
+  context: Pick<Turn, 'now' | 'inBackground'>,
   step: S,
   what: string,
   work: () => Promise<T>,

@@ -1,9 +1,7 @@
-import {
-  StepFailure,
-  type StepContext,
-} from '@throughline/backstage-plugin-node';
+import { StepFailure } from '@throughline/backstage-plugin-node';
 import type { Settings } from '../config/settings';
 import type { StepBase } from '../model/rollouts/steps';
+import type { Turn } from '../model/rollouts/turn';
 import { askHost, type PacedStep } from './askHost';
 import type { GitHosts } from './GitHosts';
 import type { PullRequest } from './HostedRepo';
@@ -20,8 +18,7 @@ export interface PullRequestServices {
  * throws `StepFailure`. The host is asked at each poll interval, and at once after an event in the repo.
  */
 export function awaitMerge<S extends StepBase & PacedStep>(
-  context: Pick<StepContext, 'now' | 'inBackground' | 'wake'> &
-    PullRequestServices,
+  context: Pick<Turn, 'now' | 'inBackground' | 'wake'> & PullRequestServices,
   step: S,
   { repo, number }: { repo: string; number: number },
 ): { step: S; wakeAt?: number; merged?: PullRequest } {

@@ -1,11 +1,10 @@
+import type { JsonValue } from '@backstage/types';
 import type {
   DriverTraits,
   Problem,
 } from '@throughline/backstage-plugin-common';
 import type {
-  DeploySteps,
   StageFacts,
-  StepSpec,
   SurveyedWorkload,
 } from '@throughline/backstage-plugin-node';
 import type {
@@ -17,6 +16,22 @@ import type { AppEntity } from './apps';
 import type { Placement, Snapshot } from './releases/types';
 import type { GrantedRight } from './rights';
 import type { WorkloadPlan } from './rollouts/types';
+
+/** A step that is still to be made. Its fields are copied to the step. */
+export interface StepSpec {
+  kind: string;
+  /** What people read, such as "Pull request". By default, the kind. */
+  title?: string;
+  [field: string]: JsonValue | undefined;
+}
+
+/** What stands between a rollout's pre-checks and its post-checks. */
+export interface DeploySteps {
+  /** Done once for the whole release, in this order. */
+  once: StepSpec[];
+  /** Then done for each workload, side by side. */
+  each: StepSpec;
+}
 
 /**
  * The half of a driver that is pure, and that the settings need before any service exists. The other half is the engine's

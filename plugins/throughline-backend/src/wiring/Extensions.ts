@@ -23,7 +23,7 @@ export class Extensions {
   readonly providerTypes: ProviderTypes = new Map();
 
   readonly drivers: Driver[] = [];
-  readonly checkKinds: ModuleCheckKind[] = [];
+  readonly checkKinds: Array<ModuleCheckKind<unknown, unknown>> = [];
 
   constructor(env: BackendPluginRegistrationPoints) {
     env.registerExtensionPoint(throughlineClustersExtensionPoint, {

@@ -6,7 +6,7 @@ import { createApplyDriver } from '../drivers/apply/applyDriver';
 import { createArgocdDriver } from '../drivers/argocd/argocdDriver';
 import { createGitDriver } from '../drivers/git/gitDriver';
 import type { Checkouts } from '../drivers/git/remote/Checkouts';
-import { createModuleDriver } from '../drivers/module/moduleDriver';
+import { createModuleDriver } from '../drivers/module/createModuleDriver';
 import { createObserveDriver } from '../drivers/observe/observeDriver';
 import type { EngineServices } from '../engine/EngineServices';
 import { createArrivalKind } from '../engine/registries/createArrivalKind';
@@ -61,6 +61,7 @@ export function createRegistries(
   const { delivered, kinds: workloadKinds } = observer;
   const arrival = { clusters, delivered, settings };
   const pullRequests = { store, gitHosts, repoEvents, links, settings };
+  const forModules = { store, clusters, clock, logger };
   return new Registries({
     drivers: [
       createApplyDriver({ store, clusters, workloadKinds, settings }),
@@ -79,12 +80,12 @@ export function createRegistries(
         kargo: settings.kargo.projects,
         wake: wakeStage,
       }),
-      ...modules.drivers.map(driver => createModuleDriver(driver, logger)),
+      ...modules.drivers.map(driver => createModuleDriver(driver, forModules)),
     ],
     checks: [
       createTaskKind({ clusters, observer, settings, logger }),
       createEvaluationKind({ metrics }),
-      ...modules.checkKinds.map(kind => createModuleCheck(kind, logger)),
+      ...modules.checkKinds.map(kind => createModuleCheck(kind, forModules)),
     ],
     strategies: STRATEGIES,
     preludes: [createReleasePullRequests(pullRequests)],

@@ -1,21 +1,24 @@
-import type { StepContext } from '@throughline/backstage-plugin-node';
 import type { Settings } from '../config/settings';
 import type { StageEvent } from '../database/EventTable';
 import type { Namespace } from '../kubernetes/Namespace';
 import type { Snapshot } from '../model/releases/types';
+import type { Turn } from '../model/rollouts/turn';
 import type { Rollout } from '../model/rollouts/types';
 
 /** What a running step acts with. Anything else comes from the factory of its kind. */
-export interface RolloutContext<
-  Destination = unknown,
-> extends StepContext<Destination> {
+export interface RolloutContext<Destination = unknown> extends Turn {
   rollout: Rollout;
   snapshot: Snapshot;
+  /** What the step's driver made of the stage's settings when the rollout began. */
+  destination: Destination;
   namespace: Namespace;
   /** Set while the stage is paused or closed: why nothing may be written. */
   paused?: string;
   /** As `inBackground`, for work whose repeat could give another result: each call gives the first, until the rollout ends. */
-  once<T>(key: string, work: () => Promise<T>): { value: T } | undefined;
+  onceInBackground<T>(
+    key: string,
+    work: () => Promise<T>,
+  ): { value: T } | undefined;
   /** Adds to the stage's history. */
   addEvent(event: Pick<StageEvent, 'kind' | 'message'>): Promise<void>;
 }

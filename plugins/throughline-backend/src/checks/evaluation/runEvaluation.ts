@@ -42,17 +42,19 @@ export function runEvaluation(
   }
 
   const attemptCount = step.attemptCount + 1;
-  const measurements = context.once(`${step.id}/${attemptCount}`, () =>
-    Promise.all(
-      objectives.map((objective, index) =>
-        measure(
-          metrics,
-          { ...objective, name: objective.name ?? String(index + 1) },
-          scope,
-          measuringAt,
+  const measurements = context.onceInBackground(
+    `${step.id}/${attemptCount}`,
+    () =>
+      Promise.all(
+        objectives.map((objective, index) =>
+          measure(
+            metrics,
+            { ...objective, name: objective.name ?? String(index + 1) },
+            scope,
+            measuringAt,
+          ),
         ),
       ),
-    ),
   )?.value;
   if (!measurements) return { step };
 

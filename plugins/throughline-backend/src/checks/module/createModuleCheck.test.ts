@@ -1,26 +1,26 @@
-import { mockServices } from '@backstage/backend-test-utils';
 import { StepDelay, StepFailure } from '@throughline/backstage-plugin-node';
 import { parseSource } from '@throughline/backstage-plugin-spec';
 import { stringify } from 'yaml';
 import { z } from 'zod';
+import { moduleTurns } from '../../__testUtils__/moduleTurns';
 import {
-  registriesOf,
   stageWith,
   targetWith,
 } from '../../__testUtils__/pipelinesOf';
-import { runStep } from '../../engine/loop/runStep';
 import { rehearseChecks } from '../../engine/releases/rehearseChecks';
 import { Overtaken } from '../../model/errors/Overtaken';
 import { advance, close } from '../../model/rollouts/advance';
 import { buildSteps } from '../../model/rollouts/buildSteps';
-import { leavesOf } from '../../model/rollouts/tree';
+import { leavesOf, mapSteps } from '../../model/rollouts/tree';
 import { withRoot } from '../../model/rollouts/withRoot';
 import { newSpanId } from '../../model/tracing/ids';
 import { STRATEGIES } from '../../wiring/builtIn';
 
 const START = 1_000;
 const DEADLINE = START + 60_000;
-const logger = mockServices.logger.mock();
+
+beforeEach(() => jest.useFakeTimers());
+afterEach(() => jest.useRealTimers());
 
 /** The started pre-task `change`, which uses a stand-in for a module's check and has a timeout of a minute. */
 function setUp(
@@ -55,8 +55,7 @@ function setUp(
     queue: z.string(),
     urgent: z.boolean().default(false),
   });
-  const registries = registriesOf(
-    { logger },
+  const { registries, ask, turn, inBackground } = moduleTurns(
     { checkKinds: [{ kind: 'ticket', settings, run, cleanUp }] },
   );
 
@@ -84,14 +83,16 @@ function setUp(
     step,
     rollout,
     registries,
-    turn: (now: number) =>
-      runStep({ registries, logger }, { rollout, snapshot, now } as any, step),
+    inBackground,
+    async turn(now: number) {
+      const begun = await turn({ rollout, snapshot, now: START }, step);
+      return ask({ rollout, snapshot, now }, begun.step);
+    },
     rehearsed: () => rehearseChecks(registries, placement, deploy),
   };
 }
 const reporting =
-  (change: object, more: object = {}) =>
-  (_: unknown, step: object) => ({ step: { ...step, ...change }, ...more });
+  (report: object) => async () => ({ state: 'Running', reason: 'open', ...report });
 const throwing = (error: Error) => () => Promise.reject(error);
 
 it("gets the Task's settings as its schema reads them, and changes nothing in the stage by passing", async () => {
@@ -103,8 +104,10 @@ it("gets the Task's settings as its schema reads them, and changes nothing in th
     state: 'Succeeded',
     reason: 'approved',
     attemptCount: 1,
+    begun: true,
+    deadline: DEADLINE,
   });
-  expect(run).toHaveBeenCalledWith(expect.anything(), step, {
+  expect(run).toHaveBeenCalledWith(expect.anything(), { id: step.id, workload: 'api' }, {
     queue: 'ops',
     urgent: false,
   });
@@ -133,23 +136,8 @@ it.each([
   },
 );
 
-it.each([
-  { blocking: false },
-  { role: 'deploy' },
-  { phase: 'post-tasks' },
-  { attemptCount: 7 },
-])('cannot change what it means to the rollout with %j', async change => {
-  const { step, turn } = setUp(reporting(change));
-  expect((await turn(START)).step).toEqual(step);
-});
-
-it.each([
-  [undefined, DEADLINE],
-  [DEADLINE - 1, DEADLINE - 1],
-  [DEADLINE + 1, DEADLINE],
-])('that wants to be asked at %s is asked by %s', async (wakeAt, expected) => {
-  const { turn } = setUp(reporting({}, { wakeAt }));
-  expect((await turn(START)).wakeAt).toBe(expected);
+it.each(['task', 'evaluation', 'Not a name'])('cannot be added as "%s"', kind => {
+  expect(() => moduleTurns({ checkKinds: [{ kind }] })).toThrow(`"${kind}", which no Task could name`);
 });
 
 describe('its timeout', () => {
@@ -234,29 +222,17 @@ describe('its timeout', () => {
   });
 });
 
-it('is cleaned up when its rollout is aborted, until the module gives that up', async () => {
-  const cleanUp = jest
-    .fn()
-    .mockResolvedValueOnce({ obstacle: 'Closing OPS-1' })
-    .mockRejectedValueOnce(new StepFailure('OPS-1 is locked'));
-  const { rollout, registries } = setUp(jest.fn(), undefined, cleanUp);
-  const aborted = withRoot(rollout, close(rollout.root, 'Aborted', 'why', 2));
+it("is cleaned up when its rollout is aborted, without holding the stage's next one", async () => {
+  const cleanUp = jest.fn();
+  const { rollout, registries, turn, inBackground } = setUp(reporting({ data: 'OPS-1' }), undefined, cleanUp);
+  const { step } = await turn(START);
+  const root = mapSteps(rollout.root, each => (each.id === step.id ? step : each));
+  const aborted = withRoot(rollout, close(root, 'Aborted', 'why', 2));
   const { cleanUps } = registries.effectsOf(rollout, aborted, rollout.snapshot);
-  expect(cleanUps).toMatchObject([
-    { action: 'stop', subject: 'pre-task change of api of release 3' },
-  ]);
+  expect(cleanUps).toMatchObject([{ action: 'tidy' }]);
 
   const [entry] = JSON.parse(JSON.stringify(cleanUps));
-  const attempt = () =>
-    registries.leftoversOf(entry)!.cleanUp({} as any, entry);
-  expect(await attempt()).toMatchObject({
-    next: entry,
-    obstacle: 'Closing OPS-1',
-  });
-  expect(await attempt()).toEqual({
-    sequel: expect.objectContaining({
-      warning:
-        'Pre-task change of api could not be cleaned up: OPS-1 is locked',
-    }),
-  });
+  await registries.leftoversOf(entry)!.cleanUp({ inBackground } as any, entry);
+  await jest.advanceTimersByTimeAsync(0);
+  expect(cleanUp.mock.calls).toMatchObject([[{ rollout: { id: 'r1' } }, { data: 'OPS-1' }]]);
 });

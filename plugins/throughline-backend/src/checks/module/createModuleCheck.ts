@@ -1,31 +1,36 @@
-import type { LoggerService } from '@backstage/backend-plugin-api';
 import {
-  StepDelay,
   StepFailure,
   type CheckKind as ModuleCheckKind,
 } from '@throughline/backstage-plugin-node';
 import { explainInvalidName } from '@throughline/backstage-plugin-spec';
 import { z } from 'zod';
-import { moduleStepKind } from '../../engine/registries/moduleStepKind';
+import { ModuleCalls } from '../../engine/modules/ModuleCalls';
+import { moduleLeftovers } from '../../engine/modules/moduleLeftovers';
+import {
+  runModuleStep,
+  type ModuleServices,
+} from '../../engine/modules/runModuleStep';
 import type { CheckKind } from '../../engine/registries/types';
-import { mayPass } from '../../model/errors/classify';
-import { Overtaken } from '../../model/errors/Overtaken';
 import type { Snapshot } from '../../model/releases/types';
-import { moduleCheckKind } from '../../model/rollouts/checkLists';
-import type { CheckStep, LeafReport } from '../../model/rollouts/steps';
+import { CHECK_LISTS, moduleCheckKind } from '../../model/rollouts/checkLists';
+import type { CheckStep } from '../../model/rollouts/steps';
 import { messageOf } from '../../runtime/messageOf';
 
-/** Runs the Tasks that name a module's kind of check under `uses`, and ends them at their timeouts. */
+/** Runs the Tasks that name a module's kind of check under `uses`. */
 export function createModuleCheck(
-  given: ModuleCheckKind,
-  logger: LoggerService,
+  given: ModuleCheckKind<unknown, unknown>,
+  services: ModuleServices,
 ): CheckKind {
-  const invalid = explainInvalidName(given.kind);
+  const invalid = CHECK_LISTS.some(list => list.kind === given.kind)
+    ? 'a built-in kind has that name. Rename it.'
+    : explainInvalidName(given.kind);
   if (invalid)
     throw new Error(
       `A module adds the kind of check "${given.kind}", which no Task could name: ${invalid}`,
     );
   const kind = moduleCheckKind(given.kind);
+  const { logger } = services;
+  const calls = new ModuleCalls(`the ${given.kind} check`, logger);
 
   /** Throws if the Task's `with` does not fit. */
   function read(
@@ -46,62 +51,31 @@ export function createModuleCheck(
     );
   }
 
-  const stepKindWith = (settings?: unknown) =>
-    moduleStepKind(
-      {
-        kind,
-        run: (context, step) =>
-          given.run({ ...context, destination: undefined }, step, settings),
-        cleanUp:
-          given.cleanUp &&
-          (async (context, step) =>
-            given.cleanUp?.({ ...context, destination: undefined }, step)),
-      },
-      { logger },
-    );
-
   return {
     kind,
-    leftovers: stepKindWith().leftovers,
     start: step => (step.fault ? step : { ...step, attemptCount: 1 }),
 
-    async run(context, step) {
+    run(context, step) {
       const { settings, timeoutSeconds } = read(step, context.snapshot);
-      const deadline = (step.startedAt ?? context.now) + timeoutSeconds * 1000;
-      const late = `did not finish within its timeout of ${timeoutSeconds} s`;
-      let report: LeafReport;
-      try {
-        report = await stepKindWith(settings).run(context, step);
-      } catch (error) {
-        if (error instanceof Overtaken || !mayPass(error)) throw error;
-        if (context.now >= deadline)
-          throw new StepFailure(`${late}: ${messageOf(error)}`);
-        // A rate limit must not put the timeout off.
-        throw error instanceof StepDelay && (error.notBefore ?? 0) > deadline
-          ? new StepDelay(error.message, deadline)
-          : error;
-      }
-      const reported: CheckStep = {
-        ...report.step,
-        role: step.role,
-        phase: step.phase,
-        attemptCount: 1,
-      };
-      // It is asked once more at the deadline, so a result that came while the backend was down still counts.
-      if (reported.state === 'Running' && context.now >= deadline)
-        return {
-          step: {
-            ...reported,
-            state: 'Failed',
-            reason: `${late}: ${reported.reason}`,
-          },
-        };
-      return {
-        ...report,
-        step: reported,
-        wakeAt: Math.min(report.wakeAt ?? Infinity, deadline),
-      };
+      const report = runModuleStep(services, context, step, {
+        calls,
+        timeoutMs: timeoutSeconds * 1000,
+        run: (facts, own) =>
+          given.run({ ...facts, destination: undefined }, own, settings),
+      });
+      return { ...report, step: report.step as CheckStep };
     },
+
+    leftovers: moduleLeftovers(
+      {
+        kind,
+        cleanUp:
+          given.cleanUp &&
+          (async (facts, own) =>
+            given.cleanUp?.({ ...facts, destination: undefined }, own)),
+      },
+      { calls, logger },
+    ),
 
     explainFault(step, { snapshot }) {
       try {

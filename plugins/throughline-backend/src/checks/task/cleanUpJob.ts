@@ -49,7 +49,7 @@ async function follow(
     const foreseen = mayPass(error) || isRefusal(error);
     if (job.action === 'stop') {
       if (!foreseen) logError(logger, cause, error);
-      return { next: { ...job, task: undefined }, again: true };
+      return { next: { ...job, task: undefined }, actAtOnce: true };
     }
     if (!foreseen) throw error;
     // Not seeing a task is no sign that it has ended.

@@ -48,7 +48,7 @@ export async function followLeftTask(
 
   const stop = (note: string, output?: string): CleanUpReport<LeftJob> => ({
     next: { ...cleanup, action: 'stop' },
-    again: true,
+    actAtOnce: true,
     sequel: sequelOf(ended, note, output),
   });
   if (cleanup.action === 'stop')

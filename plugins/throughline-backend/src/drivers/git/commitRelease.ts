@@ -4,7 +4,7 @@ import type { LeafReport } from '../../model/rollouts/steps';
 import { stampsOf } from '../../workloads/writing/stamps';
 import { claimKeys } from './claims';
 import { commitMessage, trailerOf } from './commitMessage';
-import { confirmWanted } from './confirmWanted';
+import { confirmWanted } from '../../engine/stages/confirmWanted';
 import { setVersions } from './files/setVersions';
 import type { Change, Tree } from './files/types';
 import { writeRendered } from './files/writeRendered';

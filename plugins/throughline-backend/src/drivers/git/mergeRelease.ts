@@ -6,7 +6,7 @@ import { literal, pullRequestBody } from '../../gitHosts/markdown';
 import type { LeafReport } from '../../model/rollouts/steps';
 import { assertKeysFree } from './claims';
 import { titleOf } from './commitMessage';
-import { confirmWanted } from './confirmWanted';
+import { confirmWanted } from '../../engine/stages/confirmWanted';
 import type { GitContext } from './GitContext';
 import { branchOf } from './names';
 import { commitStepOf } from './stored';

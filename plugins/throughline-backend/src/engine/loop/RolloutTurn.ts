@@ -255,7 +255,8 @@ export class RolloutTurn {
       confirm: () => stage.confirm(),
       wake,
       inBackground: (key, work) => background.poll(key, work, wake),
-      once: (key, work) => background.once(rollout, key, work, wake),
+      onceInBackground: (key, work) =>
+        background.once(rollout, key, work, wake),
       addEvent: event =>
         store.events.add(rollout, { ...event, time: clock.now() }),
     };

@@ -40,7 +40,7 @@ export async function cleanUp(
     });
   else if (!isDeepStrictEqual(cleanUps, memory.cleanUps))
     await stage.save({ memory: { ...memory, cleanUps } });
-  if (reports.some(({ again }) => again))
+  if (reports.some(({ actAtOnce }) => actAtOnce))
     return cleanUp(stage, target, actions);
 
   const obstacleOf = (action: CleanUp['action']) =>
@@ -50,7 +50,8 @@ export async function cleanUp(
     obstacle:
       obstacleOf('await') ??
       describeAwaited(reports.flatMap(({ next }) => next ?? [])) ??
-      obstacleOf('stop'),
+      obstacleOf('stop') ??
+      obstacleOf('tidy'),
     retry: reports.some(({ retry }) => retry),
     wakeAt: Math.min(...reports.map(({ wakeAt }) => wakeAt ?? Infinity)),
   };
@@ -68,14 +69,12 @@ async function attempt(
   const leftovers = registries.leftoversOf(entry);
   if (!leftovers) {
     const what = `${entry.subject ?? 'an earlier step'}, whose module is no longer installed`;
-    if (removal === undefined)
+    if (removal === undefined && entry.action !== 'tidy')
       return {
         next: entry,
         obstacle: `Waiting to clean up after ${what}. Ask the operator to put it back`,
       };
-    logger.warn(
-      `${app}:${name} is decommissioned without cleaning up after ${what}.`,
-    );
+    logger.warn(`${app}:${name} goes on without cleaning up after ${what}.`);
     return {};
   }
   const wake = () => stage.wake(target.cluster);

@@ -27,6 +27,7 @@ export async function removeStage(stage: HeldStage): Promise<TurnResult> {
   );
   const { obstacle, retry, wakeAt } = await cleanUp(stage, last.target, [
     'stop',
+    'tidy',
   ]);
   if (obstacle) return { ...(await wait(obstacle, retry)), wakeAt };
   try {

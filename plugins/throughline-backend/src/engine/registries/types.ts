@@ -13,12 +13,13 @@ import type {
   LeafReport,
   LeafStep,
 } from '../../model/rollouts/steps';
+import type { Turn } from '../../model/rollouts/turn';
 import type { Place, Plan, Rollout, Target } from '../../model/rollouts/types';
 import type { CleanUp, StageKey, StageRecord } from '../../model/stages';
 import type { WorkResult } from '../../runtime/WorkQueue';
 import type { RolloutContext } from '../../workloads/RolloutContext';
 
-/** What runs the steps of one kind. The node package's `StepKind` is the part of this that modules may use. */
+/** What runs the steps of one kind. `engine/modules` makes one of a module's. */
 export interface StepKind<
   S extends LeafStep = LeafStep,
   Destination = unknown,
@@ -49,10 +50,7 @@ export interface Leftovers<C extends CleanUp = CleanUp> {
   removeAll?(stage: StageKey, place: Place): Promise<void>;
 }
 
-export interface CleanUpContext extends Pick<
-  RolloutContext,
-  'now' | 'confirm' | 'wake' | 'inBackground'
-> {
+export interface CleanUpContext extends Turn {
   stage: StageKey;
   /** Where the stage deploys now. Absent while it is decommissioned. */
   target?: Target;
@@ -62,7 +60,7 @@ export interface CleanUpReport<C extends CleanUp = CleanUp> extends WorkResult {
   /** What takes the entry's place. With none, it is done. */
   next?: C;
   /** Act on `next` as soon as it is stored. */
-  again?: boolean;
+  actAtOnce?: boolean;
   /** Why the stage's next rollout must wait. Work that is simply left to finish needs none. */
   obstacle?: string;
   sequel?: Sequel;

@@ -64,6 +64,14 @@ export function rehearse(
         };
         const undeliverable = stage.driver.rehearse(placement, app.entity);
         if (undeliverable.length > 0) return undeliverable;
+        if (snapshot.workloads.length + stage.driver.steps.once.length === 0)
+          return [
+            {
+              severity: 'error',
+              message: `The app has only artifacts, and stage ${stage.name} deploys only workloads.`,
+              fix: 'Add a Workload, or name another pipeline.',
+            },
+          ];
         if (rendersSpecs) renderRelease(placement);
         return [
           ...rehearseImages(placement),

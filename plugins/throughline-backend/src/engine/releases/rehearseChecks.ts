@@ -1,5 +1,5 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
-import type { DeploySteps } from '@throughline/backstage-plugin-node';
+import type { DeploySteps } from '../../model/drivers';
 import type { Placement } from '../../model/releases/types';
 import { buildSteps } from '../../model/rollouts/buildSteps';
 import { subjectOf } from '../../model/rollouts/reasons';

@@ -6,6 +6,7 @@ import { messageOf } from '../../runtime/messageOf';
 import type { StageKey } from '../stages';
 import { isDatabaseOutage } from './isDatabaseOutage';
 import { isRefusal, KubernetesError } from './KubernetesError';
+import { ModuleFault } from './ModuleFault';
 import { isNetworkError, Outage } from './Outage';
 import { Overtaken } from './Overtaken';
 
@@ -46,6 +47,8 @@ export function describeInternalError(error: unknown): string {
 }
 
 function recognize(error: unknown, cluster: string): Classified | undefined {
+  if (error instanceof ModuleFault)
+    return { reason: error.message, retry: false, internal: true };
   if (error instanceof StepFailure)
     return { reason: error.message, retry: false };
   if (error instanceof StepDelay)

@@ -1,11 +1,10 @@
 import type { Phase } from '@throughline/backstage-plugin-common';
-import type { DeploySteps } from '@throughline/backstage-plugin-node';
 import {
   checksInCycles,
   type CheckDefinition,
   type WorkloadDefinition,
 } from '@throughline/backstage-plugin-spec';
-import type { Strategy } from '../drivers';
+import type { DeploySteps, Strategy } from '../drivers';
 import type { Snapshot } from '../releases/types';
 import type { StageKey } from '../stages';
 import {

@@ -2,11 +2,8 @@ import type {
   Diagnosis,
   Measurement,
   Phase,
+  StepState,
 } from '@throughline/backstage-plugin-common';
-import type {
-  Step as StepFields,
-  StepReport,
-} from '@throughline/backstage-plugin-node';
 import type { Kind } from '../objects';
 
 // These are stored as JSON. See database/format.ts before changing them.
@@ -17,7 +14,23 @@ export type Step = GroupStep | LeafStep;
 /** A leaf's `kind` says what runs it, and its `role` what it means to the rollout. Only the kind's own folder looks at `kind`. */
 export type LeafStep = CheckStep | DeliveryStep | DeployStep | PruneStep;
 
-export interface StepBase extends StepFields {
+export interface StepBase {
+  /** Unique, and the same after a restart. It is also the span's id. */
+  id: string;
+  kind: string;
+  name: string;
+  /** Set if the step is one workload's. */
+  workload?: string;
+  state: StepState;
+  /** What it waits for, or how it ended. */
+  reason: string;
+  startedAt?: number;
+  /** When it first changed what the stage is to run. From then on, a pause no longer holds it. */
+  writtenAt?: number;
+  /** Where a person can see its work. */
+  url?: string;
+  /** For its span. */
+  attributes?: Record<string, string | number | boolean>;
   /** A step starts when its siblings in earlier waves have passed; those in one wave run side by side. */
   wave: number;
   /** The ids of steps anywhere in the rollout that must also have passed. */
@@ -92,9 +105,15 @@ export interface Subject {
   statement: string;
 }
 
-export interface LeafReport<
-  S extends LeafStep = LeafStep,
-> extends StepReport<S> {
+/** A step's answer. It is stored before the step is asked again. */
+export interface LeafReport<S extends LeafStep = LeafStep> {
+  step: S;
+  /** When to ask again. */
+  wakeAt?: number;
+  /** Ask again soon, and then ever more slowly. */
+  retry?: boolean;
+  /** Output, for those who may read the app's logs. It replaces that of the same attempt, which counts from 1. */
+  log?: { attempt: number; text: string };
   /** It waits for one of the rollout's other running steps to end. */
   queued?: boolean;
 }
