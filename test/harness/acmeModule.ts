@@ -48,16 +48,29 @@ const shipyard: Driver<{ url: string }, { orders: string }> = {
       async run({ rollout, release, destination, confirm, signal }, step) {
         const url = `${destination.orders}/${step.id}`;
         const { namespace } = rollout.target;
-        const body = JSON.stringify({ namespace, workloads: release.workloads });
+        const body = JSON.stringify({
+          namespace,
+          workloads: release.workloads,
+        });
         await confirm();
         const { state } = await call(url, { method: 'PUT', body, signal });
         return state === 'done'
           ? { state: 'Succeeded', reason: 'shipped', url }
-          : { state: 'Running', reason: `the order is ${state}`, url, written: true, askAfterMs: 1_000 };
+          : {
+              state: 'Running',
+              reason: `the order is ${state}`,
+              url,
+              written: true,
+              askAfterMs: 1_000,
+            };
       },
       async cleanUp({ destination, signal }, step) {
-        const { state } = await call(`${destination.orders}/${step.id}`, { method: 'DELETE', signal });
-        if (state === 'cancelling') throw new StepDelay('Shipyard is cancelling the order');
+        const { state } = await call(`${destination.orders}/${step.id}`, {
+          method: 'DELETE',
+          signal,
+        });
+        if (state === 'cancelling')
+          throw new StepDelay('Shipyard is cancelling the order');
       },
     },
   ],

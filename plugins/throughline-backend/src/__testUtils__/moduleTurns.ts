@@ -6,7 +6,10 @@ import { registriesOf } from './pipelinesOf';
 /** Runs modules' steps as the loop does. The database is a stand-in, which says what `stored` holds. Needs fake timers. */
 export function moduleTurns(modules: object) {
   const logger = mockServices.logger.mock();
-  const stored = { newest: { id: 'r1', state: 'Running' }, pauses: [] as object[] };
+  const stored = {
+    newest: { id: 'r1', state: 'Running' },
+    pauses: [] as object[],
+  };
   const store = {
     rollouts: { newest: async () => stored.newest },
     stages: { find: async () => ({ memory: { inventory: [] } }) },
@@ -14,7 +17,8 @@ export function moduleTurns(modules: object) {
   };
   const registries = registriesOf({ logger, store, clock: Date }, modules);
   const background = new Background();
-  const inBackground = (key: string, work: () => Promise<unknown>) => background.poll(key, work, () => {});
+  const inBackground = (key: string, work: () => Promise<unknown>) =>
+    background.poll(key, work, () => {});
   const turn = (context: object, step: any): Promise<any> =>
     runStep({ registries, logger }, { inBackground, ...context } as any, step);
   return {

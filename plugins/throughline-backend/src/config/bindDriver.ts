@@ -18,7 +18,11 @@ export function bindDriver(
     const definition = drivers.find(each => each.name === name);
     if (!definition)
       throw new Error(`has the driver "${name}", which is not known.`);
-    return { definition, settings: definition.settings && given[name] };
+    const schema = definition.settings;
+    return {
+      definition,
+      settings: schema && (given[name] ?? schema.safeParse({}).data),
+    };
   };
   const own = named(given.driver ?? drivers[0].name);
   const { name, followedBy = [] } = own.definition;

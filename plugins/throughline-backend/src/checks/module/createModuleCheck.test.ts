@@ -3,10 +3,7 @@ import { parseSource } from '@throughline/backstage-plugin-spec';
 import { stringify } from 'yaml';
 import { z } from 'zod';
 import { moduleTurns } from '../../__testUtils__/moduleTurns';
-import {
-  stageWith,
-  targetWith,
-} from '../../__testUtils__/pipelinesOf';
+import { stageWith, targetWith } from '../../__testUtils__/pipelinesOf';
 import { rehearseChecks } from '../../engine/releases/rehearseChecks';
 import { Overtaken } from '../../model/errors/Overtaken';
 import { advance, close } from '../../model/rollouts/advance';
@@ -55,9 +52,9 @@ function setUp(
     queue: z.string(),
     urgent: z.boolean().default(false),
   });
-  const { registries, ask, turn, inBackground } = moduleTurns(
-    { checkKinds: [{ kind: 'ticket', settings, run, cleanUp }] },
-  );
+  const { registries, ask, turn, inBackground } = moduleTurns({
+    checkKinds: [{ kind: 'ticket', settings, run, cleanUp }],
+  });
 
   const placement = {
     app: 'shop',
@@ -91,8 +88,11 @@ function setUp(
     rehearsed: () => rehearseChecks(registries, placement, deploy),
   };
 }
-const reporting =
-  (report: object) => async () => ({ state: 'Running', reason: 'open', ...report });
+const reporting = (report: object) => async () => ({
+  state: 'Running',
+  reason: 'open',
+  ...report,
+});
 const throwing = (error: Error) => () => Promise.reject(error);
 
 it("gets the Task's settings as its schema reads them, and changes nothing in the stage by passing", async () => {
@@ -107,10 +107,14 @@ it("gets the Task's settings as its schema reads them, and changes nothing in th
     begun: true,
     deadline: DEADLINE,
   });
-  expect(run).toHaveBeenCalledWith(expect.anything(), { id: step.id, workload: 'api' }, {
-    queue: 'ops',
-    urgent: false,
-  });
+  expect(run).toHaveBeenCalledWith(
+    expect.anything(),
+    { id: step.id, workload: 'api' },
+    {
+      queue: 'ops',
+      urgent: false,
+    },
+  );
 });
 
 it.each([
@@ -136,9 +140,14 @@ it.each([
   },
 );
 
-it.each(['task', 'evaluation', 'Not a name'])('cannot be added as "%s"', kind => {
-  expect(() => moduleTurns({ checkKinds: [{ kind }] })).toThrow(`"${kind}", which no Task could name`);
-});
+it.each(['task', 'evaluation', 'Not a name'])(
+  'cannot be added as "%s"',
+  kind => {
+    expect(() => moduleTurns({ checkKinds: [{ kind }] })).toThrow(
+      `"${kind}", which no Task could name`,
+    );
+  },
+);
 
 describe('its timeout', () => {
   const late = 'did not finish within its timeout of 60 s';
@@ -224,9 +233,15 @@ describe('its timeout', () => {
 
 it("is cleaned up when its rollout is aborted, without holding the stage's next one", async () => {
   const cleanUp = jest.fn();
-  const { rollout, registries, turn, inBackground } = setUp(reporting({ data: 'OPS-1' }), undefined, cleanUp);
+  const { rollout, registries, turn, inBackground } = setUp(
+    reporting({ data: 'OPS-1' }),
+    undefined,
+    cleanUp,
+  );
   const { step } = await turn(START);
-  const root = mapSteps(rollout.root, each => (each.id === step.id ? step : each));
+  const root = mapSteps(rollout.root, each =>
+    each.id === step.id ? step : each,
+  );
   const aborted = withRoot(rollout, close(root, 'Aborted', 'why', 2));
   const { cleanUps } = registries.effectsOf(rollout, aborted, rollout.snapshot);
   expect(cleanUps).toMatchObject([{ action: 'tidy' }]);
@@ -234,5 +249,7 @@ it("is cleaned up when its rollout is aborted, without holding the stage's next 
   const [entry] = JSON.parse(JSON.stringify(cleanUps));
   await registries.leftoversOf(entry)!.cleanUp({ inBackground } as any, entry);
   await jest.advanceTimersByTimeAsync(0);
-  expect(cleanUp.mock.calls).toMatchObject([[{ rollout: { id: 'r1' } }, { data: 'OPS-1' }]]);
+  expect(cleanUp.mock.calls).toMatchObject([
+    [{ rollout: { id: 'r1' } }, { data: 'OPS-1' }],
+  ]);
 });

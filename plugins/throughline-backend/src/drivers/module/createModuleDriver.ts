@@ -13,7 +13,8 @@ import { ARRIVE } from '../../workloads/arrival/arrive';
 const DEFAULT_TIMEOUT_MS = 60 * 60_000;
 const RESERVED_KINDS = ['rollout', 'phase', 'workload', 'prune', ARRIVE];
 
-const timeoutOf = (step: LeafStep & { timeoutMs?: number }) => step.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+const timeoutOf = (step: LeafStep & { timeoutMs?: number }) =>
+  step.timeoutMs ?? DEFAULT_TIMEOUT_MS;
 
 export function createModuleDriver(
   driver: Driver,
@@ -31,19 +32,17 @@ export function createModuleDriver(
   const calls = new ModuleCalls(`the ${name} driver`, logger);
   return {
     name,
-    stepKinds: driver.stepKinds.map(
-      (given): StepKind => ({
-        kind: given.kind,
-        handlesPause: true,
-        run: (context, step) =>
-          runModuleStep(services, context, step, {
-            calls,
-            timeoutMs: timeoutOf(step),
-            run: (facts, own) => given.run(facts, own),
-          }),
-        leftovers: moduleLeftovers(given, { driver: name, calls, logger }),
-      }),
-    ),
+    stepKinds: driver.stepKinds.map((given): StepKind => ({
+      kind: given.kind,
+      handlesPause: true,
+      run: (context, step) =>
+        runModuleStep(services, context, step, {
+          calls,
+          timeoutMs: timeoutOf(step),
+          run: (facts, own) => given.run(facts, own),
+        }),
+      leftovers: moduleLeftovers(given, { driver: name, calls, logger }),
+    })),
 
     async survey({ rollout, snapshot, destination, inBackground }) {
       const survey = async (signal: AbortSignal) => {

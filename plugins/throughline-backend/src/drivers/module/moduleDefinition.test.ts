@@ -8,29 +8,51 @@ const definitionOf = (more: object = {}) =>
   moduleDefinition({
     name: 'acme',
     destination: (settings: unknown) => settings,
-    steps: () => ({ once: [{ kind: 'ship', role: 'check', revision: 'abc', timeoutMs: 9 }], each }),
+    steps: () => ({
+      once: [{ kind: 'ship', role: 'check', revision: 'abc', timeoutMs: 9 }],
+      each,
+    }),
     stepKinds: [{ kind: 'ship' }],
     ...more,
   } as any);
 
 it("copies only a spec's own fields to the steps", () => {
-  expect(definitionOf().steps({})).toEqual({ once: [{ kind: 'ship', timeoutMs: 9 }], each });
+  expect(definitionOf().steps({})).toEqual({
+    once: [{ kind: 'ship', timeoutMs: 9 }],
+    each,
+  });
 });
 
 it('refuses a step of a kind that the driver lacks', () => {
-  expect(() => definitionOf({ stepKinds: [] }).steps({})).toThrow('no "ship" among its stepKinds');
+  expect(() => definitionOf({ stepKinds: [] }).steps({})).toThrow(
+    'no "ship" among its stepKinds',
+  );
 });
 
 it('refuses a workload whose spec it would not deliver', () => {
-  const workloads = [{ name: 'api', file: 'api.yaml' }, { name: 'web', named: true }];
-  const release: any = { stage: 'dev', snapshot: { definition: { workloads }, workloads: [] } };
+  const workloads = [
+    { name: 'api', file: 'api.yaml' },
+    { name: 'web', named: true },
+  ];
+  const release: any = {
+    stage: 'dev',
+    snapshot: { definition: { workloads }, workloads: [] },
+  };
   expect(definitionOf().rehearse!(null, release)).toMatchObject([
-    { severity: 'error', file: 'api.yaml', message: expect.stringContaining('delivers only images and versions') },
+    {
+      severity: 'error',
+      file: 'api.yaml',
+      message: expect.stringContaining('delivers only images and versions'),
+    },
   ]);
 });
 
 it('needs no key in the stage if all its settings have defaults', () => {
   const settings = z.strictObject({ fleet: z.string().default('north') });
-  const { driver } = bindDriver([definitionOf({ settings })], { driver: 'acme' }, {} as any);
+  const { driver } = bindDriver(
+    [definitionOf({ settings })],
+    { driver: 'acme' },
+    {} as any,
+  );
   expect(driver.destinations({} as any)).toEqual({ acme: { fleet: 'north' } });
 });

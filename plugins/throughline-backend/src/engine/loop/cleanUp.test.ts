@@ -136,12 +136,12 @@ it.each([
   [true, [['await'], ['stop']], []],
   [false, [['await']], [left('stop')]],
 ])(
-  'with again: %s, acts on a decision only once it is stored',
-  async (again, seen, rest) => {
+  'with actAtOnce: %s, acts on a decision only once it is stored',
+  async (actAtOnce, seen, rest) => {
     const storedAtEachAct: Action[][] = [];
     const { run, stored } = stageWithLeft([left('await')], ({ action }) => {
       storedAtEachAct.push(stored().map(entry => entry.action));
-      return action === 'await' ? { next: left('stop'), again } : {};
+      return action === 'await' ? { next: left('stop'), actAtOnce } : {};
     });
     await run();
     expect(storedAtEachAct).toEqual(seen);
@@ -179,6 +179,15 @@ it.each([
   },
 );
 
+it('lets decommissioning wait for what is only tidied', async () => {
+  const { run } = stageWithLeft(
+    [left('tidy')],
+    next => ({ next, obstacle: 'untidy' }),
+    { removal: 'going' },
+  );
+  expect((await run()).obstacle).toBe('untidy');
+});
+
 describe.each([{ kind: 'uses:ticket' }, { driver: 'acme' }])(
   'what a module has left that is no longer installed (%j)',
   whose => {
@@ -192,6 +201,11 @@ describe.each([{ kind: 'uses:ticket' }, { driver: 'acme' }])(
       expect(stored()).toEqual([entry]);
     });
 
+    it('is dropped if nothing would wait for it', async () => {
+      const { run, stored } = stageWithLeft([left('tidy', whose)]);
+      expect([await run(), stored()]).toEqual([DONE, []]);
+    });
+
     it('does not hold up decommissioning, and is logged', async () => {
       const { run, stored, logger } = stageWithLeft([entry], undefined, {
         removal: 'going',
@@ -199,7 +213,7 @@ describe.each([{ kind: 'uses:ticket' }, { driver: 'acme' }])(
       expect([await run(), stored()]).toEqual([DONE, []]);
       expect(logger.warn).toHaveBeenCalledWith(
         expect.stringContaining(
-          'shop:dev is decommissioned without cleaning up after shipment',
+          'shop:dev goes on without cleaning up after shipment',
         ),
       );
     });

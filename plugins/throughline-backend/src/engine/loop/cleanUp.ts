@@ -51,7 +51,8 @@ export async function cleanUp(
       obstacleOf('await') ??
       describeAwaited(reports.flatMap(({ next }) => next ?? [])) ??
       obstacleOf('stop') ??
-      obstacleOf('tidy'),
+      // Once the stage is gone, nothing could finish it.
+      (stage.record.removal === undefined ? undefined : obstacleOf('tidy')),
     retry: reports.some(({ retry }) => retry),
     wakeAt: Math.min(...reports.map(({ wakeAt }) => wakeAt ?? Infinity)),
   };

@@ -116,14 +116,14 @@ it.each([
 
 it("prefers the following driver's step to the stage's own driver's", () => {
   const both = withModules({
-    drivers: [driver('own', 'arrive'), driver('next', 'arrive')],
+    drivers: [driver('own', 'ship'), driver('next', 'ship')],
   });
   // The order in which destinations are stored does not say which is the stage's own.
   const target = {
     driver: 'own',
     destinations: { next: 'second', own: 'first' },
   };
-  expect(both.kindOf(target, step('arrive')).destination).toBe('second');
+  expect(both.kindOf(target, step('ship')).destination).toBe('second');
 });
 
 it('lets a rollout end whose driver and check are gone', () => {
