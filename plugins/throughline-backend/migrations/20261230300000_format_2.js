@@ -4,7 +4,8 @@
 
 const { createHash } = require('node:crypto');
 
-const VERSIONED = ['releases', 'rollouts', 'stages'];
+/** In the order in which a replica locks them, so that one which still runs cannot deadlock with this. */
+const VERSIONED = ['stages', 'rollouts', 'releases'];
 const BATCH = 200;
 const TITLES = {
   'release-pull-request': 'Release pull request',
@@ -174,7 +175,7 @@ function upgradeJob({ action, task, ...job }) {
 
 /**
  * A fingerprint left out the lists of evaluations where both were empty, and now always holds them. This renews those in a
- * rollout's plan, and gives the new ones by the old. In a stage that only sets versions, what went into one is not stored, so
+ * rollout's plan, and gives the new ones by the old. With the argocd driver, not all that went into one is stored, so
  * it stays, and no longer matches: that workload's checks run once more, with its next release.
  */
 async function renewFingerprints(knex, id) {
@@ -185,13 +186,17 @@ async function renewFingerprints(knex, id) {
   const { snapshot } = await knex('releases')
     .where({ app: row.app, id: row.release })
     .first('snapshot');
-  const { definition } = JSON.parse(snapshot);
+  const release = JSON.parse(snapshot);
+  const { definition } = release;
+  const { git } = JSON.parse(row.target);
   const leaves = leavesOf(JSON.parse(row.steps));
   for (const workload of plan.workloads) {
     const { name, objects, fingerprint } = workload;
     const { subject } =
       leaves.find(step => step.workload === name && step.subject) ?? {};
-    const intent = subject ? [subject.uid, subject.template] : objects;
+    let intent = objects;
+    if (subject) intent = [subject.uid, subject.template];
+    else if (git?.edit) intent = editIntentOf(release, name);
     const lists =
       definition.workloads.find(each => each.name === name)?.context ?? {};
     const tasks = ['preDeploymentTasks', 'postDeploymentTasks'].map(key =>
@@ -213,6 +218,52 @@ async function renewFingerprints(knex, id) {
     .where({ id })
     .update({ plan: JSON.stringify(plan) });
   return renewed;
+}
+
+/** What a git stage with `edit` set for a workload, as format 1 had it: its image, each artifact's value, and its own values. */
+function editIntentOf({ definition, workloads, artifacts }, name) {
+  const { image } = workloads.find(each => each.name === name);
+  const ofArtifacts = (definition.artifacts ?? [])
+    .filter(artifact => artifacts[artifact.name] !== undefined)
+    .map(({ name: artifact, set = {} }) => ({
+      source: set.source,
+      of: { kind: 'artifact', name: artifact },
+      field: set.helm === undefined ? 'revision' : 'helm-value',
+      key: set.helm,
+      value: artifacts[artifact],
+    }));
+  const own = definition.workloads
+    .filter(each => each.name === name)
+    .flatMap(({ set = {} }) =>
+      imageValuesOf(set, image).map(value => ({
+        source: set.source,
+        of: { kind: 'workload', name },
+        ...value,
+      })),
+    );
+  return [image, [...ofArtifacts, ...own]];
+}
+
+function imageValuesOf({ helm, kustomize }, image) {
+  const [named, pin] = image.split('@');
+  const colon = named.indexOf(':', named.lastIndexOf('/') + 1);
+  const repository = colon < 0 ? named : named.slice(0, colon);
+  const tag = colon < 0 ? 'latest' : named.slice(colon + 1);
+  if (!helm) {
+    const key = kustomize?.image ?? repository;
+    return [{ field: 'kustomize-image', key, value: image }];
+  }
+  const [, registry = 'docker.io', path = repository] =
+    /^(localhost|[^/.:]*[.:][^/]*)\/(.*)$/.exec(repository) ?? [];
+  return [
+    [helm.image, image],
+    [helm.registry, registry],
+    [helm.repository, helm.registry ? path : repository],
+    [helm.tag, pin && !helm.digest ? `${tag}@${pin}` : tag],
+    [helm.digest, pin ?? ''],
+  ]
+    .filter(([key]) => key !== undefined)
+    .map(([key, value]) => ({ field: 'helm-value', key, value }));
 }
 
 function leavesOf(step) {

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { registriesOf } from '../__testUtils__/pipelinesOf';
+import { surveyGit } from '../drivers/git/surveyGit';
 import { planRollout } from '../model/rollouts/planRollout';
 import { subjectsOf } from '../model/rollouts/subjects';
 import { leavesOf } from '../model/rollouts/tree';
@@ -107,6 +108,43 @@ it('lets each workload that had passed skip its checks still', async () => {
   }
   expect([...drivers]).toEqual(expect.arrayContaining(['apply', 'observe']));
 });
+
+it.each([
+  ['a Kustomize image', 'left', 'd07dd38e-3506-48a2-8c8a-25d12aa80342', true],
+  ['Helm values', 'helm', '845a8f17-7ce2-41e0-a5f0-eeb6162c9403', false],
+])(
+  'knows a workload again in a git stage that edits %s',
+  async (_, app, id, hadPassed) => {
+    const knex = kept('0.2.0-git');
+    // Another app has taken over the image since, which would fail the survey.
+    await knex('git_claims').delete();
+    const store = await migrated(knex);
+    const rollout = await store.rollouts.get(app, id);
+    const { snapshot } = await store.releases.get(app, rollout.release);
+    const survey = await surveyGit({
+      rollout,
+      snapshot,
+      store,
+      destination: rollout.target.destinations.git,
+      gitHosts: { repo() {} },
+      delivered: { follow() {}, workloadsIn: async () => [] },
+    } as any);
+    const { plan } = planRollout({
+      rollout,
+      snapshot,
+      memory: (await store.stages.find({ app, stage: 'dev' }))!.memory,
+      survey: survey.map(workload => ({ ...workload, live: true })),
+      isKeptns: () => false,
+      newSpanId: () => '',
+    });
+    expect(plan.workloads).toMatchObject([
+      {
+        fingerprint: rollout.plan!.workloads[0].fingerprint,
+        unchanged: hadPassed,
+      },
+    ]);
+  },
+);
 
 it('keeps what was still to be cleaned up', async () => {
   const knex = kept();
