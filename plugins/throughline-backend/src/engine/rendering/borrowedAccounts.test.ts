@@ -37,3 +37,26 @@ it.each([
     ).rejects.toThrow(advice);
   },
 );
+
+it.each(['Deployment', 'StatefulSet'])(
+  'lets a %s keep the account that it runs as, and take no other',
+  async kind => {
+    const object = { ...deployment, kind };
+    const borrow = (live?: object) =>
+      assertMayBorrowAccounts(
+        {
+          rollout: {
+            app: 'shop',
+            target: { platform: { serviceAccounts: { perWorkload: true } } },
+          },
+          namespace: {
+            get: async (asked: string) => (asked === kind ? live : undefined),
+          },
+        } as any,
+        [{ name: 'api', objects: [object] }] as any,
+        settingsOf().tasks,
+      );
+    await expect(borrow(object)).resolves.toBeUndefined();
+    await expect(borrow()).rejects.toThrow('may not run as it');
+  },
+);

@@ -1,7 +1,10 @@
-import type { V1PodTemplateSpec } from '@kubernetes/client-node';
 import { StepFailure } from '@throughline/backstage-plugin-node';
+import type { Manifest } from '@throughline/backstage-plugin-spec';
 import type { Settings } from '../../config/settings';
 import type { Survey } from '../../model/drivers';
+import { toKind } from '../../model/objects';
+import { podTemplateOf } from '../../workloads/kinds/podTemplateOf';
+import type { WorkloadObject } from '../../workloads/kinds/types';
 import type { RolloutContext } from '../../workloads/RolloutContext';
 import { isAdoptable } from './clusterFacts';
 import { explainForbiddenAccount } from './serviceAccounts';
@@ -17,15 +20,19 @@ export async function assertMayBorrowAccounts(
 ): Promise<void> {
   const { app, stage, target } = context.rollout;
   if (!target.platform.serviceAccounts?.perWorkload) return;
-  for (const { name } of workloads.filter(borrowsAccount)) {
+  for (const workload of workloads) {
+    const { name } = workload;
+    const borrower = borrowerOf(workload);
+    if (!borrower) continue;
     const forbidden = explainForbiddenAccount(
       { serviceAccount: { name, mountToken: true } },
       app,
       tasks,
     );
     if (!forbidden) continue;
-    const live = await context.namespace.get('Deployment', name);
-    if (live?.spec?.template.spec?.serviceAccountName === name) continue;
+    const live = (await context.namespace.get(toKind(borrower.kind), name)) as
+      WorkloadObject | undefined;
+    if (live?.spec?.template?.spec?.serviceAccountName === name) continue;
     const allow =
       'ask the operator to add the account to throughline.tasks.allowedServiceAccounts';
     const otherwise = isAdoptable(
@@ -39,14 +46,13 @@ export async function assertMayBorrowAccounts(
   }
 }
 
-/** Rendering leaves out an account that others keep. */
-function borrowsAccount(workload: Survey[number]): boolean {
-  const ofKind = (wanted: string) =>
-    workload.objects?.find(({ kind }) => kind === wanted);
-  const spec = ofKind('Deployment')?.spec as
-    { template: V1PodTemplateSpec } | undefined;
-  return (
-    spec?.template.spec?.serviceAccountName === workload.name &&
-    !ofKind('ServiceAccount')
+/** The object that runs the workload's pods, if it does so as an account that others keep. Rendering leaves such an account out. */
+function borrowerOf({
+  name,
+  objects = [],
+}: Survey[number]): Manifest | undefined {
+  if (objects.some(({ kind }) => kind === 'ServiceAccount')) return undefined;
+  return objects.find(
+    object => podTemplateOf(object)?.spec?.serviceAccountName === name,
   );
 }

@@ -1,4 +1,3 @@
-import type { JsonObject } from '@backstage/types';
 import {
   StepFailure,
   type MutationContext,
@@ -7,6 +6,7 @@ import {
 import type { Manifest } from '@throughline/backstage-plugin-spec';
 import { messageOf } from '../../runtime/messageOf';
 import { withDeadline } from '../../runtime/withDeadline';
+import { podTemplateOf } from '../../workloads/kinds/podTemplateOf';
 
 export interface TimedMutator {
   mutator: ObjectMutator;
@@ -63,15 +63,16 @@ function accept(original: Manifest, result: Manifest): Manifest {
     ownerReferences,
   };
   delete accepted.status;
-  if (accepted.kind === 'Deployment') {
-    const template = templateOf(accepted);
+  const rendered = podTemplateOf(original);
+  if (rendered) {
+    const template = podTemplateOf(accepted);
     if (!template)
-      throw new Error('it returned a Deployment with no pod template');
+      throw new Error(`it returned a ${original.kind} with no pod template`);
     template.metadata = {
       ...template.metadata,
       labels: {
         ...template.metadata?.labels,
-        ...ownLabels(templateOf(original)?.metadata),
+        ...ownLabels(rendered.metadata),
       },
     };
   }
@@ -79,12 +80,6 @@ function accept(original: Manifest, result: Manifest): Manifest {
 }
 
 type Labelled = { labels?: Record<string, string> };
-
-function templateOf({
-  spec,
-}: Manifest): (JsonObject & { metadata?: Labelled }) | undefined {
-  return spec?.template as JsonObject | undefined;
-}
 
 function ownLabels(metadata: Labelled | undefined): Record<string, string> {
   return Object.fromEntries(

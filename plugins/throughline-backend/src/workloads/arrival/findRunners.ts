@@ -57,7 +57,7 @@ export function explainNotArrived(
   if (runners.length === 0)
     return object
       ? `there is no ${object.kind} ${object.name}`
-      : `no Deployment, StatefulSet, DaemonSet or Rollout runs ${image}`;
+      : `no Deployment, or workload of another known kind, runs ${image}`;
   const old = runners.find(live => !runs(live, image));
   if (!old)
     return runners.map(live => explainOldChart(live, released)).find(Boolean);

@@ -1,15 +1,16 @@
-import type { JsonObject } from '@backstage/types';
 import {
   ANNOTATION_RELEASE,
   ANNOTATION_ROLLOUT,
   ANNOTATION_TRACEPARENT,
 } from '@throughline/backstage-plugin-common';
 import type { Manifest } from '@throughline/backstage-plugin-spec';
-import type { Deployment, LiveObject } from '../../model/objects';
+import type { LiveObject } from '../../model/objects';
 import { walk } from '../../model/rollouts/tree';
 import type { Rollout } from '../../model/rollouts/types';
 import { carrierOf } from '../../model/tracing/ids';
 import { digest } from '../../runtime/digest';
+import { podTemplateOf } from '../kinds/podTemplateOf';
+import type { WorkloadObject } from '../kinds/types';
 
 const ANNOTATION_DIGEST = 'throughline.dev/digest';
 const ANNOTATION_TEMPLATE_DIGEST = 'throughline.dev/template-digest';
@@ -50,7 +51,7 @@ export function intentsOf(objects: Manifest[]): Intent[] {
   );
   return objects.map(object => ({
     object,
-    autoscaled: hasAutoscaler && object.kind === 'Deployment',
+    autoscaled: hasAutoscaler && podTemplateOf(object) !== undefined,
   }));
 }
 
@@ -78,12 +79,10 @@ export function stamp(
     STAMPS,
   );
   metadata.annotations[ANNOTATION_DIGEST] = digestOf(intent);
-  if (object.kind !== 'Deployment') return { ...object, metadata };
+  const template = podTemplateOf(object);
+  if (!template) return { ...object, metadata };
 
-  const liveSpec = (live as Deployment | undefined)?.spec;
-  const template = object.spec?.template as JsonObject & {
-    metadata?: Metadata;
-  };
+  const liveSpec = (live as WorkloadObject | undefined)?.spec;
   const templateDigest = digest(template);
   metadata.annotations[ANNOTATION_TEMPLATE_DIGEST] = templateDigest;
   const templateKept =
@@ -102,7 +101,7 @@ export function stamp(
         ...template,
         metadata: withStamps(
           template.metadata ?? {},
-          templateKept ? liveSpec?.template.metadata : stamps,
+          templateKept ? liveSpec?.template?.metadata : stamps,
           [ANNOTATION_TRACEPARENT],
         ),
       },
