@@ -10,7 +10,7 @@ import {
 } from './__testUtils__/plans';
 import { EMPTY_MEMORY, remember } from './memory';
 import type { GroupStep } from './steps';
-import { leavesOf } from './tree';
+import { isDeploy, leavesOf, mapSteps } from './tree';
 import type { ObjectRef } from './types';
 
 const made = (name: string, kind = 'Deployment'): any => ({
@@ -221,6 +221,47 @@ describe('a workload that has passed its checks', () => {
     ).toEqual(trusted);
   });
 });
+
+it.each([
+  // The step watches, the workload is unchanged, the driver owns the objects; then what is trusted, and what is listed.
+  ['writes a change', false, false, false, ['web'], []],
+  [
+    'writes a change to its own objects',
+    false,
+    false,
+    true,
+    ['web'],
+    ['Deployment api'],
+  ],
+  ['writes no change', false, true, false, ['api', 'web'], []],
+  ['only watches', true, false, false, ['api', 'web'], []],
+])(
+  "remembers the start of a module's deploy step that %s",
+  (_, watches, unchanged, ownsObjects, trusted, listed) => {
+    const workloads = { api: {}, web: {} };
+    const memory = { ...EMPTY_MEMORY, ...earlier({ workloads }) };
+    const { plan, root } = planOf({
+      workloads,
+      memory,
+      live: unchanged ? ['api'] : [],
+    });
+    const traits = { promotable: true, ownsObjects, rendersSpecs: true };
+    const before: any = { plan, root, target: { ...targetWith(), traits } };
+    const started = mapSteps(root, step =>
+      isDeploy(step) && step.workload === 'api'
+        ? { ...step, kind: 'ship', watches, state: 'Running' }
+        : step,
+    );
+    const { verified, inventory } = remember(
+      memory,
+      before,
+      { ...before, root: started },
+      { creates: () => [], cleanUps: [] },
+    );
+    expect(verified.map(({ workload }) => workload)).toEqual(trusted);
+    expect(names(inventory)).toEqual(listed);
+  },
+);
 
 it('adds what a change leaves to the clean-ups, and keeps all else', () => {
   const rollout: any = { ...planOf({}), target: targetWith() };

@@ -61,19 +61,16 @@ export function remember(
       workload => workload.name === step.workload,
     );
     const others = verified.filter(entry => entry.workload !== step.workload);
-    if (
-      isDeploy(step) &&
-      traits.ownsObjects &&
-      step.state === 'Running' &&
-      plan
-    ) {
+    if (isDeploy(step) && step.state === 'Running' && plan) {
       // Before anything is written: a crash must not leave an object unlisted, or an unchecked one trusted.
-      const refs = plan.objects.map(object => ({
-        ...refOf(object, after.target),
-        workload: plan.name,
-      }));
-      inventory = [...without(inventory, refs), ...refs];
-      if (!plan.unchanged) verified = others;
+      if (traits.ownsObjects) {
+        const refs = plan.objects.map(object => ({
+          ...refOf(object, after.target),
+          workload: plan.name,
+        }));
+        inventory = [...without(inventory, refs), ...refs];
+      }
+      if (!step.watches && !plan.unchanged) verified = others;
     } else if (
       isDelivery(step) &&
       step.phase === 'deploy' &&
