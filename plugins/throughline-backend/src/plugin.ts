@@ -47,7 +47,11 @@ import { Signals } from './reporting/Signals';
 import { Telemetry } from './reporting/telemetry/Telemetry';
 import { oneLineLogger } from './runtime/oneLineLogger';
 import { SourceReader } from './sources/SourceReader';
-import { BUILT_IN_DRIVERS, WORKLOAD_KINDS } from './wiring/builtIn';
+import {
+  BUILT_IN_DRIVERS,
+  DEFAULT_DRIVER,
+  WORKLOAD_KINDS,
+} from './wiring/builtIn';
 import { createRegistries } from './wiring/createRegistries';
 import { Extensions } from './wiring/Extensions';
 import { runInBackground } from './wiring/runInBackground';
@@ -96,7 +100,7 @@ export const throughlinePlugin = createBackendPlugin({
           ...extensions.drivers.map(moduleDefinition),
         ];
         const settings = readSettings(config, drivers);
-        const pipelines = new Pipelines(settings, drivers);
+        const pipelines = new Pipelines(settings, drivers, DEFAULT_DRIVER);
         const { store, inMemory } = await connect(
           services.database,
           settings.loop.leaseMs,
@@ -114,7 +118,7 @@ export const throughlinePlugin = createBackendPlugin({
           writeCredentials: settings.clusters,
           strategies: new Map([
             ...serverSideStrategies(config, logger),
-            ...extensions.strategies,
+            ...extensions.authStrategies,
           ]),
           suppliers: extensions.suppliers,
           auth,

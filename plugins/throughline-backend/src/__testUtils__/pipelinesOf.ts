@@ -2,7 +2,11 @@ import { ConfigReader } from '@backstage/config';
 import { Pipelines } from '../config/Pipelines';
 import { readSettings } from '../config/settings';
 import { targetOf } from '../engine/promotion/targetOf';
-import { BUILT_IN_DRIVERS, WORKLOAD_KINDS } from '../wiring/builtIn';
+import {
+  BUILT_IN_DRIVERS,
+  DEFAULT_DRIVER,
+  WORKLOAD_KINDS,
+} from '../wiring/builtIn';
 import { createRegistries } from '../wiring/createRegistries';
 
 /** `throughline` is that key of app-config. */
@@ -10,7 +14,7 @@ export const settingsOf = (throughline: object = {}) =>
   readSettings(new ConfigReader({ throughline } as any), BUILT_IN_DRIVERS);
 
 export const pipelinesOf = (throughline: object) =>
-  new Pipelines(settingsOf(throughline), BUILT_IN_DRIVERS);
+  new Pipelines(settingsOf(throughline), BUILT_IN_DRIVERS, DEFAULT_DRIVER);
 
 /** The stage `dev` of the only pipeline, with these settings. */
 export const stageWith = (settings: object = {}) =>

@@ -17,6 +17,7 @@ export class Pipelines {
   constructor(
     settings: Pick<Settings, 'pipelines' | 'apps' | 'platform' | 'hook'>,
     drivers: DriverDefinition[],
+    defaultDriver: string,
   ) {
     const build = (overrides: Map<string, StageOverride>, suffix: string) => {
       const built = Object.entries(settings.pipelines).map(
@@ -26,7 +27,7 @@ export class Pipelines {
             try {
               const override = overrides.get(stage.name);
               return {
-                ...merge(settings, drivers, stage, override),
+                ...merge(settings, drivers, defaultDriver, stage, override),
                 pipeline,
                 owners,
               };
@@ -97,6 +98,7 @@ export class Pipelines {
 function merge(
   shared: Pick<Settings, 'platform' | 'hook'>,
   drivers: DriverDefinition[],
+  defaultDriver: string,
   stage: StageConfig,
   override: StageOverride = {},
 ): Omit<Stage, 'pipeline'> {
@@ -124,7 +126,11 @@ function merge(
     }),
     metadata: { ...stage.metadata, ...override.metadata },
     platform,
-    ...bindDriver(drivers, given, { cluster, platform }),
+    ...bindDriver(
+      drivers,
+      { ...given, driver: given.driver ?? defaultDriver },
+      { cluster, platform },
+    ),
     releasePullRequest: given.releasePullRequest || undefined,
     hook: (given.hook ?? shared.hook) || undefined,
   };

@@ -7,7 +7,7 @@ import {
 } from '../__testUtils__/pipelinesOf';
 import { moduleDefinition } from '../drivers/module/moduleDefinition';
 import type { Stage } from '../model/pipelines';
-import { BUILT_IN_DRIVERS } from '../wiring/builtIn';
+import { BUILT_IN_DRIVERS, DEFAULT_DRIVER } from '../wiring/builtIn';
 import { Pipelines } from './Pipelines';
 import { readSettings } from './settings';
 
@@ -33,6 +33,7 @@ function start(stage: object, override: object = {}, modules = [acme()]) {
   const pipelines = new Pipelines(
     readSettings(new ConfigReader({ throughline }), drivers),
     drivers,
+    DEFAULT_DRIVER,
   );
   return (app: string) => pipelines.stagesOf('default', app)![0];
 }

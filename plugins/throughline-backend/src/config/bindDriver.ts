@@ -2,12 +2,11 @@ import type { DriverDefinition } from '../model/drivers';
 import type { Stage } from '../model/pipelines';
 
 /** What a stage's settings say of its drivers: the name of its own, and each one's settings under that one's name. */
-type Given = { driver?: string } & Record<string, unknown>;
+type Given = { driver: string } & Record<string, unknown>;
 
 /**
  * Gives a stage its driver. Those that follow it, and have settings in the stage, add their steps to its own. The settings of
  * any other are left behind, as when one app is given another driver. Throws the end of a sentence about the stage.
- * A stage that names no driver gets the first.
  */
 export function bindDriver(
   drivers: DriverDefinition[],
@@ -24,7 +23,7 @@ export function bindDriver(
       settings: schema && (given[name] ?? schema.safeParse({}).data),
     };
   };
-  const own = named(given.driver ?? drivers[0].name);
+  const own = named(given.driver);
   const { name, followedBy = [] } = own.definition;
   if (own.definition.settings && !own.settings)
     throw new Error(

@@ -3,7 +3,7 @@ import { parseSource } from '@throughline/backstage-plugin-spec';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, parseAllDocuments } from 'yaml';
-import { BUILT_IN_DRIVERS } from '../wiring/builtIn';
+import { BUILT_IN_DRIVERS, DEFAULT_DRIVER } from '../wiring/builtIn';
 import { Pipelines } from './Pipelines';
 import { readSettings } from './settings';
 
@@ -23,7 +23,9 @@ const settings = () =>
 
 describe("the demo's showcase", () => {
   it("has pipelines that are accepted beside the demo's own", () => {
-    expect(() => new Pipelines(settings(), BUILT_IN_DRIVERS)).not.toThrow();
+    expect(
+      () => new Pipelines(settings(), BUILT_IN_DRIVERS, DEFAULT_DRIVER),
+    ).not.toThrow();
     expect(settings().pipelines.worldwide.stages).toHaveLength(12);
   });
 

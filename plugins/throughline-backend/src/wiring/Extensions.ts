@@ -18,7 +18,7 @@ import type { ProviderTypes } from '../metrics/MetricProviders';
 /** What modules have added through the extension points. */
 export class Extensions {
   readonly suppliers: KubernetesClustersSupplier[] = [];
-  readonly strategies = new Map<string, AuthenticationStrategy>();
+  readonly authStrategies = new Map<string, AuthenticationStrategy>();
   readonly mutators: ObjectMutator[] = [];
   readonly providerTypes: ProviderTypes = new Map();
 
@@ -29,7 +29,7 @@ export class Extensions {
     env.registerExtensionPoint(throughlineClustersExtensionPoint, {
       addClusterSupplier: supplier => void this.suppliers.push(supplier),
       addAuthStrategy: (name, strategy) =>
-        void this.strategies.set(name, strategy),
+        void this.authStrategies.set(name, strategy),
     });
     env.registerExtensionPoint(throughlineDriversExtensionPoint, {
       addDriver: driver => void this.drivers.push(driver),

@@ -10,7 +10,9 @@ import { deploymentKind } from '../workloads/kinds/deployment/deploymentKind';
 import { statefulSetKind } from '../workloads/kinds/statefulSet/statefulSetKind';
 import { WorkloadKinds } from '../workloads/kinds/WorkloadKinds';
 
-/** The first is that of a stage which names none. */
+/** That of a stage which names none. */
+export const DEFAULT_DRIVER = applyDefinition.name;
+
 export const BUILT_IN_DRIVERS: DriverDefinition[] = [
   applyDefinition,
   observeDefinition,
