@@ -20,18 +20,16 @@ import {
 } from '@throughline/backstage-plugin-common';
 import type { EngineServices } from '../engine/EngineServices';
 import { abort, newestRollout } from '../engine/promotion/abort';
+import { bypass } from '../engine/promotion/bypass';
 import type { PromotionContext } from '../engine/promotion/candidates';
 import { confirmRemoval } from '../engine/promotion/confirmRemoval';
-import {
-  bypass,
-  requestPromotion,
-  withdraw,
-} from '../engine/promotion/promote';
+import { requestPromotion } from '../engine/promotion/promote';
 import type { Promoter } from '../engine/promotion/Promoter';
 import { redeploy, retry } from '../engine/promotion/retry';
 import { rollBack } from '../engine/promotion/rollBack';
 import type { Promoted } from '../engine/promotion/startRollout';
 import { approve, reinstate, reject } from '../engine/promotion/verdicts';
+import { withdraw } from '../engine/promotion/withdraw';
 import type { Discovery } from '../intake/discovery/Discovery';
 import { pendingView } from '../model/promotionViews';
 import type { RolloutSummary } from '../model/rollouts/types';

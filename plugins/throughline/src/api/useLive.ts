@@ -41,8 +41,8 @@ export function useLive<T>(
       return { data: await load(AbortSignal.timeout(DEADLINE_MS)) };
     } catch (error) {
       const failure = toFailure(error);
-      const withdrawn = failure.status === 403 || failure.status === 404;
-      return { failure, data: withdrawn ? undefined : last()?.data };
+      const outOfReach = failure.status === 403 || failure.status === 404;
+      return { failure, data: outOfReach ? undefined : last()?.data };
     }
   };
 

@@ -64,7 +64,7 @@ const AGGREGATE: Record<Aggregation, (values: number[]) => number> = {
   last: values => values[values.length - 1],
 };
 
-export function targetOf({ target }: Objective): string {
+export function describeTarget({ target }: Objective): string {
   return `${target.operator} ${target.value}`;
 }
 
@@ -117,6 +117,6 @@ export function judgeSeries(
   return {
     outcome: met ? 'met' : 'missed',
     value,
-    reason: `${shown} is ${met ? '' : 'not '}${targetOf(objective)}`,
+    reason: `${shown} is ${met ? '' : 'not '}${describeTarget(objective)}`,
   };
 }

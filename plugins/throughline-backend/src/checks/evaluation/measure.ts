@@ -10,7 +10,7 @@ import { appVersionOf, versionOf } from '../../model/releases/versionOf';
 import { mergeMetadata } from '../../model/rollouts/metadata';
 import { messageOf } from '../../runtime/messageOf';
 import { withDeadline } from '../../runtime/withDeadline';
-import { judgeSeries, targetOf } from './judgeSeries';
+import { judgeSeries, describeTarget } from './judgeSeries';
 
 const REASON_LENGTH = 500;
 
@@ -69,7 +69,7 @@ export async function measure(
     name,
     provider: 'name' in wanted ? wanted.name : wanted.server,
     query: objective.query,
-    target: targetOf(objective),
+    target: describeTarget(objective),
   };
   try {
     const { config, provider, query } = prepareQuery(

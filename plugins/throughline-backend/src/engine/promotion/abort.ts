@@ -5,7 +5,7 @@ import { awaitsWork, stopWork } from '../../model/cleanUps';
 import type { RolloutSummary } from '../../model/rollouts/types';
 import type { StageKey } from '../../model/stages';
 import type { EngineServices } from '../EngineServices';
-import { endRollout } from './startRollout';
+import { endRollout } from './endRollout';
 
 /** The stage's newest rollout. `expected` guards against acting on a newer one than the caller saw. */
 export async function newestRollout(

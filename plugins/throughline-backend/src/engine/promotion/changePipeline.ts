@@ -2,7 +2,7 @@ import { ConflictError, InputError, NotFoundError } from '@backstage/errors';
 import type { PipelineRequest } from '@throughline/backstage-plugin-common';
 import { explainForeignOwner } from '../../model/policy/assess';
 import type { PromotionContext } from './candidates';
-import { because, type By } from './promote';
+import { because, type By } from './requests';
 
 /** Moves an app out of its pipeline's policy, and records that in each of its stages. It deploys nothing. */
 export async function changePipeline(

@@ -8,7 +8,7 @@ import { explainRejection } from '../../model/policy/assess';
 import { distinctRemovals } from '../../model/releases/removals';
 import { stagesOf, type PromotionContext } from './candidates';
 import { settleLine } from './line';
-import { because, type By } from './promote';
+import { because, type By } from './requests';
 import { readRemovals } from './readRemovals';
 
 /** Lets a release remove what it lacks, in every stage. Wake `started` once the transaction has committed. */

@@ -1,29 +1,12 @@
 import { ConflictError } from '@backstage/errors';
-import {
-  isFinished,
-  type BypassRequest,
-  type PromotionRequest,
-  type WaitKind,
-  type WithdrawalRequest,
-} from '@throughline/backstage-plugin-common';
-import type { Standing } from '../../model/policy/assess';
-import type { RolloutSummary } from '../../model/rollouts/types';
-import { isHeldByCalendar } from '../stages/closure';
-import {
-  candidateOf,
-  chooseRelease,
-  newestRelease,
-  type PromotionContext,
-} from './candidates';
+import type { PromotionRequest } from '@throughline/backstage-plugin-common';
+import { chooseRelease, type PromotionContext } from './candidates';
 import { describeUpstream } from './eligibility';
-import { leaveLine } from './leaveLine';
 import { settleLine, type Settled } from './line';
+import { because, isThere, type By } from './requests';
 import { rollOutAgain } from './retry';
 import { readStanding, waitsFor, type Candidate } from './standing';
-import { startRollout, type Promoted } from './startRollout';
-
-/** A request, and who made it. */
-export type By<Request> = Request & { by: string };
+import type { Promoted } from './startRollout';
 
 /** An older release may have started while this one joined the line. */
 export type Outcome =
@@ -106,98 +89,4 @@ export async function assertMayWait(
   throw new ConflictError(
     `Release ${release.id} has not passed ${describeUpstream({ ...stage, after: missing })}, so it cannot go to ${stage.name}. Promote it there first, or choose a release that has.`,
   );
-}
-
-/** A hotfix: it waits for nothing, and the rollout records what it would have waited for. */
-export async function bypass(
-  context: PromotionContext,
-  stageName: string,
-  request: By<BypassRequest>,
-): Promise<Promoted> {
-  const { store, app, clock } = context;
-  const candidate = await candidateOf(
-    context,
-    stageName,
-    request.release ?? (await newestRelease(context)).id,
-  );
-  const current = await store.rollouts.newest({
-    app: app.name,
-    stage: stageName,
-  });
-  if (
-    current?.release === candidate.release.id &&
-    isThere(current) &&
-    !(await isHeldByCalendar(context, current, clock.now()))
-  )
-    return { rollout: current };
-  const standing = await readStanding(store, candidate, clock.now(), {
-    askers: [request.by],
-    requestedAt: request.release === undefined ? undefined : clock.now(),
-  });
-  if (standing.barred)
-    throw new ConflictError(
-      `${standing.barred}, which no bypass gets round. Choose another release.`,
-    );
-  const removal = standing.waits.find(({ kind }) => kind === 'removal');
-  if (removal)
-    throw new ConflictError(
-      `A bypass removes nothing that nobody has confirmed, so release ${candidate.release.id} did not start. ${removal.message}.`,
-    );
-  if (standing.suspicion) throw new ConflictError(`${standing.suspicion}.`);
-  const { reason, takeOver, by } = request;
-  return startRollout(context, {
-    ...candidate,
-    promotedFrom: standing.promotedFrom,
-    promotedBy: by,
-    decision: {
-      kind: 'bypass',
-      reason,
-      takeOver,
-      bypassed: obstaclesOf(standing),
-    },
-  });
-}
-
-export async function withdraw(
-  { store, app, clock }: PromotionContext,
-  stage: string,
-  request: By<WithdrawalRequest>,
-): Promise<void> {
-  const key = { app: app.name, stage };
-  const waiting = (await store.line.of(key)).map(({ release }) => release);
-  const id = request.release ?? theOnlyOne(waiting, `to enter ${stage}`);
-  if (!waiting.includes(id))
-    throw new ConflictError(`Release ${id} does not wait to enter ${stage}.`);
-  await leaveLine(
-    store,
-    key,
-    id,
-    `Withdrawn by ${request.by}${because(request.reason)}`,
-    clock.now(),
-  );
-}
-
-/** Nobody should act on a release that they did not mean, so with several there is no default. */
-export function theOnlyOne(releases: number[], waitingFor: string): number {
-  if (releases.length === 1) return releases[0];
-  throw new ConflictError(
-    releases.length === 0
-      ? `No release waits ${waitingFor}.`
-      : `Releases ${releases.join(', ')} wait ${waitingFor}. Name the one that you mean.`,
-  );
-}
-
-export function because(reason: string | undefined): string {
-  return reason ? `: ${reason}` : '';
-}
-
-function isThere({ state }: RolloutSummary): boolean {
-  return state === 'Succeeded' || !isFinished(state);
-}
-
-function obstaclesOf({ stopped, waits }: Standing): WaitKind[] {
-  return [
-    ...(stopped ? ['upstream' as const] : []),
-    ...waits.map(({ kind }) => kind),
-  ];
 }

@@ -1,7 +1,8 @@
 import { context, spec, TestApp } from '../../__testUtils__/TestApp';
 import { removalNotice } from '../../reporting/notifications/notices';
 import { confirmRemoval } from './confirmRemoval';
-import { bypass, requestPromotion } from './promote';
+import { bypass } from './bypass';
+import { requestPromotion } from './promote';
 import { rollBack } from './rollBack';
 
 const by = 'user:default/ada';

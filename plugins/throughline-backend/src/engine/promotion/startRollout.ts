@@ -1,5 +1,4 @@
 import { ConflictError } from '@backstage/errors';
-import { isFinished } from '@throughline/backstage-plugin-common';
 import type { BusyStage } from '../../database/StageTable';
 import type { App } from '../../model/apps';
 import type { Stage } from '../../model/pipelines';
@@ -7,17 +6,17 @@ import type { Decision } from '../../model/promotion';
 import type { Release } from '../../model/releases/types';
 import { close } from '../../model/rollouts/advance';
 import { buildSteps } from '../../model/rollouts/buildSteps';
-import { EMPTY_MEMORY, remember } from '../../model/rollouts/memory';
+import { EMPTY_MEMORY } from '../../model/rollouts/memory';
 import type { GroupStep, Subject } from '../../model/rollouts/steps';
 import type { Rollout, RolloutSummary } from '../../model/rollouts/types';
 import { withRoot } from '../../model/rollouts/withRoot';
-import type { StageMemory, StageRecord } from '../../model/stages';
 import { newRolloutId, newSpanId, newTraceId } from '../../model/tracing/ids';
 import { rootLinks } from '../../model/tracing/links';
 import { messageOf } from '../../runtime/messageOf';
-import type { EngineServices } from '../EngineServices';
 import { recordChange } from '../loop/recordChange';
+import { endRollout } from './endRollout';
 import { clearLineFor } from './leaveLine';
+import type { RolloutWriter } from './RolloutWriter';
 import { targetOf, unplacedTargetOf } from './targetOf';
 
 export interface Promoted {
@@ -25,12 +24,6 @@ export interface Promoted {
   /** Absent if the stage already had the release. Wake it once the transaction has committed. */
   started?: BusyStage;
 }
-
-/** Its store is a transaction that has locked the app. */
-export type RolloutWriter = Pick<
-  EngineServices,
-  'store' | 'registries' | 'clock'
->;
 
 export interface Promotion {
   app: App;
@@ -85,28 +78,6 @@ export async function startRollout(
     rollout,
     started: { ...key, rolloutId: rollout.id, cluster: rollout.target.cluster },
   };
-}
-
-/** Ends the stage's rollout if it is unfinished, and returns what the stage must then remember. */
-export async function endRollout(
-  { store, registries, clock }: RolloutWriter,
-  record: StageRecord,
-  end: { state: 'Superseded' | 'Aborted'; reason: string },
-): Promise<StageMemory> {
-  const before = await store.rollouts.get(record.app, record.rolloutId);
-  if (isFinished(before.state)) return record.memory;
-  const after = withRoot(
-    before,
-    close(before.root, end.state, end.reason, clock.now()),
-  );
-  const { snapshot } = await store.releases.get(before.app, before.release);
-  await recordChange(store, before, after, snapshot);
-  return remember(
-    record.memory,
-    before,
-    after,
-    registries.effectsOf(before, after, snapshot),
-  );
 }
 
 function newRollout(

@@ -3,7 +3,7 @@ import type { BusyStage } from '../../database/StageTable';
 import { hasWritten } from '../../model/rollouts/tree';
 import { readSuspicion } from '../releases/setbacks';
 import type { PromotionContext } from './candidates';
-import { endRollout } from './startRollout';
+import { endRollout } from './endRollout';
 
 /** Ends the rollouts of a release that has just been rejected, and of others with its bad images, that have not changed their stages yet. One that has goes on: half a release is no better. */
 export async function stopUnwritten(

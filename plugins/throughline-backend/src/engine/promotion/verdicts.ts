@@ -10,7 +10,7 @@ import { dropRejectedReservations } from '../hosts/dropReservations';
 import { candidateOf, type PromotionContext } from './candidates';
 import { leaveLine } from './leaveLine';
 import { judgePlace, settleLine, type Settled } from './line';
-import { because, theOnlyOne, type By } from './promote';
+import { because, theOnlyOne, type By } from './requests';
 import { askersOf, readStanding, waitsFor, type Candidate } from './standing';
 import { stopUnwritten } from './stopUnwritten';
 

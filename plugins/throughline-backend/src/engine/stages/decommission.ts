@@ -4,7 +4,7 @@ import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
 import { stopWork } from '../../model/cleanUps';
 import type { EngineServices } from '../EngineServices';
-import { endRollout } from '../promotion/startRollout';
+import { endRollout } from '../promotion/endRollout';
 
 /** Stores the decision to remove one stage, or all. The loop then does it, and a crash only delays that. */
 export async function decommission(
