@@ -182,6 +182,8 @@ export const throughlinePlugin = createBackendPlugin({
               portalUrl: config.getOptionalString('app.baseUrl'),
             },
             wakeStage: ({ app, stage }) =>
+              // The loop needs the registries, and nothing is woken before it has started.
+              // eslint-disable-next-line @typescript-eslint/no-use-before-define
               loop.stageChanged(app, stage, () => false),
           },
           extensions,

@@ -20,7 +20,8 @@ import type { StageKey } from '../model/stages';
 import { createReleasePullRequests } from '../pullRequests/createReleasePullRequests';
 import type { Gate } from '../workloads/gate/Gate';
 import type { Observer } from '../workloads/watching/Observer';
-import { STRATEGIES } from './builtIn';
+import { assertDriversWhole } from './assertDriversWhole';
+import { BUILT_IN_DRIVERS, STRATEGIES } from './builtIn';
 import type { Extensions } from './Extensions';
 
 export interface RegistryServices extends Pick<
@@ -62,26 +63,28 @@ export function createRegistries(
   const arrival = { clusters, delivered, settings };
   const pullRequests = { store, gitHosts, repoEvents, links, settings };
   const forModules = { store, clusters, clock, logger };
+  const drivers = [
+    createApplyDriver({ store, clusters, workloadKinds, settings }),
+    createObserveDriver({ clusters, observer, gate, settings }),
+    createGitDriver({
+      ...pullRequests,
+      clusters,
+      checkouts,
+      delivered,
+      clock,
+      logger,
+    }),
+    createArgocdDriver({
+      ...arrival,
+      store,
+      kargo: settings.kargo.projects,
+      wake: wakeStage,
+    }),
+    ...modules.drivers.map(driver => createModuleDriver(driver, forModules)),
+  ];
+  assertDriversWhole([...BUILT_IN_DRIVERS, ...modules.drivers], drivers);
   return new Registries({
-    drivers: [
-      createApplyDriver({ store, clusters, workloadKinds, settings }),
-      createObserveDriver({ clusters, observer, gate, settings }),
-      createGitDriver({
-        ...pullRequests,
-        clusters,
-        checkouts,
-        delivered,
-        clock,
-        logger,
-      }),
-      createArgocdDriver({
-        ...arrival,
-        store,
-        kargo: settings.kargo.projects,
-        wake: wakeStage,
-      }),
-      ...modules.drivers.map(driver => createModuleDriver(driver, forModules)),
-    ],
+    drivers,
     checks: [
       createTaskKind({ clusters, observer, settings, logger }),
       createEvaluationKind({ metrics }),
