@@ -898,6 +898,10 @@ components:
           type: array
           description: The stages that are being removed. Absent if none is.
           items: { $ref: '#/components/schemas/Removal' }
+        leftBehind:
+          type: array
+          description: The workloads that still run where a stage was before it moved or left the pipeline. Absent if there are none.
+          items: { $ref: '#/components/schemas/LeftBehind' }
 
     SourceStatus:
       type: object
@@ -942,6 +946,16 @@ components:
           description: The releases that start here on their own once the policy allows, newest first. Absent if none does.
           items: { $ref: '#/components/schemas/PendingPromotion' }
         pause: { $ref: '#/components/schemas/Pause' }
+        running:
+          type: array
+          description: >-
+            What the cluster has, whatever any rollout wanted. Absent until the stage has been seen.
+            With health.seenAt, it is what was last seen.
+          items: { $ref: '#/components/schemas/RunningWorkload' }
+        runningRelease:
+          type: integer
+          description: The release that all the workloads run. Absent if they are mixed, or run none.
+        health: { $ref: '#/components/schemas/Health' }
         lastEvent: { $ref: '#/components/schemas/StageEvent' }
         rejected:
           description: Present if the release of its newest rollout has been rejected.
@@ -1749,6 +1763,13 @@ components:
                 format: date-time
                 description: When it ended or, until then, started.
               rollback: { type: boolean, description: Absent unless it is one. }
+              health: { $ref: '#/components/schemas/Health' }
+              runningRelease:
+                type: integer
+                description: The release that all its workloads run. Absent if they are mixed, or run none.
+              leftBehind:
+                type: boolean
+                description: It has moved or left the pipeline, and workloads still run where it was. Absent unless so.
         waiting:
           type: array
           description: The newest release in each stage's line. Absent if none waits.
@@ -1767,8 +1788,8 @@ components:
       type: string
       description: >-
         failed: a stage's newest rollout failed or was aborted, or the source has errors. rolling: one is unfinished.
-        waiting: a release waits for a policy. settled: none of these.
-      enum: [failed, rolling, waiting, settled]
+        degraded, unreachable: a stage's health is that. waiting: a release waits for a policy. settled: none of these.
+      enum: [failed, degraded, unreachable, rolling, waiting, settled]
 
     Fleet:
       type: object
@@ -1831,6 +1852,64 @@ components:
       type: string
       description: 'unknown: there is nothing to look at, or no right to.'
       enum: [healthy, progressing, degraded, unreachable, unknown]
+
+    Health:
+      type: object
+      description: How a stage is doing, whichever release it runs.
+      required: [state, reason]
+      properties:
+        state: { $ref: '#/components/schemas/HealthState' }
+        reason: { type: string }
+        since:
+          type: string
+          format: date-time
+          description: When it was first seen in this state.
+        seenAt:
+          type: string
+          format: date-time
+          description: Present if the cluster cannot be read now. What is shown as running is then old, and was seen at this time.
+
+    RunningWorkload:
+      type: object
+      required: [workload, images, ready, desired, state, reason]
+      properties:
+        workload: { type: string }
+        images:
+          type: array
+          description: >-
+            Those of its pods, the most ready pods first, then its template's if no pod has that. Sidecars are left out.
+            Empty if the workload is not in the cluster.
+          items: { type: string }
+        ready: { type: integer, description: Pods. }
+        desired: { type: integer, description: Pods. }
+        release:
+          type: integer
+          description: The release whose workload this is. Absent if it is none's, as with an image set by hand, or if its pods are mixed.
+        wantedImage:
+          type: string
+          description: The image that the stage's newest rollout has for it. Present only if that is not all that runs.
+        state: { $ref: '#/components/schemas/HealthState' }
+        reason: { type: string }
+        edits:
+          type: array
+          description: A sentence for each edit to the live object that no release made. Absent if there are none.
+          items: { type: string }
+
+    LeftBehind:
+      type: object
+      required: [stage, cluster, namespace, running]
+      properties:
+        stage: { type: string }
+        cluster: { type: string }
+        namespace: { type: string }
+        running:
+          type: array
+          items: { $ref: '#/components/schemas/RunningWorkload' }
+        advice:
+          {
+            type: string,
+            description: 'Why they are left, and how to remove them.',
+          }
 
     AppHealth:
       type: object

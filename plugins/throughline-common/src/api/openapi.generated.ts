@@ -866,6 +866,8 @@ export interface components {
             stages: components["schemas"]["StageStatus"][];
             /** @description The stages that are being removed. Absent if none is. */
             decommissioning?: components["schemas"]["Removal"][];
+            /** @description The workloads that still run where a stage was before it moved or left the pipeline. Absent if there are none. */
+            leftBehind?: components["schemas"]["LeftBehind"][];
         };
         SourceStatus: {
             /** @description The throughline.dev/source annotation. */
@@ -899,6 +901,11 @@ export interface components {
             /** @description The releases that start here on their own once the policy allows, newest first. Absent if none does. */
             waiting?: components["schemas"]["PendingPromotion"][];
             pause?: components["schemas"]["Pause"];
+            /** @description What the cluster has, whatever any rollout wanted. Absent until the stage has been seen. With health.seenAt, it is what was last seen. */
+            running?: components["schemas"]["RunningWorkload"][];
+            /** @description The release that all the workloads run. Absent if they are mixed, or run none. */
+            runningRelease?: number;
+            health?: components["schemas"]["Health"];
             lastEvent?: components["schemas"]["StageEvent"];
             /** @description Present if the release of its newest rollout has been rejected. */
             rejected?: components["schemas"]["Verdict"];
@@ -1453,6 +1460,11 @@ export interface components {
                 time?: string;
                 /** @description Absent unless it is one. */
                 rollback?: boolean;
+                health?: components["schemas"]["Health"];
+                /** @description The release that all its workloads run. Absent if they are mixed, or run none. */
+                runningRelease?: number;
+                /** @description It has moved or left the pipeline, and workloads still run where it was. Absent unless so. */
+                leftBehind?: boolean;
             }[];
             /** @description The newest release in each stage's line. Absent if none waits. */
             waiting?: {
@@ -1464,10 +1476,10 @@ export interface components {
             hasSourceErrors?: boolean;
         };
         /**
-         * @description failed: a stage's newest rollout failed or was aborted, or the source has errors. rolling: one is unfinished. waiting: a release waits for a policy. settled: none of these.
+         * @description failed: a stage's newest rollout failed or was aborted, or the source has errors. rolling: one is unfinished. degraded, unreachable: a stage's health is that. waiting: a release waits for a policy. settled: none of these.
          * @enum {string}
          */
-        FleetState: "failed" | "rolling" | "waiting" | "settled";
+        FleetState: "failed" | "degraded" | "unreachable" | "rolling" | "waiting" | "settled";
         Fleet: {
             apps: number;
             withoutEntity: number;
@@ -1507,6 +1519,46 @@ export interface components {
          * @enum {string}
          */
         HealthState: "healthy" | "progressing" | "degraded" | "unreachable" | "unknown";
+        /** @description How a stage is doing, whichever release it runs. */
+        Health: {
+            state: components["schemas"]["HealthState"];
+            reason: string;
+            /**
+             * Format: date-time
+             * @description When it was first seen in this state.
+             */
+            since?: string;
+            /**
+             * Format: date-time
+             * @description Present if the cluster cannot be read now. What is shown as running is then old, and was seen at this time.
+             */
+            seenAt?: string;
+        };
+        RunningWorkload: {
+            workload: string;
+            /** @description Those of its pods, the most ready pods first, then its template's if no pod has that. Sidecars are left out. Empty if the workload is not in the cluster. */
+            images: string[];
+            /** @description Pods. */
+            ready: number;
+            /** @description Pods. */
+            desired: number;
+            /** @description The release whose workload this is. Absent if it is none's, as with an image set by hand, or if its pods are mixed. */
+            release?: number;
+            /** @description The image that the stage's newest rollout has for it. Present only if that is not all that runs. */
+            wantedImage?: string;
+            state: components["schemas"]["HealthState"];
+            reason: string;
+            /** @description A sentence for each edit to the live object that no release made. Absent if there are none. */
+            edits?: string[];
+        };
+        LeftBehind: {
+            stage: string;
+            cluster: string;
+            namespace: string;
+            running: components["schemas"]["RunningWorkload"][];
+            /** @description Why they are left, and how to remove them. */
+            advice?: string;
+        };
         AppHealth: {
             /** @description The stages that have had a rollout. */
             stages: components["schemas"]["StageHealth"][];

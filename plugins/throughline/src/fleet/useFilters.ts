@@ -3,6 +3,8 @@ import type { FleetState } from '@throughline/backstage-plugin-common';
 
 export const SHOWN: Record<FleetState | 'no-entity', string> = {
   failed: 'Failed',
+  degraded: 'Degraded',
+  unreachable: 'Unreachable',
   rolling: 'Rolling out',
   waiting: 'Waiting',
   settled: 'Settled',
