@@ -19,7 +19,7 @@ const AT_MOST = 200;
 export function Approvals(): JSX.Element {
   const [all, setAll] = useState(false);
   const { data, failure, refresh } = useMyApprovals(all ? AT_MOST : AT_FIRST);
-  const [approved, setApproved] = useState<AwaitedApproval>();
+  const [answered, setAnswered] = useState<string>();
   const linkTo = useAppLink();
   const id = useId();
   const heading = useRef<HTMLHeadingElement>(null);
@@ -38,8 +38,7 @@ export function Approvals(): JSX.Element {
         </h2>
         <span className={text.muted}>{summary()}</span>
         <span className={text.muted} role="status">
-          {approved &&
-            `You approved release ${approved.pending.release} of ${approved.app} for ${approved.stage}.`}
+          {answered}
         </span>
       </div>
       {failure && (
@@ -100,8 +99,10 @@ export function Approvals(): JSX.Element {
         <ApproveDialog
           approval={dialog.subject}
           onClose={dialog.close}
-          onDone={() => {
-            setApproved(dialog.subject);
+          onDone={verdict => {
+            setAnswered(
+              dialog.subject && describeAnswer(verdict, dialog.subject),
+            );
             dialog.finish();
             refresh();
           }}
@@ -109,4 +110,12 @@ export function Approvals(): JSX.Element {
       )}
     </Card>
   );
+}
+
+function describeAnswer(
+  verdict: 'approved' | 'rejected',
+  { app, stage, pending }: AwaitedApproval,
+): string {
+  const place = verdict === 'approved' ? ` for ${stage}` : '';
+  return `You ${verdict} release ${pending.release} of ${app}${place}.`;
 }

@@ -12,12 +12,13 @@ import { WillWait } from './WillWait';
 export interface ApproveDialogProps {
   approval: AwaitedApproval;
   onClose(): void;
-  onDone(): void;
+  onDone(verdict: 'approved' | 'rejected'): void;
 }
 
 export function ApproveDialog({
   approval: { app, stage, pending, groups, count },
-  ...handlers
+  onDone,
+  onClose,
 }: ApproveDialogProps): JSX.Element {
   const api = useApi(throughlineApiRef);
   const [reason, setReason] = useState('');
@@ -26,11 +27,11 @@ export function ApproveDialog({
   const isLast = approvals.length + 1 >= count;
   return (
     <ConfirmDialog
-      wide
       title={`Approve release ${release} of ${app} for ${stage}?`}
       action={`Approve release ${release}`}
       subject="The approval"
       refused={`Release ${release} was not approved`}
+      details={<Changes app={app} stage={stage} release={release} />}
       send={signal =>
         api.approve(
           app,
@@ -39,7 +40,21 @@ export function ApproveDialog({
           { signal },
         )
       }
-      {...handlers}
+      onDone={() => onDone('approved')}
+      opposite={{
+        action: `Reject release ${release}`,
+        subject: 'The rejection',
+        refused: `Release ${release} was not rejected`,
+        send: signal =>
+          api.reject(
+            app,
+            release,
+            { reason: reason.trim() || undefined },
+            { signal },
+          ),
+        onDone: () => onDone('rejected'),
+      }}
+      onClose={onClose}
     >
       <div>
         <p>
@@ -60,8 +75,7 @@ export function ApproveDialog({
         </p>
       </div>
       <WillWait title="It also waits for" waits={others} />
-      <Changes app={app} stage={stage} release={release} />
-      <ReasonField last value={reason} onChange={setReason} />
+      <ReasonField unfocused value={reason} onChange={setReason} />
     </ConfirmDialog>
   );
 }

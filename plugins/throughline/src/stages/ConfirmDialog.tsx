@@ -13,19 +13,27 @@ import styles from './ConfirmDialog.module.css';
 
 const DEADLINE_MS = 30_000;
 
-export interface ConfirmDialogProps<T> {
-  title: string;
-  /** The label of the button that confirms. */
+/** One way to answer a dialog. */
+export interface Answer<T> {
+  /** The label of its button. */
   action: string;
   /** What is sent, to start "… may not have arrived". */
   subject: string;
   /** The heading over the backend's refusal. */
   refused: string;
-  /** Room for a diff, or a long form. */
-  wide?: boolean;
-  /** Must be safe to repeat, since an answer can be lost. */
+  /** Must be safe to repeat, since the reply can be lost. */
   send(signal: AbortSignal): Promise<T>;
   onDone(result: T): void;
+}
+
+export interface ConfirmDialogProps<T> extends Answer<T> {
+  title: string;
+  /** Room for a long form. A dialog with details always has it. */
+  wide?: boolean;
+  /** The opposite of the action, such as Reject beside Approve. The Enter key never sends it. */
+  opposite?: Answer<unknown>;
+  /** Of any length, such as a diff. It goes last, so that it never pushes a field out of sight. */
+  details?: ReactNode;
   onClose(): void;
   children: ReactNode;
 }
@@ -33,40 +41,41 @@ export interface ConfirmDialogProps<T> {
 /** Asks before a change to a stage, sends it, and shows why if it did not go through. */
 export function ConfirmDialog<T>({
   title,
-  action,
-  subject,
-  refused,
   wide,
-  send,
-  onDone,
+  opposite,
+  details,
   onClose,
   children,
+  ...answer
 }: ConfirmDialogProps<T>): JSX.Element {
   const formId = useId();
-  const [sending, setSending] = useState(false);
-  const [failure, setFailure] = useState<Failure>();
+  const [sending, setSending] = useState<string>();
+  const [failure, setFailure] = useState<{ title: string; message: string }>();
 
-  const submit = async (event: FormEvent): Promise<void> => {
-    event.preventDefault();
+  async function give<R>(given: Answer<R>): Promise<void> {
     if (sending) return;
-    setSending(true);
+    setSending(given.action);
     setFailure(undefined);
     try {
-      const result = await send(AbortSignal.timeout(DEADLINE_MS));
+      const result = await given.send(AbortSignal.timeout(DEADLINE_MS));
       onClose();
-      onDone(result);
+      given.onDone(result);
     } catch (error) {
-      setFailure(toFailure(error));
-      setSending(false);
+      setFailure(describeFailure(given, toFailure(error)));
+      setSending(undefined);
     }
+  }
+  const submit = (event: FormEvent): void => {
+    event.preventDefault();
+    void give(answer);
   };
 
   return (
-    // It stays open until the answer comes, or a refusal would go unseen.
+    // It stays open until the reply comes, or a refusal would go unseen.
     <Dialog
       className={styles.dialog}
       isOpen
-      width={wide ? 720 : 480}
+      width={wide || details ? 720 : 480}
       onOpenChange={() => !sending && onClose()}
     >
       <DialogHeader>{title}</DialogHeader>
@@ -80,37 +89,57 @@ export function ConfirmDialog<T>({
                 role="alert"
                 icon
                 status="danger"
-                title={
-                  failure.status === undefined || failure.status >= 500
-                    ? `${subject} may not have arrived. It is safe to send again.`
-                    : refused
-                }
+                title={failure.title}
                 description={
                   <span className={styles.refusal}>{failure.message}</span>
                 }
               />
             )}
+            {details}
           </Flex>
         </form>
       </DialogBody>
-      <DialogFooter>
-        <Button variant="secondary" slot="close" isDisabled={sending}>
+      <DialogFooter className={styles.footer}>
+        <Button variant="secondary" slot="close" isDisabled={!!sending}>
           Cancel
         </Button>
+        {opposite && (
+          <Button
+            variant="secondary"
+            destructive
+            isPending={sending === opposite.action}
+            onPress={() => give(opposite)}
+          >
+            {opposite.action}
+          </Button>
+        )}
         <Button
           variant="primary"
           type="submit"
           form={formId}
-          isPending={sending}
+          isPending={sending === answer.action}
         >
-          {action}
+          {answer.action}
         </Button>
       </DialogFooter>
     </Dialog>
   );
 }
 
-/** Below a long diff, a refusal would be out of sight. */
+function describeFailure(
+  { subject, refused }: Pick<Answer<unknown>, 'subject' | 'refused'>,
+  { status, message }: Failure,
+): { title: string; message: string } {
+  const lost = status === undefined || status >= 500;
+  return {
+    title: lost
+      ? `${subject} may not have arrived. It is safe to send again.`
+      : refused,
+    message,
+  };
+}
+
+/** Someone who has scrolled through the details would miss a refusal. */
 function reveal(element: HTMLElement | null): void {
   element?.scrollIntoView?.({ block: 'nearest' });
 }

@@ -23,11 +23,11 @@ export function ConfirmRemovalDialog({
   const [reason, setReason] = useState('');
   return (
     <ConfirmDialog
-      wide
       title={`Let release ${release} of ${app} remove what it lacks?`}
       action="Confirm the removal"
       subject="The confirmation"
       refused="The removal was not confirmed"
+      details={<Changes app={app} stage={stage} release={release} />}
       send={signal =>
         api.confirmRemoval(
           app,
@@ -43,8 +43,7 @@ export function ConfirmRemovalDialog({
         reaches. If a file was deleted or renamed by mistake, cancel and put it
         back: the next release then enters in place of this one.
       </p>
-      <Changes app={app} stage={stage} release={release} />
-      <ReasonField last value={reason} onChange={setReason} />
+      <ReasonField unfocused value={reason} onChange={setReason} />
     </ConfirmDialog>
   );
 }

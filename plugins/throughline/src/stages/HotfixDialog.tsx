@@ -33,11 +33,11 @@ export function HotfixDialog({
   const [reason, setReason] = useState('');
   return (
     <ConfirmDialog
-      wide
       title={`Put a hotfix in ${stage.name}?`}
       action={`Roll out release ${release} now`}
       subject="The hotfix"
       refused={`Release ${release} was not rolled out`}
+      details={<Changes app={app} stage={stage.name} release={release} />}
       send={signal =>
         api.bypass(
           app,
@@ -61,8 +61,7 @@ export function HotfixDialog({
         value={release}
         onChange={({ id }) => setRelease(id)}
       />
-      <Changes key={release} app={app} stage={stage.name} release={release} />
-      <ReasonField last required value={reason} onChange={setReason} />
+      <ReasonField unfocused required value={reason} onChange={setReason} />
     </ConfirmDialog>
   );
 }

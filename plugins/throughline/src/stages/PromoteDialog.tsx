@@ -34,11 +34,11 @@ export function PromoteDialog({
   const waits = stage.next.waitingFor ?? [];
   return (
     <ConfirmDialog
-      wide
       title={`Promote release ${release} to ${stage.name}?`}
       action={`${waits.length > 0 ? 'Request' : 'Promote'} release ${release}`}
       subject="The promotion"
       refused={`Release ${release} was not promoted`}
+      details={<Changes app={app} stage={stage.name} release={release} />}
       send={signal =>
         api.requestPromotion(
           app,
@@ -60,8 +60,7 @@ export function PromoteDialog({
         waits={waits}
       />
       <PausedWarning stage={stage} />
-      <Changes app={app} stage={stage.name} release={release} />
-      <ReasonField last value={reason} onChange={setReason} />
+      <ReasonField unfocused value={reason} onChange={setReason} />
     </ConfirmDialog>
   );
 }

@@ -7,13 +7,13 @@ export interface ReasonFieldProps {
   value: string;
   onChange(value: string): void;
   required?: boolean;
-  /** Below something to read first, it must not take the focus and scroll that away. */
-  last?: boolean;
+  /** Where there is something to read first, a phone's keyboard must not open over it. */
+  unfocused?: boolean;
 }
 
 export function ReasonField({
   required,
-  last,
+  unfocused,
   ...field
 }: ReasonFieldProps): JSX.Element {
   return (
@@ -22,11 +22,13 @@ export function ReasonField({
       secondaryLabel={required ? 'required' : 'optional'}
       isRequired={required}
       validate={value =>
-        required && !value.trim() ? 'Say why. It is kept on record.' : null
+        required && !value.trim()
+          ? 'Give a reason. It is stored with the rollout.'
+          : null
       }
       maxLength={LONGEST_REASON}
       // eslint-disable-next-line jsx-a11y/no-autofocus -- a dialog takes the focus anyway, and this is its only field
-      autoFocus={!last}
+      autoFocus={!unfocused}
       {...field}
     />
   );

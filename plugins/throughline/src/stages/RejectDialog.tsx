@@ -57,7 +57,7 @@ export function RejectDialog({
           its new images. Where it already runs, it stays until you roll back.
         </p>
       )}
-      <ReasonField last value={reason} onChange={setReason} />
+      <ReasonField unfocused value={reason} onChange={setReason} />
     </ConfirmDialog>
   );
 }

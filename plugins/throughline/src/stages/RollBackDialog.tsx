@@ -30,11 +30,11 @@ export function RollBackDialog({
   const { name, rollout } = stage;
   return (
     <ConfirmDialog
-      wide
       title={`Roll ${name} back to release ${release}?`}
       action={`Roll back to release ${release}`}
       subject="The rollback"
       refused={`${name} was not rolled back`}
+      details={<Changes app={app} stage={name} release={release} />}
       send={signal =>
         api.rollBack(
           app,
@@ -52,8 +52,7 @@ export function RollBackDialog({
         itself.
       </p>
       <PausedWarning stage={stage} />
-      <Changes app={app} stage={name} release={release} />
-      <ReasonField last value={reason} onChange={setReason} />
+      <ReasonField unfocused value={reason} onChange={setReason} />
     </ConfirmDialog>
   );
 }
