@@ -356,7 +356,10 @@ paths:
           schema: { type: string }
         - name: from
           in: query
-          description: By default what the stage runs; with no stage, the release before "to".
+          description: >-
+            By default what the stage runs now, which may be a failed release, several releases, or an image that
+            was set by hand; with no stage, the release before "to". To see what a rollback or a promotion would
+            change, give "stage" and "to", and leave this out.
           schema: { type: integer, minimum: 1, maximum: 2147483647 }
         - name: to
           in: query
@@ -510,7 +513,7 @@ paths:
       summary: Roll out again what failed or was aborted in the stage
       description: >-
         Takes the permission throughline.app.promote. In an observed stage it reads the context anew,
-        and may also follow a success. An unfinished rollout is returned as it is.
+        and may also follow a success. An unfinished rollout is returned as it is. A rejected release is refused.
       requestBody:
         required: true
         content:
@@ -604,6 +607,60 @@ paths:
           content:
             application/json:
               schema: { $ref: '#/components/schemas/AppStatus' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /apps/{app}/stages/{stage}/edits:
+    parameters:
+      - $ref: '#/components/parameters/app'
+      - $ref: '#/components/parameters/stage'
+    get:
+      operationId: listEdits
+      summary: What was changed by hand in the stage, and what a resume would do about each change
+      description: >-
+        Takes the permission throughline.app.read. It changes nothing. Ask it before a resume, and show both
+        the edits that are undone and those that stay.
+      responses:
+        '200':
+          description: The edits.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/StageEdits' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /apps/{app}/stages/{stage}/logs:
+    parameters:
+      - $ref: '#/components/parameters/app'
+      - $ref: '#/components/parameters/stage'
+    get:
+      operationId: getPodLogs
+      summary: What the app's pods in the stage have printed
+      description: >-
+        Takes the permission throughline.app.logs.read in the stage. It reads the cluster, and stores nothing.
+        To follow the logs, ask again every second or two with the last reply's cursor, and append the lines.
+        A reply covers at most 20 containers, and 64 KiB of each.
+      parameters:
+        - name: workload
+          in: query
+          description: By default, all of the stage's workloads.
+          schema: { type: string, maxLength: 253 }
+        - name: pod
+          in: query
+          description: Only this pod, which must be one of the app's.
+          schema: { type: string, maxLength: 253 }
+        - name: lines
+          in: query
+          description: How many of its last lines to give for a container that the cursor does not cover.
+          schema: { type: integer, minimum: 1, maximum: 1000, default: 100 }
+        - name: cursor
+          in: query
+          description: The cursor of the reply before. Only lines that are newer are then given.
+          schema: { type: string, maxLength: 4000 }
+      responses:
+        '200':
+          description: The logs.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/PodLogs' }
         default: { $ref: '#/components/responses/Error' }
 
   /apps/{app}/stages/{stage}/decommission:
@@ -939,7 +996,12 @@ components:
           oneOf: [{ $ref: '#/components/schemas/Rollout' }, { type: 'null' }]
         next: { $ref: '#/components/schemas/NextPromotion' }
         rollback:
-          description: What a rollback that names no release would do now.
+          description: What a rollback that names no release would do now. It goes by what runs.
+          allOf: [{ $ref: '#/components/schemas/NextPromotion' }]
+        retry:
+          description: >-
+            What a retry would do now. Offer one only if this has a release. It has none if there is nothing
+            to retry or the release was rejected, and its reason then says so.
           allOf: [{ $ref: '#/components/schemas/NextPromotion' }]
         waiting:
           type: array
@@ -970,6 +1032,11 @@ components:
           type: integer
           description: The release that it would roll out. Absent if there is none.
         reason: { type: string, description: 'Why that release, or why none.' }
+        leaves:
+          type: integer
+          description: >-
+            Of a rollback: the release that it takes out of the stage, which need not be that of the newest rollout.
+            Absent if it only puts back what was changed by hand.
         waitingFor:
           type: array
           description: What the release would have to wait for. Absent if nothing.
@@ -1014,6 +1081,19 @@ components:
       required: [by, time]
       properties:
         by: { type: string }
+        time: { type: string, format: date-time }
+        reason: { type: string }
+
+    ReleaseVerdict:
+      type: object
+      description: A rejection of a release, or the undoing of one. Both stay in the history.
+      required: [kind, release, by, time]
+      properties:
+        kind: { type: string, enum: [rejected, reinstated] }
+        release: { type: integer }
+        by:
+          type: string
+          description: A user's entity ref, or a service's subject.
         time: { type: string, format: date-time }
         reason: { type: string }
 
@@ -1286,7 +1366,7 @@ components:
       additionalProperties: false
       properties:
         release:
-          description: By default, the last other release that succeeded here and was not rejected or rolled back.
+          description: By default, the last release that succeeded here before the one that runs, and was not rejected or rolled back.
           allOf: [{ $ref: '#/components/schemas/ReleaseId' }]
         reason: { $ref: '#/components/schemas/Reason' }
         rollout:
@@ -1311,8 +1391,16 @@ components:
       required: [to, images, artifacts, metadata, documents]
       properties:
         stage: { type: string }
-        from: { type: integer, description: Absent if there is nothing before. }
+        from:
+          type: integer
+          description: Absent if there is nothing before. If the stage runs parts of several releases, the latest to arrive.
         to: { type: integer }
+        notes:
+          type: array
+          description: >-
+            Sentences to show above the diff, about what the stage runs: workloads of another release than "from",
+            images set by hand, and other edits by hand. Absent if there are none. If there are any, do not say that nothing changes.
+          items: { type: string }
         removals:
           type: array
           description: Absent if there are none.
@@ -1341,6 +1429,9 @@ components:
         name: { type: string }
         from: { type: string, description: Absent if it is added. }
         to: { type: string, description: Absent if it is removed. }
+        byHand:
+          type: boolean
+          description: True if "from" is an image that runs in the stage and that no release put there. Absent otherwise.
 
     DocumentChange:
       type: object
@@ -1396,6 +1487,12 @@ components:
         createdAt: { type: string, format: date-time }
         finishedAt: { type: string, format: date-time }
         promotedBy: { type: string, description: Absent if a rule promoted it. }
+        current:
+          type: string
+          description: >-
+            Only in the lists of rollouts and releases. The stage runs what this rollout brought, in all of its
+            workloads or in some, whatever the rollout's state. Absent if it does not.
+          enum: [all, some]
         decision: { $ref: '#/components/schemas/Decision' }
         traceUrl:
           type: string
@@ -1415,6 +1512,12 @@ components:
         items:
           type: array
           items: { $ref: '#/components/schemas/Rollout' }
+        verdicts:
+          type: array
+          description: >-
+            The rejections and reinstatements from the time that this page covers, newest first, to show between
+            the rollouts by their times. They hold for all stages. At most 200. Absent if there are none.
+          items: { $ref: '#/components/schemas/ReleaseVerdict' }
         nextCursor: { type: string }
 
     RolloutDetail:
@@ -1557,6 +1660,32 @@ components:
         stages:
           type: array
           items: { $ref: '#/components/schemas/StageDora' }
+        units: { $ref: '#/components/schemas/DoraUnits' }
+
+    DoraUnits:
+      type: object
+      description: >-
+        The unit in which to show each measure, the same for every stage and app, so that they can be compared.
+        The figures themselves are always per day and in seconds. A month has 30 days.
+      required: [frequency, leadTime, recoveryTime]
+      properties:
+        frequency: { type: string, enum: [day, week, month] }
+        leadTime: { type: string, enum: [second, minute, hour, day] }
+        recoveryTime: { type: string, enum: [second, minute, hour, day] }
+
+    AppDora:
+      type: object
+      description: One app's own measures in a stage.
+      required: [app, deployments, failures, deploymentsPerDay]
+      properties:
+        app: { type: string }
+        entityRef: { type: string }
+        deployments: { type: integer }
+        failures: { type: integer }
+        deploymentsPerDay: { type: number }
+        leadTimeSeconds: { type: number }
+        changeFailureRate: { type: number }
+        recoveryTimeSeconds: { type: number }
 
     StageDora:
       type: object
@@ -1572,6 +1701,27 @@ components:
         leadTimeSeconds: { type: number, description: The median. }
         changeFailureRate: { type: number, description: From 0 to 1. }
         recoveryTimeSeconds: { type: number, description: The median. }
+        causes:
+          type: object
+          description: Only across apps. For each measure, up to 10 apps that weigh most in it, heaviest first.
+          required: [frequency, leadTime, failures, recoveryTime]
+          properties:
+            frequency:
+              type: array
+              description: The most successful deployments per day.
+              items: { $ref: '#/components/schemas/AppDora' }
+            leadTime:
+              type: array
+              description: The longest lead times.
+              items: { $ref: '#/components/schemas/AppDora' }
+            failures:
+              type: array
+              description: The most failures.
+              items: { $ref: '#/components/schemas/AppDora' }
+            recoveryTime:
+              type: array
+              description: The longest times to recover.
+              items: { $ref: '#/components/schemas/AppDora' }
         days:
           type: array
           description: The days, in UTC, that had a deployment. Oldest first.
@@ -1954,6 +2104,10 @@ components:
                 type: array
                 description: Oldest first. At most its newest 50.
                 items: { $ref: '#/components/schemas/Rollout' }
+              verdicts:
+                type: array
+                description: Its rejections and reinstatements, oldest first. At most the newest 50. Absent if there are none.
+                items: { $ref: '#/components/schemas/ReleaseVerdict' }
         nextCursor: { type: string }
 
     Pause:
@@ -1966,6 +2120,76 @@ components:
         source: { type: string, enum: [request, annotation] }
         reason: { type: string }
         since: { type: string, format: date-time }
+
+    StageEdits:
+      type: object
+      required: [summary, edits]
+      properties:
+        summary:
+          type: string
+          description: What a resume would do, in a sentence or two. Show it even if there are no edits.
+        edits:
+          type: array
+          items: { $ref: '#/components/schemas/StageEdit' }
+
+    StageEdit:
+      type: object
+      required: [workload, message, undone]
+      properties:
+        workload: { type: string }
+        message:
+          type: string
+          description: What was changed, such as "Deployment api was changed in spec.replicas".
+        undone: { type: boolean, description: Whether a resume undoes it. }
+        reason:
+          { type: string, description: Why it stays. Absent if it is undone. }
+
+    PodLogs:
+      type: object
+      required: [containers, cursor]
+      properties:
+        containers:
+          type: array
+          description: >-
+            By workload and pod. A container that has crashed is listed twice: first its previous run, then its
+            current one. With a cursor, containers with no new lines are listed too.
+          items: { $ref: '#/components/schemas/ContainerLog' }
+        omitted:
+          type: integer
+          description: How many containers were left out; name a workload or a pod to see them. Absent if none was.
+        cursor: { type: string }
+
+    ContainerLog:
+      type: object
+      required: [workload, pod, container, run, state, lines]
+      properties:
+        workload: { type: string }
+        pod: { type: string }
+        container: { type: string }
+        run:
+          type: integer
+          description: Counted from 0, and raised by each restart. Pod, container and run identify a log from one reply to the next.
+        previous:
+          type: boolean
+          description: True if this run has ended and another has taken its place, or is about to. Absent otherwise.
+        state:
+          type: string
+          description: Such as Running, ContainerCreating, CrashLoopBackOff or "Exited with 137 (OOMKilled)".
+        lines:
+          type: array
+          description: Oldest first. Colour codes are removed, and other control characters are escaped.
+          items:
+            type: object
+            required: [text]
+            properties:
+              time: { type: string, format: date-time }
+              text: { type: string }
+        skipped:
+          type: boolean
+          description: True if lines before these were left out to keep within the limits. Absent otherwise.
+        error:
+          type: string
+          description: Why the log could not be read. Absent if it could.
 
     PauseRequest:
       type: object

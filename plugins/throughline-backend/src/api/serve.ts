@@ -17,6 +17,7 @@ import {
 } from './doctor/doctorOperations';
 import { doraOperations } from './doraOperations';
 import { fleetOperations } from './fleetOperations';
+import { liveOperations } from './liveOperations';
 import { Memberships } from './Memberships';
 import { registerPermissions } from './permissions';
 import {
@@ -55,6 +56,7 @@ export function serve(given: ApiServices): void {
   };
   const operations = {
     ...readOperations(services),
+    ...liveOperations(),
     ...fleetOperations(services),
     ...writeOperations(services),
     ...appOperations(services),

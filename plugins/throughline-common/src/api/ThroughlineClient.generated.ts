@@ -151,6 +151,16 @@ export class ThroughlineClient {
     return send(this.#backend, options, client => client.POST('/apps/{app}/stages/{stage}/resume', { params: { path: { app, stage } } }));
   }
 
+  /** What was changed by hand in the stage, and what a resume would do about each change */
+  listEdits(app: string, stage: string, options?: RequestOptions): Promise<api.StageEdits> {
+    return send(this.#backend, options, client => client.GET('/apps/{app}/stages/{stage}/edits', { params: { path: { app, stage } } }));
+  }
+
+  /** What the app's pods in the stage have printed */
+  getPodLogs(app: string, stage: string, query: { workload?: string; pod?: string; lines?: number; cursor?: string } = {}, options?: RequestOptions): Promise<api.PodLogs> {
+    return send(this.#backend, options, client => client.GET('/apps/{app}/stages/{stage}/logs', { params: { path: { app, stage }, query } }));
+  }
+
   /** Remove a stage's objects and history */
   decommissionStage(app: string, stage: string, options?: RequestOptions): Promise<api.DecommissionResult> {
     return send(this.#backend, options, client => client.POST('/apps/{app}/stages/{stage}/decommission', { params: { path: { app, stage } } }));

@@ -504,7 +504,7 @@ export interface paths {
         put?: never;
         /**
          * Roll out again what failed or was aborted in the stage
-         * @description Takes the permission throughline.app.promote. In an observed stage it reads the context anew, and may also follow a success. An unfinished rollout is returned as it is.
+         * @description Takes the permission throughline.app.promote. In an observed stage it reads the context anew, and may also follow a success. An unfinished rollout is returned as it is. A rejected release is refused.
          */
         post: operations["retry"];
         delete?: never;
@@ -599,6 +599,52 @@ export interface paths {
          * @description Takes the permission throughline.app.promote. A pause by annotation ends when the annotation is removed.
          */
         post: operations["resume"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/apps/{app}/stages/{stage}/edits": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: components["parameters"]["app"];
+                stage: components["parameters"]["stage"];
+            };
+            cookie?: never;
+        };
+        /**
+         * What was changed by hand in the stage, and what a resume would do about each change
+         * @description Takes the permission throughline.app.read. It changes nothing. Ask it before a resume, and show both the edits that are undone and those that stay.
+         */
+        get: operations["listEdits"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/apps/{app}/stages/{stage}/logs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: components["parameters"]["app"];
+                stage: components["parameters"]["stage"];
+            };
+            cookie?: never;
+        };
+        /**
+         * What the app's pods in the stage have printed
+         * @description Takes the permission throughline.app.logs.read in the stage. It reads the cluster, and stores nothing. To follow the logs, ask again every second or two with the last reply's cursor, and append the lines. A reply covers at most 20 containers, and 64 KiB of each.
+         */
+        get: operations["getPodLogs"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -896,8 +942,10 @@ export interface components {
             rollout: components["schemas"]["Rollout"] | null;
             lastSucceeded: components["schemas"]["Rollout"] | null;
             next: components["schemas"]["NextPromotion"];
-            /** @description What a rollback that names no release would do now. */
+            /** @description What a rollback that names no release would do now. It goes by what runs. */
             rollback?: components["schemas"]["NextPromotion"];
+            /** @description What a retry would do now. Offer one only if this has a release. It has none if there is nothing to retry or the release was rejected, and its reason then says so. */
+            retry?: components["schemas"]["NextPromotion"];
             /** @description The releases that start here on their own once the policy allows, newest first. Absent if none does. */
             waiting?: components["schemas"]["PendingPromotion"][];
             pause?: components["schemas"]["Pause"];
@@ -916,6 +964,8 @@ export interface components {
             release?: number;
             /** @description Why that release, or why none. */
             reason: string;
+            /** @description Of a rollback: the release that it takes out of the stage, which need not be that of the newest rollout. Absent if it only puts back what was changed by hand. */
+            leaves?: number;
             /** @description What the release would have to wait for. Absent if nothing. */
             waitingFor?: components["schemas"]["Wait"][];
         };
@@ -946,6 +996,17 @@ export interface components {
         };
         /** @description An approval or a rejection. */
         Verdict: {
+            by: string;
+            /** Format: date-time */
+            time: string;
+            reason?: string;
+        };
+        /** @description A rejection of a release, or the undoing of one. Both stay in the history. */
+        ReleaseVerdict: {
+            /** @enum {string} */
+            kind: "rejected" | "reinstated";
+            release: number;
+            /** @description A user's entity ref, or a service's subject. */
             by: string;
             /** Format: date-time */
             time: string;
@@ -1125,7 +1186,7 @@ export interface components {
             reason?: components["schemas"]["Reason"];
         };
         RollbackRequest: {
-            /** @description By default, the last other release that succeeded here and was not rejected or rolled back. */
+            /** @description By default, the last release that succeeded here before the one that runs, and was not rejected or rolled back. */
             release?: components["schemas"]["ReleaseId"];
             reason?: components["schemas"]["Reason"];
             /** @description Refuse unless this is the stage's newest rollout. */
@@ -1141,9 +1202,11 @@ export interface components {
         /** @description Each list holds only what differs. */
         ReleaseDiff: {
             stage?: string;
-            /** @description Absent if there is nothing before. */
+            /** @description Absent if there is nothing before. If the stage runs parts of several releases, the latest to arrive. */
             from?: number;
             to: number;
+            /** @description Sentences to show above the diff, about what the stage runs: workloads of another release than "from", images set by hand, and other edits by hand. Absent if there are none. If there are any, do not say that nothing changes. */
+            notes?: string[];
             /** @description Absent if there are none. */
             removals?: components["schemas"]["ReleaseRemoval"][];
             /** @description The patches do not show the values of variables. Absent if they do. */
@@ -1160,6 +1223,8 @@ export interface components {
             from?: string;
             /** @description Absent if it is removed. */
             to?: string;
+            /** @description True if "from" is an image that runs in the stage and that no release put there. Absent otherwise. */
+            byHand?: boolean;
         };
         DocumentChange: {
             /** @enum {string} */
@@ -1201,6 +1266,11 @@ export interface components {
             finishedAt?: string;
             /** @description Absent if a rule promoted it. */
             promotedBy?: string;
+            /**
+             * @description Only in the lists of rollouts and releases. The stage runs what this rollout brought, in all of its workloads or in some, whatever the rollout's state. Absent if it does not.
+             * @enum {string}
+             */
+            current?: "all" | "some";
             decision?: components["schemas"]["Decision"];
             /** @description The trace in the tracing backend, if the operator has named one. */
             traceUrl?: string;
@@ -1210,6 +1280,8 @@ export interface components {
         };
         RolloutPage: {
             items: components["schemas"]["Rollout"][];
+            /** @description The rejections and reinstatements from the time that this page covers, newest first, to show between the rollouts by their times. They hold for all stages. At most 200. Absent if there are none. */
+            verdicts?: components["schemas"]["ReleaseVerdict"][];
             nextCursor?: string;
         };
         RolloutDetail: {
@@ -1312,6 +1384,27 @@ export interface components {
             /** Format: date-time */
             until: string;
             stages: components["schemas"]["StageDora"][];
+            units?: components["schemas"]["DoraUnits"];
+        };
+        /** @description The unit in which to show each measure, the same for every stage and app, so that they can be compared. The figures themselves are always per day and in seconds. A month has 30 days. */
+        DoraUnits: {
+            /** @enum {string} */
+            frequency: "day" | "week" | "month";
+            /** @enum {string} */
+            leadTime: "second" | "minute" | "hour" | "day";
+            /** @enum {string} */
+            recoveryTime: "second" | "minute" | "hour" | "day";
+        };
+        /** @description One app's own measures in a stage. */
+        AppDora: {
+            app: string;
+            entityRef?: string;
+            deployments: number;
+            failures: number;
+            deploymentsPerDay: number;
+            leadTimeSeconds?: number;
+            changeFailureRate?: number;
+            recoveryTimeSeconds?: number;
         };
         /** @description A measure with nothing to compute it from is absent. */
         StageDora: {
@@ -1327,6 +1420,17 @@ export interface components {
             changeFailureRate?: number;
             /** @description The median. */
             recoveryTimeSeconds?: number;
+            /** @description Only across apps. For each measure, up to 10 apps that weigh most in it, heaviest first. */
+            causes?: {
+                /** @description The most successful deployments per day. */
+                frequency: components["schemas"]["AppDora"][];
+                /** @description The longest lead times. */
+                leadTime: components["schemas"]["AppDora"][];
+                /** @description The most failures. */
+                failures: components["schemas"]["AppDora"][];
+                /** @description The longest times to recover. */
+                recoveryTime: components["schemas"]["AppDora"][];
+            };
             /** @description The days, in UTC, that had a deployment. Oldest first. */
             days: {
                 /** Format: date */
@@ -1580,6 +1684,8 @@ export interface components {
                 release: components["schemas"]["Release"];
                 /** @description Oldest first. At most its newest 50. */
                 rollouts: components["schemas"]["Rollout"][];
+                /** @description Its rejections and reinstatements, oldest first. At most the newest 50. Absent if there are none. */
+                verdicts?: components["schemas"]["ReleaseVerdict"][];
             }[];
             nextCursor?: string;
         };
@@ -1591,6 +1697,48 @@ export interface components {
             reason?: string;
             /** Format: date-time */
             since: string;
+        };
+        StageEdits: {
+            /** @description What a resume would do, in a sentence or two. Show it even if there are no edits. */
+            summary: string;
+            edits: components["schemas"]["StageEdit"][];
+        };
+        StageEdit: {
+            workload: string;
+            /** @description What was changed, such as "Deployment api was changed in spec.replicas". */
+            message: string;
+            /** @description Whether a resume undoes it. */
+            undone: boolean;
+            /** @description Why it stays. Absent if it is undone. */
+            reason?: string;
+        };
+        PodLogs: {
+            /** @description By workload and pod. A container that has crashed is listed twice: first its previous run, then its current one. With a cursor, containers with no new lines are listed too. */
+            containers: components["schemas"]["ContainerLog"][];
+            /** @description How many containers were left out; name a workload or a pod to see them. Absent if none was. */
+            omitted?: number;
+            cursor: string;
+        };
+        ContainerLog: {
+            workload: string;
+            pod: string;
+            container: string;
+            /** @description Counted from 0, and raised by each restart. Pod, container and run identify a log from one reply to the next. */
+            run: number;
+            /** @description True if this run has ended and another has taken its place, or is about to. Absent otherwise. */
+            previous?: boolean;
+            /** @description Such as Running, ContainerCreating, CrashLoopBackOff or "Exited with 137 (OOMKilled)". */
+            state: string;
+            /** @description Oldest first. Colour codes are removed, and other control characters are escaped. */
+            lines: {
+                /** Format: date-time */
+                time?: string;
+                text: string;
+            }[];
+            /** @description True if lines before these were left out to keep within the limits. Absent otherwise. */
+            skipped?: boolean;
+            /** @description Why the log could not be read. Absent if it could. */
+            error?: string;
         };
         PauseRequest: {
             reason?: components["schemas"]["Reason"];
@@ -2122,7 +2270,7 @@ export interface operations {
             query?: {
                 /** @description Also compare the objects, as they render for this stage. */
                 stage?: string;
-                /** @description By default what the stage runs; with no stage, the release before "to". */
+                /** @description By default what the stage runs now, which may be a failed release, several releases, or an image that was set by hand; with no stage, the release before "to". To see what a rollback or a promotion would change, give "stage" and "to", and leave this out. */
                 from?: number;
                 /** @description By default what a promotion to the stage would take; with no stage, the newest. */
                 to?: number;
@@ -2440,6 +2588,63 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["AppStatus"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    listEdits: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: components["parameters"]["app"];
+                stage: components["parameters"]["stage"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The edits. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StageEdits"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    getPodLogs: {
+        parameters: {
+            query?: {
+                /** @description By default, all of the stage's workloads. */
+                workload?: string;
+                /** @description Only this pod, which must be one of the app's. */
+                pod?: string;
+                /** @description How many of its last lines to give for a container that the cursor does not cover. */
+                lines?: number;
+                /** @description The cursor of the reply before. Only lines that are newer are then given. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                app: components["parameters"]["app"];
+                stage: components["parameters"]["stage"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The logs. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PodLogs"];
                 };
             };
             default: components["responses"]["Error"];
