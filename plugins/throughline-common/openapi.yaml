@@ -931,6 +931,26 @@ components:
           type: boolean
           description: The stage deploys objects rendered from specs. False where it only sets versions, or observes.
 
+    CiWait:
+      type: object
+      description: >-
+        The app's files are valid, but no release can be cut from them until CI asks for one. That is no error, and is
+        not among the source's problems.
+      required: [workloads, artifacts, reason, command]
+      properties:
+        workloads:
+          type: array
+          description: Those that have no image yet.
+          items: { type: string }
+        artifacts:
+          type: array
+          description: Those that have no version yet.
+          items: { type: string }
+        reason:
+          type: string
+          description: Such as "Waiting for CI to release the first image of api."
+        command: { type: string, description: What CI runs to end the wait. }
+
     AppStatus:
       type: object
       required: [app, pipeline, source, release, stages]
@@ -942,7 +962,11 @@ components:
             type: string,
             description: The entity that holds the app's name. Absent if it has none.,
           }
+        entityMissing:
+          type: boolean
+          description: The entity has left the catalog, so link to the app under the fleet page. Absent unless it has.
         pipeline: { type: string }
+        waitsForCi: { $ref: '#/components/schemas/CiWait' }
         source: { $ref: '#/components/schemas/SourceStatus' }
         release:
           description: The newest release.
@@ -1892,6 +1916,9 @@ components:
       properties:
         app: { type: string }
         entityRef: { type: string }
+        entityMissing:
+          type: boolean
+          description: The entity has left the catalog, so link to the app under the fleet page. Absent unless it has.
         owner: { type: string, description: An entity ref. }
         discovered:
           type: boolean
@@ -1932,13 +1959,16 @@ components:
               waitingFor:
                 type: array
                 items: { $ref: '#/components/schemas/WaitKind' }
+        waitsForCi:
+          type: boolean
+          description: Its files are valid, and wait for CI to release a first image. Absent unless they do.
         hasSourceErrors: { type: boolean, description: Absent unless it has. }
 
     FleetState:
       type: string
       description: >-
         failed: a stage's newest rollout failed or was aborted, or the source has errors. rolling: one is unfinished.
-        degraded, unreachable: a stage's health is that. waiting: a release waits for a policy. settled: none of these.
+        degraded, unreachable: a stage's health is that. waiting: a release waits for a policy, or the app waits for CI. settled: none of these.
       enum: [failed, degraded, unreachable, rolling, waiting, settled]
 
     Fleet:
@@ -1990,6 +2020,9 @@ components:
       properties:
         app: { type: string }
         entityRef: { type: string }
+        entityMissing:
+          type: boolean
+          description: The entity has left the catalog, so link to the app under the fleet page. Absent unless it has.
         stage: { type: string }
         pending: { $ref: '#/components/schemas/PendingPromotion' }
         groups: { type: array, items: { type: string } }

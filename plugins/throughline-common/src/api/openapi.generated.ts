@@ -898,13 +898,27 @@ export interface components {
             /** @description The stage deploys objects rendered from specs. False where it only sets versions, or observes. */
             rendersSpecs: boolean;
         };
+        /** @description The app's files are valid, but no release can be cut from them until CI asks for one. That is no error, and is not among the source's problems. */
+        CiWait: {
+            /** @description Those that have no image yet. */
+            workloads: string[];
+            /** @description Those that have no version yet. */
+            artifacts: string[];
+            /** @description Such as "Waiting for CI to release the first image of api." */
+            reason: string;
+            /** @description What CI runs to end the wait. */
+            command: string;
+        };
         AppStatus: {
             app: string;
             /** @description Of Throughline's plugin. */
             backendVersion?: string;
             /** @description The entity that holds the app's name. Absent if it has none. */
             entityRef?: string;
+            /** @description The entity has left the catalog, so link to the app under the fleet page. Absent unless it has. */
+            entityMissing?: boolean;
             pipeline: string;
+            waitsForCi?: components["schemas"]["CiWait"];
             source: components["schemas"]["SourceStatus"];
             /** @description The newest release. */
             release: components["schemas"]["Release"] | null;
@@ -1545,6 +1559,8 @@ export interface components {
         AppSummary: {
             app: string;
             entityRef?: string;
+            /** @description The entity has left the catalog, so link to the app under the fleet page. Absent unless it has. */
+            entityMissing?: boolean;
             /** @description An entity ref. */
             owner?: string;
             /** @description Something else deploys it, in at least one stage. */
@@ -1576,11 +1592,13 @@ export interface components {
                 release: number;
                 waitingFor: components["schemas"]["WaitKind"][];
             }[];
+            /** @description Its files are valid, and wait for CI to release a first image. Absent unless they do. */
+            waitsForCi?: boolean;
             /** @description Absent unless it has. */
             hasSourceErrors?: boolean;
         };
         /**
-         * @description failed: a stage's newest rollout failed or was aborted, or the source has errors. rolling: one is unfinished. degraded, unreachable: a stage's health is that. waiting: a release waits for a policy. settled: none of these.
+         * @description failed: a stage's newest rollout failed or was aborted, or the source has errors. rolling: one is unfinished. degraded, unreachable: a stage's health is that. waiting: a release waits for a policy, or the app waits for CI. settled: none of these.
          * @enum {string}
          */
         FleetState: "failed" | "degraded" | "unreachable" | "rolling" | "waiting" | "settled";
@@ -1610,6 +1628,8 @@ export interface components {
         AwaitedApproval: {
             app: string;
             entityRef?: string;
+            /** @description The entity has left the catalog, so link to the app under the fleet page. Absent unless it has. */
+            entityMissing?: boolean;
             stage: string;
             pending: components["schemas"]["PendingPromotion"];
             groups: string[];

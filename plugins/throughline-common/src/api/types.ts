@@ -20,6 +20,7 @@ export type AwaitedApproval = Schemas['AwaitedApproval'];
 export type BypassRequest = Schemas['BypassRequest'];
 export type Check = Schemas['Check'];
 export type CheckLogs = Schemas['CheckLogs'];
+export type CiWait = Schemas['CiWait'];
 export type Confirmation = Schemas['Confirmation'];
 export type ConfirmationRequest = Schemas['ConfirmationRequest'];
 export type ContainerLog = Schemas['ContainerLog'];
