@@ -31,6 +31,8 @@ auth:
   providers:
     guest:
       userEntityRef: user:default/guest
+    # The people of examples/people.yaml. They have no passwords, so only this machine can sign in as them.
+    demo: {}
 
 permission:
   enabled: true
@@ -42,6 +44,7 @@ catalog:
   locations:
     # Relative to packages/backend
     - { type: file, target: ../../examples/org.yaml }
+    - { type: file, target: ../../examples/people.yaml }
     - { type: file, target: ../../examples/*/catalog-info.yaml }
 
 # Git hosts post their webhooks to /api/events/http/TOPIC.

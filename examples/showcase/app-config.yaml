@@ -18,6 +18,15 @@ throughline:
           after: [hardening]
           soak: 45s
           approvals: { groups: ['{{ owner }}'] }
+    two-person:
+      owners: [payments]
+      stages:
+        - <<: *local
+          name: dev
+        - <<: *local
+          name: prod
+          after: [dev]
+          approvals: { groups: ['{{ owner }}', release-managers], count: 2 }
     guarded:
       owners: [payments]
       stages:

@@ -10,16 +10,6 @@ metadata: { name: growth }
 spec: { type: team, children: [], members: [guest] }
 ---
 apiVersion: backstage.io/v1alpha1
-kind: Group
-metadata: { name: identity }
-spec: { type: team, children: [] }
----
-apiVersion: backstage.io/v1alpha1
-kind: Group
-metadata: { name: release-managers }
-spec: { type: team, children: [] }
----
-apiVersion: backstage.io/v1alpha1
 kind: Component
 metadata:
   name: checkout
@@ -27,6 +17,16 @@ metadata:
   annotations:
     throughline.dev/source: dir:apps/checkout
     backstage.io/kubernetes-id: checkout
+spec: { type: service, lifecycle: production, owner: payments }
+---
+apiVersion: backstage.io/v1alpha1
+kind: Component
+metadata:
+  name: payouts
+  description: Pays sellers. Prod needs the approval of two people
+  annotations:
+    throughline.dev/source: dir:apps/payouts
+    backstage.io/kubernetes-id: payouts
 spec: { type: service, lifecycle: production, owner: payments }
 ---
 apiVersion: backstage.io/v1alpha1

@@ -9,7 +9,7 @@ import signalsPlugin from '@backstage/plugin-signals/alpha';
 import userSettingsPlugin from '@backstage/plugin-user-settings/alpha';
 import throughlinePlugin from '@throughline/backstage-plugin';
 import { createRoot } from 'react-dom/client';
-import { guestSignIn } from './guestSignIn';
+import { demoSignIn, demoUsersPlugin } from './users/demoUsers';
 
 const app = createApp({
   features: [
@@ -20,7 +20,8 @@ const app = createApp({
     notificationsPlugin,
     signalsPlugin,
     userSettingsPlugin,
-    guestSignIn,
+    demoUsersPlugin,
+    demoSignIn,
   ],
 });
 

@@ -45,6 +45,7 @@ export const STORIES: Record<string, Step[]> = {
     settles('prod'),
     release('api', '2.8.0', { ticket: 'PAY-1204', 'ci.run': '4736' }),
   ],
+  payouts: [registered, release('api', '1.4.0', { ticket: 'PAY-1211' })],
   invoices: [
     ...throughToProd('1.12.0'),
     release('api', '1.13.0-crashloop', { ticket: 'PAY-1190' }),
