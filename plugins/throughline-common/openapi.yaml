@@ -504,6 +504,29 @@ paths:
               schema: { $ref: '#/components/schemas/PromotionResult' }
         default: { $ref: '#/components/responses/Error' }
 
+  /apps/{app}/stages/{stage}/restarts:
+    parameters:
+      - $ref: '#/components/parameters/app'
+      - $ref: '#/components/parameters/stage'
+    post:
+      operationId: restart
+      summary: Redeploy the stage's release, and replace its pods
+      description: >-
+        Takes the permission throughline.app.promote. The new pods read their Secrets and ConfigMaps anew.
+        Refused unless the stage's newest rollout succeeded.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/RestartRequest' }
+      responses:
+        '200':
+          description: The new rollout.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/PromotionResult' }
+        default: { $ref: '#/components/responses/Error' }
+
   /apps/{app}/stages/{stage}/retry:
     parameters:
       - $ref: '#/components/parameters/app'
@@ -1227,6 +1250,9 @@ components:
         takeOver:
           type: boolean
           description: It may take a shared target's fields from other stages.
+        restart:
+          type: boolean
+          description: It replaces the pods, even if nothing else has changed.
 
     Release:
       type: object
@@ -1468,6 +1494,12 @@ components:
           type: string
           description: The hunks of a unified diff of its YAML.
 
+    RestartRequest:
+      type: object
+      additionalProperties: false
+      properties:
+        reason: { $ref: '#/components/schemas/Reason' }
+
     RetryRequest:
       type: object
       additionalProperties: false
@@ -1549,6 +1581,9 @@ components:
       required:
         [rollout, release, cluster, namespace, metadata, workloads, checks]
       properties:
+        changedNothing:
+          type: boolean
+          description: A redeploy that succeeded with nothing to write, so no pod was replaced. Its reason says so too.
         rollout: { $ref: '#/components/schemas/Rollout' }
         release: { $ref: '#/components/schemas/Release' }
         cluster: { type: string }

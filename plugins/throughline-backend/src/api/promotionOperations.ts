@@ -13,6 +13,7 @@ import {
   type PromotionRequest,
   type PromotionResult,
   type RejectionRequest,
+  type RestartRequest,
   type RetryRequest,
   type RollbackRequest,
   type Rollout,
@@ -25,7 +26,7 @@ import type { PromotionContext } from '../engine/promotion/candidates';
 import { confirmRemoval } from '../engine/promotion/confirmRemoval';
 import { requestPromotion } from '../engine/promotion/promote';
 import type { Promoter } from '../engine/promotion/Promoter';
-import { redeploy, retry } from '../engine/promotion/retry';
+import { redeploy, restart, retry } from '../engine/promotion/retry';
 import { rollBack } from '../engine/promotion/rollBack';
 import type { Promoted } from '../engine/promotion/startRollout';
 import { approve, reinstate, reject } from '../engine/promotion/verdicts';
@@ -206,6 +207,18 @@ export function promotionOperations(
       resultOf(
         await decide(call, context =>
           redeploy(context, stageOf(pipelines, call).stage, call.caller),
+        ),
+      ),
+    ),
+
+    restart: steer(async call =>
+      resultOf(
+        await decide(call, context =>
+          restart(
+            context,
+            stageOf(pipelines, call).stage,
+            requestOf<RestartRequest>(call),
+          ),
         ),
       ),
     ),

@@ -20,7 +20,7 @@ export interface WaitPeriod {
 /** How and why a release came to be put in a stage. */
 export interface Decision extends Pick<
   api.Decision,
-  'kind' | 'reason' | 'bypassed' | 'rolledBack' | 'takeOver'
+  'kind' | 'reason' | 'bypassed' | 'rolledBack' | 'takeOver' | 'restart'
 > {
   requestedAt?: number;
   approvals?: Verdict[];

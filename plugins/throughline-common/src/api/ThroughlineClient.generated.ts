@@ -126,6 +126,11 @@ export class ThroughlineClient {
     return send(this.#backend, options, client => client.POST('/apps/{app}/stages/{stage}/redeployments', { params: { path: { app, stage } } }));
   }
 
+  /** Redeploy the stage's release, and replace its pods */
+  restart(app: string, stage: string, request: api.RestartRequest = {}, options?: RequestOptions): Promise<api.PromotionResult> {
+    return send(this.#backend, options, client => client.POST('/apps/{app}/stages/{stage}/restarts', { params: { path: { app, stage } }, body: request }));
+  }
+
   /** Roll out again what failed or was aborted in the stage */
   retry(app: string, stage: string, request: api.RetryRequest = {}, options?: RequestOptions): Promise<api.PromotionResult> {
     return send(this.#backend, options, client => client.POST('/apps/{app}/stages/{stage}/retry', { params: { path: { app, stage } }, body: request }));

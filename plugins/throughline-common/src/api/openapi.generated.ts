@@ -490,6 +490,29 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/apps/{app}/stages/{stage}/restarts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: components["parameters"]["app"];
+                stage: components["parameters"]["stage"];
+            };
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Redeploy the stage's release, and replace its pods
+         * @description Takes the permission throughline.app.promote. The new pods read their Secrets and ConfigMaps anew. Refused unless the stage's newest rollout succeeded.
+         */
+        post: operations["restart"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/apps/{app}/stages/{stage}/retry": {
         parameters: {
             query?: never;
@@ -1096,6 +1119,8 @@ export interface components {
             rolledBack?: number;
             /** @description It may take a shared target's fields from other stages. */
             takeOver?: boolean;
+            /** @description It replaces the pods, even if nothing else has changed. */
+            restart?: boolean;
         };
         Release: {
             /** @description Numbered per app, from 1. */
@@ -1250,6 +1275,9 @@ export interface components {
             /** @description The hunks of a unified diff of its YAML. */
             patch: string;
         };
+        RestartRequest: {
+            reason?: components["schemas"]["Reason"];
+        };
         RetryRequest: {
             /** @description Refuse unless this is the stage's newest rollout. */
             rollout?: string;
@@ -1299,6 +1327,8 @@ export interface components {
             nextCursor?: string;
         };
         RolloutDetail: {
+            /** @description A redeploy that succeeded with nothing to write, so no pod was replaced. Its reason says so too. */
+            changedNothing?: boolean;
             rollout: components["schemas"]["Rollout"];
             release: components["schemas"]["Release"];
             cluster: string;
@@ -2466,6 +2496,34 @@ export interface operations {
             cookie?: never;
         };
         requestBody?: never;
+        responses: {
+            /** @description The new rollout. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromotionResult"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    restart: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: components["parameters"]["app"];
+                stage: components["parameters"]["stage"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RestartRequest"];
+            };
+        };
         responses: {
             /** @description The new rollout. */
             200: {

@@ -10,7 +10,10 @@ import { isCalendar } from './eligibility';
 import { describeWaits, readStanding } from './standing';
 import { startRollout, type Promoted } from './startRollout';
 
-type Again = Pick<RetryRequest, 'reason' | 'takeOver'> & { by: string };
+type Again = Pick<RetryRequest, 'reason' | 'takeOver'> & {
+  by: string;
+  restart?: true;
+};
 
 /** A new rollout of what the stage runs, so that it is rendered with today's settings. */
 export async function redeploy(
@@ -18,7 +21,37 @@ export async function redeploy(
   stage: string,
   by: string,
 ): Promise<Promoted> {
-  const { store, app } = context;
+  const current = await succeededIn(context, stage);
+  return rollOutAgain(context, current, { kind: 'redeploy', by });
+}
+
+/** A redeploy that also replaces the pods, so that they read their Secrets anew. */
+export async function restart(
+  context: PromotionContext,
+  stage: string,
+  { by, reason }: Pick<Again, 'by' | 'reason'>,
+): Promise<Promoted> {
+  const current = await succeededIn(context, stage);
+  const { snapshot } = await context.store.releases.get(
+    current.app,
+    current.release,
+  );
+  if (snapshot.workloads.length === 0)
+    throw new ConflictError(
+      `Release ${current.release} of ${current.app} has only artifacts, so it is not known which pods are the app's. Add a Workload document for each, or use "kubectl rollout restart".`,
+    );
+  return rollOutAgain(context, current, {
+    kind: 'redeploy',
+    by,
+    reason,
+    restart: true,
+  });
+}
+
+async function succeededIn(
+  { store, app }: PromotionContext,
+  stage: string,
+): Promise<RolloutSummary> {
   const current = await store.rollouts.newest({ app: app.name, stage });
   if (current?.state !== 'Succeeded') {
     const cause = current
@@ -28,7 +61,7 @@ export async function redeploy(
       `${app.name} cannot be redeployed in ${stage}: ${cause}. Only what has succeeded is; promote a release instead.`,
     );
   }
-  return rollOutAgain(context, current, { kind: 'redeploy', by });
+  return current;
 }
 
 /** A new rollout of what failed or was aborted. */
@@ -56,7 +89,13 @@ export async function retry(
 export async function rollOutAgain(
   context: PromotionContext,
   current: RolloutSummary,
-  { kind, by, reason, takeOver }: Again & { kind: 'retry' | 'redeploy' },
+  {
+    kind,
+    by,
+    reason,
+    takeOver,
+    ...asked
+  }: Again & { kind: 'retry' | 'redeploy' },
 ): Promise<Promoted> {
   const { store, clock } = context;
   const candidate = await candidateOf(context, current.stage, current.release);
@@ -85,6 +124,11 @@ export async function rollOutAgain(
     promotedBy: by,
     decision: isRollback
       ? { ...before, reason: reason ?? before.reason, takeOver }
-      : { kind, reason, takeOver },
+      : {
+          kind,
+          reason,
+          takeOver,
+          restart: kind === 'retry' ? before?.restart : asked.restart,
+        },
   });
 }
