@@ -91,8 +91,12 @@ describe('release requests', () => {
         'context.yaml': context('built'),
         'api.yaml': spec('', { image: undefined }),
       });
-      expect((await problemOf('built', /no image/)).fix).toContain(
-        'throughline release built --image api=IMAGE',
+      await waitFor(
+        'built to wait for CI',
+        async () => (await portal.api.getStatus('built')).waitsForCi,
+      );
+      expect((await portal.cli('status', 'built')).stdout).toContain(
+        'Waiting for CI to release the first image of api.\n  CI runs: throughline release built --image api=IMAGE',
       );
 
       expect(

@@ -33,16 +33,19 @@ function row({
   app,
   owner,
   entityRef,
+  entityMissing,
+  waitsForCi,
   discovered,
   stages = [],
 }: AppSummary): string[] {
   return [
     app,
     owner ?? '-',
-    entityRef ?? 'none',
+    entityMissing ? `${entityRef} (gone)` : (entityRef ?? 'none'),
     discovered ? 'yes' : 'no',
     stages
       .map(({ name, release, state }) => `${name}: ${release} ${state}`)
+      .concat(waitsForCi ? 'waiting for CI' : [])
       .join(', ') || '-',
   ];
 }

@@ -58,7 +58,7 @@ async function releasesIn(
 }
 
 function describe(
-  { app, release, source, stages, decommissioning = [] }: AppStatus,
+  { app, release, source, waitsForCi, stages, decommissioning = [] }: AppStatus,
   releases: Release[],
 ): string[] {
   const at = release?.commit ? ` at ${release.commit.slice(0, 12)}` : '';
@@ -97,6 +97,7 @@ function describe(
       ...hints,
     ],
     stages.flatMap(traceUrl),
+    waitsForCi ? [waitsForCi.reason, `  CI runs: ${waitsForCi.command}`] : [],
     source.problems.flatMap(problemLines),
   ]);
 }

@@ -14,6 +14,7 @@ import { judgePlace } from '../engine/promotion/line';
 import { isAbortedRollback, lastGood } from '../engine/promotion/rollBack';
 import { namespaceOf } from '../engine/promotion/targetOf';
 import type { App } from '../model/apps';
+import { ciWaitOf } from '../model/ciWaitOf';
 import type { Stage } from '../model/pipelines';
 import { pendingView, policyView, waitView } from '../model/promotionViews';
 import type { RolloutSummary } from '../model/rollouts/types';
@@ -158,6 +159,8 @@ async function statusOf(
     app: app.name,
     backendVersion: SCOPE.version,
     entityRef: app.entity.ref,
+    entityMissing: app.entity.missing,
+    waitsForCi: ciWaitOf(app),
     pipeline,
     source: {
       location: app.entity.source,

@@ -1,5 +1,5 @@
+import { rolloutPath } from '../model/appPath';
 import type { Rollout } from '../model/rollouts/types';
-import { tabPath } from '../model/tabPath';
 import type { TraceUrl } from '../model/tracing/traceUrl';
 import { oneLine } from '../runtime/oneLine';
 
@@ -55,10 +55,7 @@ export function pullRequestBody(
   ].join('\n\n');
 }
 
-function rolloutUrl(
-  { id, target }: Rollout,
-  portalUrl?: string,
-): string | undefined {
-  if (!portalUrl || !target.entity) return undefined;
-  return portalUrl.replace(/(?<!\/)\/+$/, '') + tabPath(target.entity.ref, id);
+function rolloutUrl(rollout: Rollout, portalUrl?: string): string | undefined {
+  if (!portalUrl) return undefined;
+  return portalUrl.replace(/(?<!\/)\/+$/, '') + rolloutPath(rollout);
 }

@@ -23,9 +23,17 @@ export interface AppEntity {
   nextOwner?: string;
 }
 
+/** The workloads that have never had an image, and the artifacts that have never had a version. */
+export interface Awaited {
+  workloads: string[];
+  artifacts: string[];
+}
+
 /** The outcome of the last read of an app's source. */
 export interface SourceState {
   problems: Problem[];
+  /** Present while only a request can cut a release from the files. */
+  awaited?: Awaited;
   readAt?: number;
   commit?: string;
   /** Holds only while the source's place and the pipelines hash to `context`. */

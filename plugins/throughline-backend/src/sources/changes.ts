@@ -43,14 +43,17 @@ export function afterRequest(
     return {
       ...source,
       problems,
+      awaited: undefined,
       etag: undefined,
       settledDigest: digest,
       divergedAt: undefined,
     };
   return {
     ...source,
-    // The request may have given an image whose lack was the problem.
-    etag: source.problems.length > 0 ? undefined : source.etag,
+    awaited: undefined,
+    // The request may have given the image that the branch's files lacked.
+    etag:
+      source.problems.length > 0 || source.awaited ? undefined : source.etag,
     divergedAt: digest === source.settledDigest ? undefined : source.commit,
   };
 }

@@ -16,15 +16,16 @@ export function appInPath(root: string, pathname: string): string | undefined {
   }
 }
 
-/** Where an app's deployments are: on its entity's tab, else under the fleet page. */
+/** Where an app's deployments are: on its entity's tab or, if the catalog has none, under the fleet page. */
 export function useAppLink(): (app: {
   app: string;
   entityRef?: string;
+  entityMissing?: boolean;
 }) => string {
   const root = useRouteRef(rootRouteRef)();
   const entityLink = useEntityRefLink();
-  return ({ app, entityRef }) =>
-    entityRef === undefined
+  return ({ app, entityRef, entityMissing }) =>
+    entityRef === undefined || entityMissing
       ? appsUnder(root) + encodeURIComponent(app)
       : `${entityLink(entityRef)}/${TAB_PATH}`;
 }

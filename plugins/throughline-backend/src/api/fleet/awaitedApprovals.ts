@@ -62,6 +62,7 @@ export async function awaitedApprovals(
     awaited.push({
       app: app.name,
       entityRef: app.entity.ref,
+      entityMissing: app.entity.missing,
       stage: pending.stage,
       pending: pendingView(pending, standing),
       groups: approvingGroups(policy, app.entity.owner),

@@ -7,6 +7,7 @@ import {
 import type { Pipelines } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
+import { ciWaitOf } from '../../model/ciWaitOf';
 import { iso } from '../../runtime/time';
 
 const STATES: FleetState[] = ['failed', 'rolling', 'waiting', 'settled'];
@@ -19,7 +20,8 @@ export async function summarize(
   if (apps.length === 0) return [];
   const current = Map.groupBy(await store.fleet.current(), ({ app }) => app);
   const lines = Map.groupBy(await store.fleet.lines(), ({ app }) => app);
-  return apps.map(({ name, entity, source }) => {
+  return apps.map(app => {
+    const { name, entity, source } = app;
     const rollouts = current.get(name) ?? [];
     const order =
       pipelines
@@ -37,6 +39,8 @@ export async function summarize(
     return {
       app: name,
       entityRef: entity.ref,
+      entityMissing: entity.missing,
+      waitsForCi: ciWaitOf(app) && true,
       owner: entity.owner,
       discovered: rollouts.some(({ traits }) => !traits.promotable),
       stages: rollouts
@@ -62,6 +66,7 @@ export async function summarize(
 export function statesOf({
   stages = [],
   waiting,
+  waitsForCi,
   hasSourceErrors,
 }: AppSummary): FleetState[] {
   const states: FleetState[] = [];
@@ -71,7 +76,7 @@ export function statesOf({
   )
     states.push('failed');
   if (stages.some(({ state }) => !isFinished(state))) states.push('rolling');
-  if (waiting) states.push('waiting');
+  if (waiting || waitsForCi) states.push('waiting');
   return states.length > 0 ? states : ['settled'];
 }
 

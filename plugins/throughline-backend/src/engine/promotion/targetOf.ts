@@ -35,6 +35,7 @@ export function unplacedTargetOf(app: App, stage: Stage): Target {
     metadata,
     platform,
     entity: ref === undefined ? undefined : { ref, owner, tags, kubernetesId },
+    entityMissing: app.entity.missing,
     destinations: {},
     otherClusters: [],
   };

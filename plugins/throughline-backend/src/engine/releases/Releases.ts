@@ -16,7 +16,7 @@ import type { Settings } from '../../config/settings';
 import type { BusyStage } from '../../database/StageTable';
 import type { Store } from '../../database/Store';
 import type { GitHosts } from '../../gitHosts/GitHosts';
-import type { App } from '../../model/apps';
+import type { App, Awaited } from '../../model/apps';
 import type { Release } from '../../model/releases/types';
 import { digest } from '../../runtime/digest';
 import { afterPoll, afterRequest, hasChanged } from '../../sources/changes';
@@ -26,6 +26,7 @@ import type { Reading, SourceReader } from '../../sources/SourceReader';
 import type { EngineServices } from '../EngineServices';
 import { rehearseHosts } from '../hosts/rehearseHosts';
 import type { Promoter } from '../promotion/Promoter';
+import { awaitedBy } from './awaitedBy';
 import { checkAgainstApp } from './checkAgainstApp';
 import { checkRequest } from './checkRequest';
 import { composeSnapshot } from './composeSnapshot';
@@ -55,6 +56,8 @@ interface Cut {
   /** Absent if there are errors. */
   release?: Release;
   problems: Problem[];
+  /** All that the errors are about. */
+  awaited?: Awaited;
   /** It was refused for a host, which may become free. */
   taken?: boolean;
   /** Absent if no release was created. */
@@ -185,13 +188,19 @@ export class Releases {
       const settled =
         definition !== undefined &&
         cut.problems.every(({ severity }) => severity !== 'error');
-      const problems = [...cut.problems, ...reading.problems];
+      const problems = [
+        ...(cut.awaited ? [] : cut.problems),
+        ...reading.problems,
+      ];
+      const awaited =
+        cut.awaited ?? (await this.#awaitedRequest(store, app, definition));
       // With no ETag, the next poll tries the same files again.
       const etag = cut.taken ? undefined : reading.etag;
       await store.apps.update(app, {
         source: {
           ...afterPoll(source, { ...reading, etag }, settled),
           problems,
+          awaited,
           definition: settled
             ? this.#forDiscovery(app, definition)
             : app.source.definition,
@@ -202,6 +211,19 @@ export class Releases {
     });
     this.services.wake(started ?? []);
     return started !== undefined;
+  }
+
+  /** Files that say `releaseOn: request` wait for their first release, whether or not they name images. */
+  async #awaitedRequest(
+    store: Store,
+    app: App,
+    definition: AppDefinition | undefined,
+  ): Promise<Awaited | undefined> {
+    const waits =
+      definition?.context.releaseOn === 'request' &&
+      !this.#onlyContext(app, definition) &&
+      !(await store.releases.newestDeployable(app.name));
+    return waits ? awaitedBy(definition) : undefined;
   }
 
   #onlyContext(app: App, definition: AppDefinition): boolean {
@@ -277,12 +299,12 @@ export class Releases {
       definition,
       pipelines.stagesOf(definition.context.pipeline, app.name) ?? [],
     );
-    const { snapshot, problems } = composeSnapshot({
+    const { snapshot, problems, awaited } = composeSnapshot({
       ...ingredients,
       app: app.name,
       heritage,
     });
-    if (!snapshot) return { problems };
+    if (!snapshot) return { problems, awaited };
     // To name a bad image again is a decision, and takes a release of its own.
     const overrules = [
       ...heritage.workloads.values(),

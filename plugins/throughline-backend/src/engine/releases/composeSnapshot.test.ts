@@ -145,6 +145,7 @@ describe('a declared artifact', () => {
     'named %s is refused with no version',
     async name => {
       expect(await compose([{ name }])).toEqual({
+        awaited: { workloads: [], artifacts: [name] },
         problems: [
           {
             severity: 'error',

@@ -6,6 +6,7 @@ import {
   SOURCE_LIMITS,
   type AppDefinition,
 } from '@throughline/backstage-plugin-spec';
+import type { Awaited } from '../../model/apps';
 import type {
   RequestContext,
   Snapshot,
@@ -43,6 +44,13 @@ export interface Ingredients {
   heritage: Heritage;
 }
 
+export interface Composed {
+  snapshot?: Snapshot;
+  problems: Problem[];
+  /** Present if these are all that stands in the way. */
+  awaited?: Awaited;
+}
+
 /** What a release would hold, or why there can be none. */
 export function composeSnapshot({
   app,
@@ -51,7 +59,8 @@ export function composeSnapshot({
   offBranch,
   request,
   heritage,
-}: Ingredients): { snapshot?: Snapshot; problems: Problem[] } {
+}: Ingredients): Composed {
+  const awaited: Awaited = { workloads: [], artifacts: [] };
   const supplied = new Map(Object.entries(request.images ?? {}));
   const commits = new Map(Object.entries(request.originCommits ?? {}));
   const names = definition.workloads.map(({ name }) => name);
@@ -96,6 +105,7 @@ export function composeSnapshot({
           file,
         }),
       );
+      if (isAwaited(choice)) awaited.workloads.push(name);
       const image = choice.version;
       if (image === undefined) return [];
       const kept = image === before?.image ? before : undefined;
@@ -132,6 +142,7 @@ export function composeSnapshot({
       heritage.artifacts.get(name),
     );
     if (choice.version !== undefined) artifacts.set(name, choice.version);
+    if (declared.has(name) && isAwaited(choice)) awaited.artifacts.push(name);
     // One that is only recorded deploys nothing, so a release can do without it.
     if (declared.has(name))
       problems.push(
@@ -152,8 +163,10 @@ export function composeSnapshot({
       message: `The release would record ${artifacts.size} artifacts, and the limit is ${SOURCE_LIMITS.recordedArtifacts}.`,
       fix: 'Give each artifact one name that stays, and put what changes into its version.',
     });
-  if (problems.some(({ severity }) => severity === 'error'))
+  const errors = problems.filter(({ severity }) => severity === 'error');
+  if (errors.length > awaited.workloads.length + awaited.artifacts.length)
     return { problems };
+  if (errors.length > 0) return { problems, awaited };
 
   const own = request.workload === undefined ? said : { metadata: {} };
   return {
@@ -187,6 +200,11 @@ function choose(
   if (inFile !== undefined && inFile !== inherited?.inFile)
     return { version: inFile };
   return { version: inherited?.value, withheld: inherited?.withheld };
+}
+
+/** It has never had a version, as opposed to having only bad ones. */
+function isAwaited({ version, withheld }: ReturnType<typeof choose>): boolean {
+  return version === undefined && !withheld;
 }
 
 /** Why a release has no version of something, or not the one before. `flag` is how a request names one. */

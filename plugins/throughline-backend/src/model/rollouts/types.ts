@@ -25,6 +25,8 @@ export interface Target {
   metadata: Record<string, string>;
   platform: Platform;
   entity: RenderInput['entity'];
+  /** The entity had left the catalog when the rollout began. */
+  entityMissing?: boolean;
   /** By driver: the stage's own, and any that follows it. Only that driver reads its entry. */
   destinations: Record<string, unknown>;
   /** Those that its drivers call, beside the stage's own. */

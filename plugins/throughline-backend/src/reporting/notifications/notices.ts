@@ -1,6 +1,6 @@
 import type { NotificationSendOptions } from '@backstage/plugin-notifications-node';
+import { appPath, rolloutPath } from '../../model/appPath';
 import type { WaitForPerson } from '../../model/promotion';
-import { tabPath } from '../../model/tabPath';
 import type { RolloutChange } from '../../model/tracing/spans';
 import { digest } from '../../runtime/digest';
 import { oneLine } from '../../runtime/oneLine';
@@ -21,7 +21,7 @@ export function failureNotice({
     payload: {
       title: `${app}: ${isRollback ? 'the rollback to ' : ''}release ${release} failed in ${stage}`,
       description: oneLine(reason),
-      link: tabPath(target.entity.ref, id),
+      link: rolloutPath(after),
       severity: isRollback ? 'critical' : 'high',
       topic: TOPIC,
       scope: `failed:${id}`,
@@ -37,7 +37,7 @@ export function approvalNotice({
   groups,
   count,
 }: WaitForPerson & { kind: 'approval' }): NotificationSendOptions | undefined {
-  const { ref, owner } = app.entity;
+  const { owner } = app.entity;
   const { release, askers, reason, since } = pending;
   const recipients = [...new Set([...groups, ...(owner ? [owner] : [])])];
   if (recipients.length === 0) return undefined;
@@ -54,7 +54,7 @@ export function approvalNotice({
     payload: {
       title: `${app.name}: release ${release} needs approval for ${stage}`,
       description: `${oneLine(asked)}It takes ${count} from ${groups.join(' or ')}.`,
-      link: ref && tabPath(ref),
+      link: appPath(app),
       severity: 'normal',
       topic: TOPIC,
       scope: `approval:${app.name}:${stage}:${release}:${since}`,
@@ -75,7 +75,7 @@ export function removalNotice({
     payload: {
       title: `${name}: release ${pending.release} waits to enter ${stage} until a removal is confirmed`,
       description: `${removals.map(({ message }) => message).join('. ')}.`,
-      link: entity.ref && tabPath(entity.ref),
+      link: appPath({ name, entity }),
       severity: 'high',
       topic: TOPIC,
       scope: `removal:${name}:${stage}:${digest(removals)}`,
