@@ -17,6 +17,7 @@ import { OutboxTable } from './OutboxTable';
 import { PauseTable } from './PauseTable';
 import { ReleaseTable } from './ReleaseTable';
 import { RolloutTable } from './RolloutTable';
+import { RunningTable } from './RunningTable';
 import { StageTable } from './StageTable';
 import { TraceTables } from './TraceTables';
 import { ValueClaimTable } from './ValueClaimTable';
@@ -54,6 +55,7 @@ export class Store {
   readonly pauses: PauseTable;
   readonly releases: ReleaseTable;
   readonly rollouts: RolloutTable;
+  readonly running: RunningTable;
   readonly stages: StageTable;
   readonly traces: TraceTables;
 
@@ -84,6 +86,7 @@ export class Store {
     this.pauses = new PauseTable(knex);
     this.releases = new ReleaseTable(knex, changed);
     this.rollouts = new RolloutTable(knex);
+    this.running = new RunningTable(knex);
     this.stages = new StageTable(knex);
     this.traces = new TraceTables(knex);
   }

@@ -106,8 +106,8 @@ it('has kept rows of every table', async () => {
     for (const table of await tablesOf(kept))
       if (await kept(table).first()) lacking.delete(table);
   }
-  // Only replicas on PostgreSQL write there, and an empty one costs nothing.
-  expect([...lacking]).toEqual(['duties']);
+  // Only replicas on PostgreSQL write duties, and what is running is read from the clusters at each start.
+  expect([...lacking]).toEqual(['duties', 'running']);
 });
 
 describe.each(VERSIONS)('the kept database %s', version => {
