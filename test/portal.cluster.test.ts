@@ -1,17 +1,32 @@
 import { SIGNAL_CHANNEL } from '@throughline/backstage-plugin-common';
-import { startStandInExporter } from '@throughline/demo';
+import { REPO_ROOT, startStandInExporter } from '@throughline/demo';
 import { startPrometheus, waitFor } from '@throughline/local-stack';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page, WebSocketRoute } from 'playwright-core';
 import { seriousFindings } from './harness/accessibility';
 import { openBrowser, type OpenBrowser } from './harness/browser';
 import { KUBECONFIG, kubectlIn } from './harness/cluster';
 import { context, spec } from './harness/documents';
+import { layoutFaults, onAPhone } from './harness/layout';
 import { TestPortal } from './harness/portal';
 import { Screen } from './harness/screen';
+import { putFile } from './rig/putFile';
 
 const CI_TRACE_ID = '4bf92f3577b34da6a3ce929d0e0e4736';
 const HOTFIX = 'registry.example.com/app:hotfix';
+const REGIONS = [
+  'canary-europe',
+  'canary-north-america',
+  'prod-europe-west',
+  'prod-europe-north',
+  'prod-north-america-east',
+  'prod-north-america-west',
+  'prod-asia-southeast',
+  'prod-australia',
+  'disaster-recovery',
+  'partner-sandbox',
+];
 
 jest.setTimeout(5 * 60_000);
 
@@ -27,7 +42,7 @@ const portal: TestPortal = new TestPortal({
       scrape: [{ job: 'stand-in-exporter', target: exporter.target }],
     });
     stops.push(stop);
-    const approvals = { groups: ['{{ owner }}'] };
+    const approvals = { groups: ['{{ owner }}'], count: 2 };
     return {
       throughline: {
         metrics: { providers: [{ name: 'prometheus', url }] },
@@ -37,6 +52,19 @@ const portal: TestPortal = new TestPortal({
             stages: [
               portal.stage('dev'),
               portal.stage('prod', { after: ['dev'], approvals }),
+            ],
+          },
+          worldwide: {
+            owners: ['payments'],
+            stages: [
+              portal.stage('integration'),
+              portal.stage('regulatory-compliance', {
+                after: ['integration'],
+                approvals,
+              }),
+              ...REGIONS.map(name =>
+                portal.stage(name, { after: ['regulatory-compliance'] }),
+              ),
             ],
           },
         },
@@ -61,6 +89,13 @@ async function promote(stage: string, release: number): Promise<void> {
   await screen.focusIsIn(screen.stage(stage));
 }
 
+/** It lands on the fleet page. */
+async function signInAs(name: string): Promise<void> {
+  await screen.press(page.getByRole('link', { name: 'Switch user' }));
+  await screen.press(page.getByRole('button', { name: `Sign in as ${name}` }));
+  await page.waitForURL(`${portal.url}/throughline`);
+}
+
 /** A page asks for an entity once, and the catalog reads its locations in any order. */
 const inCatalog = (kind: string, name: string) =>
   waitFor(`${kind} ${name} to be in the catalog`, async () => {
@@ -77,10 +112,15 @@ beforeAll(async () => {
   page = browser.page;
   screen = new Screen(page);
   await portal.start();
+  putFile(
+    join(portal.appsDir, 'people/catalog-info.yaml'),
+    readFileSync(join(REPO_ROOT, 'examples/people.yaml'), 'utf8'),
+  );
   await portal.addShop();
   await inCatalog('template', 'new-service');
   await inCatalog('group', 'payments');
   await inCatalog('user', 'guest');
+  await inCatalog('user', 'ana');
   const cut = await portal.api.createRelease('shop', {
     traceparent: `00-${CI_TRACE_ID}-00f067aa0ba902b7-01`,
   });
@@ -310,7 +350,7 @@ describe('the portal, in Chromium', () => {
     ).toEqual([]);
   });
 
-  it('approves on the fleet page, and names the approver in the lineage', async () => {
+  it("takes two people's approvals on the fleet page, and names both in the lineage", async () => {
     await page.goto(`${portal.url}/throughline`);
     await page.getByRole('table', { name: 'Apps by stage' }).waitFor();
     await portal.addApp('vault', {
@@ -318,7 +358,7 @@ describe('the portal, in Chromium', () => {
       'api.yaml': spec('1'),
     });
     const approve = page.getByRole('button', {
-      name: 'Approve release 1 of vault for prod',
+      name: 'Approve or reject release 1 of vault for prod',
     });
     expect(await seriousFindings(page, () => approve.waitFor())).toEqual([]);
     expect(
@@ -337,14 +377,28 @@ describe('the portal, in Chromium', () => {
     await screen.confirm('Approve release 1');
     await approve.waitFor({ state: 'detached' });
     await screen.focusIsIn(screen.region('Waiting for your approval'));
+    await page.getByText('It needs 1 more approval.').waitFor();
+    expect(
+      (await portal.api.listRollouts('vault', { stage: 'prod' })).items,
+    ).toEqual([]);
 
+    await signInAs('Ana Lind');
+    await page.getByText('1 of 2 approvals').waitFor();
+    await screen.press(approve);
+    await screen.dialog.getByText(/guest approved/).waitFor();
+    await screen.confirm('Approve release 1');
+    await portal.rollout('vault', 'prod', 1);
     await screen.press(
-      page.getByRole('link', { name: 'Release 1 Succeeded: vault in prod' }),
+      page.getByRole('link', { name: /^Release 1, vault in prod/ }),
     );
-    expect(await screen.region('Lineage').innerText()).toContain('Approval');
-    expect(await screen.region('Release 1 in prod').innerText()).toContain(
-      'guest',
+    await screen
+      .region('Lineage')
+      .getByText('Approval by guest, Ana Lind')
+      .waitFor();
+    expect(await page.locator('body').innerText()).not.toMatch(
+      /(user|group):default/,
     );
+    await signInAs('guest');
 
     await page.goto(`${portal.url}/throughline?view=dora`);
     expect(
@@ -352,6 +406,51 @@ describe('the portal, in Chromium', () => {
         page.getByRole('img', { name: /^Deployments by day/ }).waitFor(),
       ),
     ).toEqual([]);
+  });
+
+  it('fits a phone, with long names and twelve stages', async () => {
+    const app = 'settlement-reconciliation';
+    await portal.addApp(app, {
+      'context.yaml': context(app, { pipeline: 'worldwide' }),
+      'bank-statement-importer.yaml': spec(
+        '2026.11.0-rc.3-with-statement-support',
+      ),
+    });
+    await portal.rollout(app, 'integration', 1);
+    await portal.api.createRelease(app, {
+      images: { 'bank-statement-importer': spec('crashloop').image },
+    });
+    await portal.rollout(app, 'integration', 2);
+    // The plugin's own part of a page: Backstage's row of tabs scrolls.
+    const content = page.getByTestId('throughline');
+
+    await onAPhone(page, async () => {
+      await openTab(app);
+      await screen.region('Cause of failure').waitFor();
+      await screen.region('Trace').waitFor();
+      expect(await layoutFaults(content)).toEqual([]);
+
+      await screen.press(
+        screen.stage('integration').getByRole('button', { name: /^Roll back/ }),
+      );
+      await screen.dialog.getByRole('group', { name: 'Changes' }).waitFor();
+      expect(await layoutFaults(screen.dialog)).toEqual([]);
+      await page.keyboard.press('Escape');
+      await screen.dialogCloses();
+
+      await page.getByRole('tab', { name: 'History' }).click();
+      await page.getByRole('table', { name: 'Releases' }).waitFor();
+      expect(await layoutFaults(content)).toEqual([]);
+
+      await page.goto(`${portal.url}/throughline`);
+      await page.getByRole('rowheader', { name: app }).waitFor();
+      await page.getByRole('button', { name: `release 1 of ${app}` }).waitFor();
+      expect(await layoutFaults(content)).toEqual([]);
+
+      await page.getByRole('tab', { name: 'DORA' }).click();
+      await page.getByRole('group', { name: 'Most deployments' }).waitFor();
+      expect(await layoutFaults(content)).toEqual([]);
+    });
   });
 
   it('asks nothing while nothing changes, and catches up after its connection was cut', async () => {

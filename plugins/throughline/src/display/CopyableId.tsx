@@ -36,7 +36,7 @@ export function CopyableId({ label, value }: CopyableIdProps): JSX.Element {
       <VisuallyHidden aria-live="polite">
         {outcome === 'copied' && 'Copied'}
         {outcome === 'refused' &&
-          'The browser refused to copy. The whole id is now shown.'}
+          'The browser did not allow copying. The whole id is now shown, so that you can select it.'}
       </VisuallyHidden>
     </span>
   );

@@ -1,5 +1,6 @@
 import { Alert } from '@backstage/ui';
 import type { Failure } from '../api/failure';
+import { Named } from './Named';
 
 export interface FailureNoticeProps {
   /** What was being loaded, to finish "Could not load …". */
@@ -21,10 +22,10 @@ export function FailureNotice({
       status={stale ? 'warning' : 'danger'}
       title={
         stale
-          ? `Could not refresh ${subject}. Showing what was last seen, and trying again.`
+          ? `Could not refresh ${subject}. What you see may be out of date. Trying again.`
           : `Could not load ${subject}`
       }
-      description={failure.message}
+      description={<Named>{failure.message}</Named>}
     />
   );
 }

@@ -43,7 +43,9 @@ describe('the focus after a dialog', () => {
       const api = anApi();
       api.approvals = [anApproval('dev', 2)];
       renderWith(api, <FleetPage />, { search: 'throughline' });
-      const opener = await button('Approve release 2 of shop for dev');
+      const opener = await button(
+        'Approve or reject release 2 of shop for dev',
+      );
       const title = await heading('Waiting for your approval');
       await userEvent.click(opener);
       return { api, opener, title, dialog: await screen.findByRole('dialog') };

@@ -11,6 +11,7 @@ import { DayChart } from './DayChart';
 import { everyDay, formatDay } from './days';
 import styles from './Dora.module.css';
 import { Measures } from './Measures';
+import { PLAIN_UNITS } from './units';
 
 export interface FleetDoraProps {
   owner?: string;
@@ -98,13 +99,13 @@ function StageMeasures({
   const days = everyDay(dora, stage.days);
   return (
     <>
-      <Measures stage={stage} />
+      <Measures stage={stage} units={dora.units ?? PLAIN_UNITS} />
       <div className={styles.charts}>
         <DayChart title="Deployments by day" days={days} of="deployments" />
         <DayChart title="Failures by day" days={days} of="failures" />
       </div>
       <details className={styles.figures}>
-        <summary>The charts as a table</summary>
+        <summary>Show the charts as a table</summary>
         <table aria-label={`Days with a deployment in ${stage.name}`}>
           <thead>
             <tr>
@@ -125,10 +126,11 @@ function StageMeasures({
         </table>
       </details>
       <p className={text.muted}>
-        A deployment is a release that reached the stage: a retry adds none, nor
-        does a rollout that stopped in its pre-checks. Counts are sums over the
-        apps, and times are the median of each app's median. Lead time leaves
-        out review and CI. Days are in UTC.
+        A deployment is a release that reached the stage. Retries do not count,
+        and neither do rollouts that stopped in their pre-deployment checks.
+        Counts are added up across the apps. For times, each app has its own
+        median, and the figure is the median of those. Lead time does not
+        include code review or CI. Days are in UTC.
       </p>
     </>
   );

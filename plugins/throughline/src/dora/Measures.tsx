@@ -1,24 +1,43 @@
-import type { StageDora } from '@throughline/backstage-plugin-common';
-import { formatDuration } from '../display/format';
+import type { AppDora, StageDora } from '@throughline/backstage-plugin-common';
 import text from '../display/text.module.css';
 import { formatCount } from '../fleet/words';
-import { formatFrequency } from './days';
+import { Causes } from './Causes';
 import styles from './Dora.module.css';
+import { formatFrequency, formatTime, type Units } from './units';
 
-const duration = (seconds?: number) =>
-  seconds === undefined ? undefined : formatDuration(seconds * 1_000);
-
-export function Measures({ stage }: { stage: StageDora }): JSX.Element {
+export function Measures({
+  stage,
+  units,
+}: {
+  stage: StageDora;
+  units: Units;
+}): JSX.Element {
+  type Figures = StageDora | AppDora;
+  const frequency = (of: Figures) =>
+    formatFrequency(of.deploymentsPerDay, units.frequency);
+  const leadTime = (of: Figures) =>
+    formatTime(of.leadTimeSeconds, units.leadTime);
+  const recoveryTime = (of: Figures) =>
+    formatTime(of.recoveryTimeSeconds, units.recoveryTime);
+  const failures = (of: Figures) =>
+    `${formatCount(of.failures)} of ${formatCount(of.deployments)}`;
+  const { causes } = stage;
   const measures = [
     {
       name: 'Deployment frequency',
-      value: formatFrequency(stage.deploymentsPerDay),
-      how: 'Deployments that succeeded, at once or on a retry.',
+      value: frequency(stage),
+      how: 'How often a release succeeded here, at once or on a retry.',
+      title: 'Most deployments',
+      apps: causes?.frequency,
+      figure: frequency,
     },
     {
       name: 'Lead time',
-      value: duration(stage.leadTimeSeconds),
-      how: 'Median time from cutting a release to its first success here.',
+      value: leadTime(stage),
+      how: 'The median time from cutting a release to its first success here.',
+      title: 'Longest lead times',
+      apps: causes?.leadTime,
+      figure: leadTime,
     },
     {
       name: 'Change failure rate',
@@ -26,17 +45,23 @@ export function Measures({ stage }: { stage: StageDora }): JSX.Element {
         style: 'percent',
         maximumSignificantDigits: 3,
       }),
-      how: `${formatCount(stage.failures)} of ${formatCount(stage.deployments)} failed or had to be rolled back.`,
+      how: `${failures(stage)} deployments failed or had to be rolled back.`,
+      title: 'Most failures',
+      apps: causes?.failures,
+      figure: failures,
     },
     {
       name: 'Time to recover',
-      value: duration(stage.recoveryTimeSeconds),
-      how: 'Median time from a failure to the next success here.',
+      value: recoveryTime(stage),
+      how: 'The median time from a failure to the next success here.',
+      title: 'Slowest to recover',
+      apps: causes?.recoveryTime,
+      figure: recoveryTime,
     },
   ];
   return (
     <dl className={styles.measures}>
-      {measures.map(({ name, value, how }) => (
+      {measures.map(({ name, value, how, apps = [], ...list }) => (
         <div key={name}>
           <dt>{name}</dt>
           <dd
@@ -46,6 +71,11 @@ export function Measures({ stage }: { stage: StageDora }): JSX.Element {
             {value ?? 'No data'}
           </dd>
           <dd className={text.muted}>{how}</dd>
+          {apps.length > 0 && (
+            <dd>
+              <Causes apps={apps} {...list} />
+            </dd>
+          )}
         </div>
       ))}
     </dl>

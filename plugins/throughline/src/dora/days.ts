@@ -37,13 +37,3 @@ export function formatDay(date: string): string {
     timeZone: 'UTC',
   });
 }
-
-/** In the unit that makes it at least one, where there is one. */
-export function formatFrequency(perDay: number): string {
-  const round = (value: number) =>
-    value.toLocaleString('en', { maximumFractionDigits: value < 10 ? 1 : 0 });
-  if (perDay >= 1) return `${round(perDay)} a day`;
-  return perDay * 7 >= 1
-    ? `${round(perDay * 7)} a week`
-    : `${round(perDay * 30)} a month`;
-}

@@ -1,16 +1,16 @@
 import { VisuallyHidden } from '@backstage/ui';
 import { RiErrorWarningFill, RiHourglassLine } from '@remixicon/react';
 import type { AppSummary } from '@throughline/backstage-plugin-common';
+import type { ReactNode } from 'react';
 import { Link } from '../display/Link';
-import { Age } from '../display/Age';
-import { State } from '../display/State';
+import { Named } from '../display/Named';
 import text from '../display/text.module.css';
-import { rolloutHref } from '../rollout/useChosenRollout';
 import styles from './AppTable.module.css';
-import { layOutStages, type Place, type StageLayout } from './layOutStages';
+import { layOutStages, type Row } from './layOutStages';
 import { useAppLink } from './links';
-import { formatOwner, formatWaiting } from './words';
+import { StageCell } from './StageCell';
 
+/** Apps that do not fit the columns get a second table, so that no stage sits under another's heading. */
 export function AppTable({
   apps,
   order,
@@ -19,17 +19,54 @@ export function AppTable({
   order: string[];
 }): JSX.Element {
   const { columns, rows } = layOutStages(apps, order);
+  const shared = columns.length > 0 ? rows.filter(row => row.fits) : [];
+  const others = rows.filter(row => !shared.includes(row));
+  return (
+    <>
+      {shared.length > 0 && (
+        <Table
+          name="Apps by stage"
+          headings={['App', ...columns]}
+          rows={shared}
+        >
+          {(row, href) => <Columns {...row} columns={columns} href={href} />}
+        </Table>
+      )}
+      {others.length > 0 && (
+        <Table
+          name={shared.length > 0 ? 'Apps with other stages' : 'Apps by stage'}
+          headings={[
+            shared.length > 0 ? 'Apps with other stages' : 'App',
+            'Stages',
+          ]}
+          rows={others}
+        >
+          {(row, href) => <OwnStages {...row} href={href} />}
+        </Table>
+      )}
+    </>
+  );
+}
+
+function Table({
+  name,
+  headings,
+  rows,
+  children: stagesOf,
+}: {
+  name: string;
+  headings: string[];
+  rows: Row[];
+  children(row: Row, href: string): ReactNode;
+}): JSX.Element {
   const linkTo = useAppLink();
   return (
-    <table className={styles.table} aria-label="Apps by stage">
+    <table className={styles.table} aria-label={name}>
       <thead>
         <tr>
-          <th scope="col" className={styles.first}>
-            App
-          </th>
-          {(columns.length > 0 ? columns : ['Stages']).map(name => (
-            <th key={name} scope="col">
-              {name}
+          {headings.map((heading, index) => (
+            <th key={index} scope="col">
+              {heading}
             </th>
           ))}
         </tr>
@@ -38,7 +75,13 @@ export function AppTable({
         {rows.map(row => (
           <tr key={row.app.app}>
             <AppName app={row.app} href={linkTo(row.app)} />
-            <StageCells row={row} columns={columns} href={linkTo(row.app)} />
+            {row.places.length > 0 ? (
+              stagesOf(row, linkTo(row.app))
+            ) : (
+              <td colSpan={headings.length - 1} className={text.muted}>
+                Nothing has been rolled out yet
+              </td>
+            )}
           </tr>
         ))}
       </tbody>
@@ -54,71 +97,56 @@ function AppName({
   href: string;
 }): JSX.Element {
   const notes = [
-    app.owner && formatOwner(app.owner),
-    app.discovered && 'discovered',
-    app.entityRef === undefined && 'no entity',
+    app.owner,
+    app.discovered && 'found in a cluster',
+    app.entityRef === undefined && 'not in the catalog',
+    app.entityMissing && 'no longer in the catalog',
   ];
   return (
     <th scope="row">
       <Link className={text.link} href={href}>
         {app.app}
       </Link>
-      <p className={text.muted}>{notes.filter(Boolean).join(' · ')}</p>
+      <p className={text.muted}>
+        <Named>{notes.filter(Boolean).join(' · ')}</Named>
+      </p>
       {app.hasSourceErrors && (
         <p className={styles.error}>
           <RiErrorWarningFill size={14} aria-hidden />
-          Source errors
+          Its files have errors
+        </p>
+      )}
+      {app.waitsForCi && (
+        <p className={styles.waiting}>
+          <RiHourglassLine size={14} aria-hidden />
+          Waiting for a first image from CI
         </p>
       )}
     </th>
   );
 }
 
-function StageCells({
-  row: { app, places, fits },
+function Columns({
+  app,
+  places,
   columns,
   href,
-}: {
-  row: StageLayout['rows'][number];
-  columns: string[];
-  href: string;
-}): JSX.Element {
-  const across = Math.max(1, columns.length);
-  if (places.length === 0)
-    return (
-      <td colSpan={across} className={text.muted}>
-        No rollout yet
-      </td>
-    );
-  if (!fits)
-    return (
-      <td colSpan={across}>
-        <ul className={styles.ownStages}>
-          {places.map(place => (
-            <li key={place.name}>
-              <p className={styles.stageName}>{place.name}</p>
-              <StageCell app={app.app} place={place} href={href} />
-            </li>
-          ))}
-        </ul>
-      </td>
-    );
+}: Row & { columns: string[]; href: string }): JSX.Element {
   return (
     <>
       {columns.map(column => {
         const place = places.find(({ name }) => name === column);
-        return (
+        return place ? (
           <td key={column}>
-            {place ? (
-              <StageCell app={app.app} place={place} href={href} />
-            ) : (
-              <>
-                <span className={text.muted} aria-hidden>
-                  –
-                </span>
-                <VisuallyHidden>No rollout</VisuallyHidden>
-              </>
-            )}
+            <p className={styles.columnName}>{column}</p>
+            <StageCell app={app.app} place={place} href={href} />
+          </td>
+        ) : (
+          <td key={column} className={styles.vacant}>
+            <span className={text.muted} aria-hidden>
+              –
+            </span>
+            <VisuallyHidden>No rollout</VisuallyHidden>
           </td>
         );
       })}
@@ -126,45 +154,17 @@ function StageCells({
   );
 }
 
-function StageCell({
-  app,
-  place: { name, rollout, waiting },
-  href,
-}: {
-  app: string;
-  place: Place;
-  href: string;
-}): JSX.Element {
-  const calm = rollout?.state === 'Succeeded';
+function OwnStages({ app, places, href }: Row & { href: string }): JSX.Element {
   return (
-    <>
-      {rollout && (
-        <>
-          <Link
-            className={styles.rollout}
-            href={href + (rollout.rollout ? rolloutHref(rollout.rollout) : '')}
-            aria-label={`Release ${rollout.release} ${rollout.state}: ${app} in ${name}`}
-            title={rollout.reason}
-          >
-            {calm && <State state={rollout.state} iconOnly />}
-            <span className={styles.release}>
-              Release {rollout.release}
-            </span>{' '}
-            {!calm && <State state={rollout.state} />}
-          </Link>
-          <p className={styles.detail}>
-            {rollout.time && <Age of={rollout.time} />}
-            {rollout.rollback && ' · rollback'}
-            {!calm && rollout.reason && ` · ${rollout.reason}`}
-          </p>
-        </>
-      )}
-      {waiting && (
-        <p className={styles.waiting}>
-          <RiHourglassLine size={14} aria-hidden />
-          {formatWaiting(waiting.release, waiting.waitingFor)}
-        </p>
-      )}
-    </>
+    <td className={styles.across}>
+      <ul className={styles.ownStages}>
+        {places.map(place => (
+          <li key={place.name}>
+            <p className={styles.stageName}>{place.name}</p>
+            <StageCell app={app.app} place={place} href={href} />
+          </li>
+        ))}
+      </ul>
+    </td>
   );
 }

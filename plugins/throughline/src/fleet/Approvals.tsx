@@ -4,7 +4,7 @@ import { useId, useRef, useState } from 'react';
 import { Link } from '../display/Link';
 import { Age } from '../display/Age';
 import { FailureNotice } from '../display/FailureNotice';
-import { formatActor } from '../display/format';
+import { Named } from '../display/Named';
 import text from '../display/text.module.css';
 import { useDialog } from '../display/useDialog';
 import { ApproveDialog } from '../stages/ApproveDialog';
@@ -27,7 +27,7 @@ export function Approvals(): JSX.Element {
   const { items = [], total = 0 } = data ?? {};
   const summary = () => {
     if (!data) return failure ? '' : 'Loading…';
-    if (total === 0) return 'Nothing';
+    if (total === 0) return 'Nothing is waiting';
     return `${formatCount(total)} ${total === 1 ? 'release' : 'releases, oldest first'}`;
   };
   return (
@@ -65,9 +65,11 @@ export function Approvals(): JSX.Element {
                     release {pending.release} to <strong>{stage}</strong>
                   </p>
                   <p className={text.muted}>
-                    {pending.requestedBy
-                      ? `Asked by ${formatActor(pending.requestedBy)}`
-                      : 'Asked by a rule'}{' '}
+                    <Named>
+                      {pending.requestedBy
+                        ? `Requested by ${pending.requestedBy}`
+                        : 'Requested automatically'}
+                    </Named>{' '}
                     <Age of={pending.since} />
                     {count > 1 &&
                       ` · ${pending.approvals.length} of ${count} approvals`}
@@ -76,10 +78,10 @@ export function Approvals(): JSX.Element {
                 </div>
                 <Button
                   variant="secondary"
-                  aria-label={`Approve release ${pending.release} of ${app} for ${stage}`}
+                  aria-label={`Approve or reject release ${pending.release} of ${app} for ${stage}`}
                   onPress={() => dialog.open(approval)}
                 >
-                  Approve
+                  Approve or reject
                 </Button>
               </li>
             );
@@ -114,8 +116,14 @@ export function Approvals(): JSX.Element {
 
 function describeAnswer(
   verdict: 'approved' | 'rejected',
-  { app, stage, pending }: AwaitedApproval,
+  { app, stage, pending, count }: AwaitedApproval,
 ): string {
-  const place = verdict === 'approved' ? ` for ${stage}` : '';
-  return `You ${verdict} release ${pending.release} of ${app}${place}.`;
+  const release = `release ${pending.release} of ${app}`;
+  if (verdict === 'rejected') return `You rejected ${release}.`;
+  const missing = count - pending.approvals.length - 1;
+  const rest =
+    missing > 0
+      ? ` It needs ${missing} more ${missing === 1 ? 'approval' : 'approvals'}.`
+      : '';
+  return `You approved ${release} for ${stage}.${rest}`;
 }

@@ -33,7 +33,7 @@ export function Apps({
       )}
       {!failure && fleet.failure && (
         <FailureNotice
-          subject="the counts"
+          subject="the number of apps in each state"
           failure={fleet.failure}
           stale={!!fleet.data}
         />
@@ -48,7 +48,9 @@ export function Apps({
       )}
       {page && items.length === 0 && (
         <div className={styles.empty} role="status">
-          <strong>{filtered ? 'No app matches' : 'No apps yet'}</strong>
+          <strong>
+            {filtered ? 'No app matches these filters' : 'No apps yet'}
+          </strong>
           {filtered ? (
             <Button
               variant="secondary"

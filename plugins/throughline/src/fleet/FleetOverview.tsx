@@ -1,11 +1,11 @@
 import { Card, Select, Tab, TabList, TabPanel, Tabs } from '@backstage/ui';
+import { useNames } from '../display/useNames';
 import { FleetDora } from '../dora/FleetDora';
 import { Approvals } from './Approvals';
 import { Apps } from './Apps';
 import styles from './FleetPage.module.css';
 import { useFleet } from './queries';
 import { useFilters } from './useFilters';
-import { formatOwner } from './words';
 
 // No entity ref looks like this.
 const ANYONE = '*';
@@ -13,17 +13,18 @@ const ANYONE = '*';
 export function FleetOverview(): JSX.Element {
   const [filters, change] = useFilters();
   const fleet = useFleet(filters);
+  const withNames = useNames();
   const { owner } = filters;
   const owners = fleet.data?.owners ?? [];
   const options = [
     { id: ANYONE, label: 'All owners' },
     ...owners.map(each => ({
       id: each.owner,
-      label: `${formatOwner(each.owner)} (${each.apps})`,
+      label: `${withNames(each.owner)} (${each.apps})`,
     })),
     // A link may name an owner who has no app.
     ...(owner && !owners.some(each => each.owner === owner)
-      ? [{ id: owner, label: formatOwner(owner) }]
+      ? [{ id: owner, label: withNames(owner) }]
       : []),
   ];
   const ownerSelect = (

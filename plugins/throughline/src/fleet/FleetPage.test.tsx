@@ -1,11 +1,15 @@
 import { screen, waitFor, within } from '@testing-library/react';
 import userEvent from '@testing-library/user-event';
-import type { AppSummary } from '@throughline/backstage-plugin-common';
+import type {
+  AppSummary,
+  HealthState,
+} from '@throughline/backstage-plugin-common';
 import { press } from '../__testUtils__/controls';
 import { FakeApi, refusal } from '../__testUtils__/FakeApi';
 import { findRegion, findStage, renderWith } from '../__testUtils__/renderTab';
 import { anApproval, aRollout, aStage } from '../__testUtils__/replies';
 import { FleetPage } from './FleetPage';
+import type { StageSummary } from './layOutStages';
 
 const anApp = (
   app: string,
@@ -19,6 +23,8 @@ const anApp = (
     release: 3,
     state: 'Succeeded',
     rollout: `${name}-3`,
+    runningRelease: 3,
+    health: { state: 'healthy', reason: '2 of 2 pods ready' },
   })),
   ...rest,
 });
@@ -33,7 +39,7 @@ const open = (api: FakeApi, search = '') =>
   renderWith(api, <FleetPage />, { search: `throughline${search}` });
 
 describe('the fleet page', () => {
-  it('gives columns to the stages that apps share, and a row of its own to a long pipeline', async () => {
+  it("gives columns to the stages that apps share, and lists a long pipeline under no stage's heading", async () => {
     const regions = ['a', 'b', 'c', 'd', 'e', 'f'];
     open(
       withApps([
@@ -52,14 +58,88 @@ describe('the fleet page', () => {
       table.getAllByRole('columnheader').map(cell => cell.textContent),
     ).toEqual(['App', 'dev', 'prod']);
     expect(
-      table.getByText('Release 3 waits for its soak and approval'),
+      table.getByText('Release 3 waits for its soak time and approval'),
     ).toBeVisible();
+    expect(table.queryByText('till')).toBeNull();
+    const others = within(
+      screen.getByRole('table', { name: 'Apps with other stages' }),
+    );
     expect(
-      table.getByRole('link', { name: 'Release 3 Succeeded: till in f' }),
+      others.getByRole('link', { name: 'Release 3, till in f' }),
     ).toHaveAttribute(
       'href',
       '/catalog/default/component/till/deployments?rollout=f-3',
     );
+  });
+
+  it('shows what runs, what is wanted, and a tick only where all is well', async () => {
+    const health = (state: HealthState, reason = 'Why.') => ({ state, reason });
+    const cases: [Partial<StageSummary>, string][] = [
+      [{}, '✓ Healthy Release 3'],
+      [
+        { health: health('degraded', '0 of 2 pods ready') },
+        'Release 3 Degraded 0 of 2 pods ready',
+      ],
+      [{ health: health('unreachable') }, 'Release 3 Unreachable Why.'],
+      [{ health: health('progressing') }, 'Release 3 Progressing Why.'],
+      [{ state: 'Failed', reason: 'Too slow' }, 'Release 3 Failed Too slow'],
+      [
+        {
+          state: 'Aborted',
+          runningRelease: 2,
+          reason: 'Aborted by user:default/ana',
+        },
+        'Release 2 Healthy Wanted: release 3 Aborted Aborted by ana',
+      ],
+      [
+        { runningRelease: undefined },
+        'No single release Healthy Wanted: release 3',
+      ],
+      [
+        { runningRelease: undefined, health: undefined },
+        'Health unknown Wanted: release 3',
+      ],
+      [
+        { leftBehind: true },
+        '✓ Healthy Release 3 Workloads still run where this stage used to be',
+      ],
+    ];
+    open(
+      withApps(
+        cases.map(([stage], index) => {
+          const app = anApp(`app-${index}`, ['prod']);
+          return { ...app, stages: [{ ...app.stages![0], ...stage }] };
+        }),
+      ),
+    );
+    const cells = await screen.findAllByRole('cell');
+    const letters = (text: string) => text.replace(/[\s·]/g, '');
+    expect(
+      cells.map(cell =>
+        letters(
+          (within(cell).queryByTitle('Healthy') ? '✓' : '') +
+            cell.textContent!.replace(/^prod/, ''),
+        ),
+      ),
+    ).toEqual(cases.map(([, text]) => letters(text)));
+  });
+
+  it('shows an app with no image yet as waiting, and filters by health', async () => {
+    const api = withApps([
+      anApp('new', [], { waitsForCi: true, owner: 'group:default/web' }),
+    ]);
+    open(api);
+    expect(await screen.findByRole('rowheader')).toHaveTextContent(
+      /^newwebWaiting for a first image from CI$/,
+    );
+    for (const state of ['Degraded', 'Unreachable']) {
+      await userEvent.click(screen.getByText(state));
+      await waitFor(() =>
+        expect(api.sent('listApps').at(-1)).toMatchObject({
+          state: state.toLowerCase(),
+        }),
+      );
+    }
   });
 
   it('draws one page of 1,000 apps, and goes back to the first when a filter changes', async () => {
@@ -99,7 +179,7 @@ describe('the fleet page', () => {
     const mine = await findRegion('Waiting for your approval');
     await userEvent.click(
       await mine.findByRole('button', {
-        name: 'Approve release 2 of shop for prod',
+        name: 'Approve or reject release 2 of shop for prod',
       }),
     );
     const dialog = await screen.findByRole('dialog');
@@ -107,6 +187,18 @@ describe('the fleet page', () => {
     await press(dialog, 'Approve release 2');
     await mine.findByText('You approved release 2 of shop for prod.');
     expect(api.sent('approve')).toEqual([{ stage: 'prod', release: 2 }]);
+  });
+
+  it('rejects from the list', async () => {
+    const api = withApps([]);
+    api.approvals = [anApproval('prod', 1)];
+    open(api);
+    const mine = await findRegion('Waiting for your approval');
+    await userEvent.click(await mine.findByText('Approve or reject'));
+    await press(await screen.findByRole('dialog'), 'Reject release 1');
+    await mine.findByText('You rejected release 1 of shop.');
+    expect(api.sent('reject')).toHaveLength(1);
+    expect(api.sent('approve')).toEqual([]);
   });
 
   it('still lists apps when the approvals cannot be read', async () => {
@@ -125,7 +217,7 @@ describe('the fleet page', () => {
     expect(screen.getByText(/throughline.dev\/app: "shop"/)).toBeVisible();
   });
 
-  it("charts production's DORA measures, and says where there is no data", async () => {
+  it("charts production's DORA measures, names the apps behind them, and says where there is no data", async () => {
     const api = withApps([]);
     const days = [{ date: '2026-02-27', deployments: 4, failures: 1 }];
     const counts = {
@@ -136,12 +228,32 @@ describe('the fleet page', () => {
       days,
     };
     api.dora.stages = [
-      { name: 'prod', ...counts },
+      {
+        name: 'prod',
+        ...counts,
+        causes: {
+          frequency: [],
+          leadTime: [],
+          recoveryTime: [],
+          failures: [{ ...counts, app: 'till', deployments: 2 }],
+        },
+      },
       { name: 'dev', ...counts, changeFailureRate: 0 },
     ];
+    api.dora.units = {
+      frequency: 'day',
+      leadTime: 'hour',
+      recoveryTime: 'hour',
+    };
     open(api, '?view=dora');
     await waitFor(() => expect(screen.getByText('25%')).toBeVisible());
-    expect(screen.getByText('3 a month')).toBeVisible();
+    expect(screen.getByText('0.1 a day')).toBeVisible();
+    const causes = screen.getByRole('group', { name: 'Most failures' });
+    expect(causes).toHaveTextContent('till 1 of 2');
+    expect(within(causes).getByRole('link')).toHaveAttribute(
+      'href',
+      '/throughline/apps/till?view=history',
+    );
     expect(screen.getAllByText('No data')).toHaveLength(2);
     expect(
       screen.getByRole('img', {

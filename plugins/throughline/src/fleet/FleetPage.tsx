@@ -12,7 +12,7 @@ export function FleetPage(): JSX.Element {
   const app = appInPath(root, useAppLocation().pathname);
   return (
     <Container>
-      <div className={tab.tab}>
+      <div className={tab.tab} data-testid="throughline">
         {app === undefined ? (
           <FleetOverview />
         ) : (

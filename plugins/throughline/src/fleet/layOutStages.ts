@@ -1,16 +1,24 @@
 import type { AppSummary } from '@throughline/backstage-plugin-common';
 
-/** A stage of one app: its newest rollout, what waits for it, or both. */
+export type StageSummary = NonNullable<AppSummary['stages']>[number];
+
+/** A stage of one app: what it has, what waits for it, or both. */
 export interface Place {
   name: string;
-  rollout?: NonNullable<AppSummary['stages']>[number];
+  summary?: StageSummary;
   waiting?: NonNullable<AppSummary['waiting']>[number];
+}
+
+export interface Row {
+  app: AppSummary;
+  places: Place[];
+  /** Whether each of its stages has a column. */
+  fits: boolean;
 }
 
 export interface StageLayout {
   columns: string[];
-  /** An app that does not fit the columns lists its own stages across them. */
-  rows: { app: AppSummary; places: Place[]; fits: boolean }[];
+  rows: Row[];
 }
 
 const ALWAYS = 3;
@@ -56,7 +64,7 @@ function placesOf({ stages = [], waiting = [] }: AppSummary): Place[] {
   ]);
   return [...names].map(name => ({
     name,
-    rollout: stages.find(stage => stage.name === name),
+    summary: stages.find(stage => stage.name === name),
     waiting: waiting.find(({ stage }) => stage === name),
   }));
 }

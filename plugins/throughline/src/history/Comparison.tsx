@@ -36,8 +36,8 @@ export function Comparison({
           className={styles.stage}
           aria-label="Stage to compare objects for"
           options={[
-            { id: NO_STAGE, label: 'Releases only' },
-            ...stages.map(id => ({ id, label: `With objects in ${id}` })),
+            { id: NO_STAGE, label: 'Without Kubernetes objects' },
+            ...stages.map(id => ({ id, label: `With the objects in ${id}` })),
           ]}
           value={stage ?? NO_STAGE}
           onChange={id => onStage(id === NO_STAGE ? undefined : String(id))}

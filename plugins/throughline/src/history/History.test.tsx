@@ -2,7 +2,7 @@ import { screen, within } from '@testing-library/react';
 import userEvent from '@testing-library/user-event';
 import { FakeApi } from '../__testUtils__/FakeApi';
 import { renderTab } from '../__testUtils__/renderTab';
-import { aRelease, aStage } from '../__testUtils__/replies';
+import { aRelease, aRollout, aStage, at } from '../__testUtils__/replies';
 
 function withReleases(count: number): FakeApi {
   const api = new FakeApi([aStage('dev')]);
@@ -34,6 +34,46 @@ describe('History', () => {
       await screen.findByText(/No release matches “abc”.*trace id/),
     ).toBeVisible();
     expect(api.sent('listReleases').at(-1)).toEqual({ q: 'abc', limit: 20 });
+  });
+
+  it('marks what runs as current, and keeps a rejection that was undone', async () => {
+    const [good, bad] = [
+      aRollout('dev', 1),
+      aRollout('dev', 2, { state: 'Failed' }),
+    ];
+    const api = new FakeApi([
+      aStage('dev', { rollout: bad, lastSucceeded: good }),
+    ]);
+    const by = 'user:default/ana';
+    api.listReleases = async () => ({
+      items: [
+        {
+          release: aRelease(2),
+          rollouts: [{ ...bad, current: 'all' }],
+          verdicts: [
+            { kind: 'rejected', release: 2, by, time: at(1), reason: 'Slow' },
+            {
+              kind: 'reinstated',
+              release: 2,
+              by,
+              time: at(2),
+              reason: 'It was the network',
+            },
+          ],
+        },
+        { release: aRelease(1), rollouts: [good] },
+      ],
+    });
+    renderTab(api, { search: '?view=history' });
+    expect(
+      await screen.findByLabelText('Rejections of release 2'),
+    ).toHaveTextContent(
+      /^Rejected by ana .*: SlowReinstated by ana .*: It was the network$/,
+    );
+    expect(
+      screen.getByLabelText('Release 2 in dev: failed, current'),
+    ).toBeVisible();
+    expect(screen.getByLabelText('Release 1 in dev: succeeded')).toBeVisible();
   });
 
   it('shows a patch as text, whatever it holds', async () => {

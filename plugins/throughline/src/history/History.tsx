@@ -65,10 +65,10 @@ export function History({ app, stages }: HistoryProps): JSX.Element {
           />
         </div>
         <p className={text.muted} role="status">
-          {picked.length === 0 && 'Pick two releases to compare them.'}
+          {picked.length === 0 && 'Tick two releases to compare them.'}
           {picked.length === 1 &&
-            `Release ${picked[0]} is picked. Pick another.`}
-          {picked.length === 2 && `Comparing ${picked.join(' and ')}.`}
+            `Tick another release to compare with release ${picked[0]}.`}
+          {picked.length === 2 && `Comparing releases ${picked.join(' and ')}.`}
         </p>
         {picked.length > 0 && (
           <Button
@@ -132,7 +132,6 @@ export function History({ app, stages }: HistoryProps): JSX.Element {
               <ReleaseRow
                 key={item.release.id}
                 {...item}
-                stages={stages}
                 picked={picked.includes(item.release.id)}
                 onToggle={() => toggle(item.release.id)}
               />

@@ -1,30 +1,31 @@
 import { Checkbox } from '@backstage/ui';
-import { RiForbidLine } from '@remixicon/react';
 import type {
   Release,
   ReleasePage,
-  StageStatus,
 } from '@throughline/backstage-plugin-common';
 import { Link } from '../display/Link';
 import { Age } from '../display/Age';
+import { Breakable } from '../display/Breakable';
 import { CopyableId } from '../display/CopyableId';
 import { Fact, Facts } from '../display/Facts';
-import { formatActor } from '../display/format';
 import { State } from '../display/State';
 import text from '../display/text.module.css';
+import { useNames } from '../display/useNames';
 import { DECISIONS } from '../rollout/decisionWords';
 import { rolloutHref } from '../rollout/useChosenRollout';
 import styles from './History.module.css';
+import { Verdicts } from './Verdicts';
 
 const CAUSES: Record<Release['cause'], string> = {
   source: 'from the repo',
   request: 'on request',
   application: 'from a FIAAS Application',
-  discovery: 'discovered',
+  discovery: 'found in the cluster',
 };
 
+const CURRENT = { all: 'current', some: 'current in some workloads' };
+
 type ReleaseRowProps = ReleasePage['items'][number] & {
-  stages: StageStatus[];
   picked: boolean;
   onToggle(): void;
 };
@@ -32,11 +33,12 @@ type ReleaseRowProps = ReleasePage['items'][number] & {
 export function ReleaseRow({
   release,
   rollouts,
-  stages,
+  verdicts,
   picked,
   onToggle,
 }: ReleaseRowProps): JSX.Element {
-  const { id, createdBy, rejected } = release;
+  const { id, createdBy } = release;
+  const withNames = useNames();
   const metadata = Object.entries(release.metadata)
     .map(([key, value]) => `${key}=${value}`)
     .join(', ');
@@ -55,7 +57,7 @@ export function ReleaseRow({
           <Age of={release.createdAt} />
         </span>
         <p className={text.muted}>
-          {createdBy ? `by ${formatActor(createdBy)}` : CAUSES[release.cause]}
+          {createdBy ? `by ${withNames(createdBy)}` : CAUSES[release.cause]}
         </p>
       </th>
       <td>
@@ -63,13 +65,15 @@ export function ReleaseRow({
           {release.workloads.map(({ name, version, image }) => (
             <Fact key={name} label={name}>
               <code className={text.code} title={image}>
-                {version}
+                <Breakable>{version}</Breakable>{' '}
               </code>
             </Fact>
           ))}
           {Object.entries(release.artifacts).map(([name, version]) => (
             <Fact key={name} label={name}>
-              <code className={text.code}>{version}</code>
+              <code className={text.code}>
+                <Breakable>{version}</Breakable>
+              </code>
             </Fact>
           ))}
           {release.commit && (
@@ -88,17 +92,16 @@ export function ReleaseRow({
         )}
       </td>
       <td>
-        {rollouts.length === 0 && <p className={text.muted}>Not rolled out</p>}
+        {rollouts.length === 0 && (
+          <p className={text.muted}>Not rolled out to any stage</p>
+        )}
         <ul className={styles.rollouts}>
           {rollouts.map(rollout => {
-            const { stage, state, decision } = rollout;
-            const live = stages.some(
-              each => each.lastSucceeded?.id === rollout.id,
-            );
+            const { stage, state, decision, current } = rollout;
             const notes = [
               decision && DECISIONS[decision.kind].tag,
               state !== 'Succeeded' && state,
-              live && 'current',
+              current && CURRENT[current],
             ]
               .filter(Boolean)
               .join(', ')
@@ -108,8 +111,8 @@ export function ReleaseRow({
                 <Link
                   className={styles.rollout}
                   href={rolloutHref(rollout.id)}
-                  title={rollout.reason}
-                  data-live={live || undefined}
+                  title={withNames(rollout.reason)}
+                  data-live={current}
                   aria-label={`Release ${id} in ${stage}: ${notes || 'succeeded'}`}
                 >
                   <State state={state} iconOnly />
@@ -120,15 +123,7 @@ export function ReleaseRow({
             );
           })}
         </ul>
-        {rejected && (
-          <p className={styles.rejected}>
-            <RiForbidLine size={14} aria-hidden />
-            <span>
-              <strong>Rejected</strong> by {formatActor(rejected.by)}
-              {rejected.reason && `: ${rejected.reason}`}
-            </span>
-          </p>
-        )}
+        <Verdicts release={release} verdicts={verdicts} />
       </td>
     </tr>
   );

@@ -14,8 +14,8 @@ import { layOutLineage } from './layOutLineage';
 import styles from './lineage.module.css';
 import { OriginRow } from './OriginRow';
 
-const NAME_PX = { wide: 160, narrow: 116 };
-const WIDE_PX = 760;
+const STACKED_BELOW_PX = 480;
+const NAME_PX = { least: 140, most: 240, icons: 52, letter: 9 };
 /** The duration, and the link to the rollout. */
 const END_PX = 100;
 const TICK_MS = 500;
@@ -36,32 +36,41 @@ export function LineagePicture({
   const [ref, width] = useWidth<HTMLDivElement>();
   const [toggled, setToggled] = useState<Record<string, boolean>>({});
 
-  const name = width < WIDE_PX ? NAME_PX.narrow : NAME_PX.wide;
-  const layout = layOutLineage(lineage, now, width - name - END_PX);
+  const stacked = width < STACKED_BELOW_PX;
+  const [name, end] = stacked ? [0, 0] : [widthOfNames(lineage), END_PX];
+  const layout = layOutLineage(lineage, now, width - name - end);
   const { lanes, scale, releasedAt } = layout;
   const last = lanes.at(-1);
   const columns = {
     '--name': `${name}px`,
     '--track': `${Math.floor(scale.width)}px`,
-    '--end': `${END_PX}px`,
+    '--end': `${end}px`,
     '--visible': `${width}px`,
   } as CSSProperties;
 
   return (
-    <div ref={ref} className={styles.picture} style={columns}>
+    <div
+      ref={ref}
+      className={styles.picture}
+      style={columns}
+      data-stacked={stacked || undefined}
+    >
       {last ? (
         <>
           <div className={styles.caption}>
             <p>
               <strong>{formatDuration(last.to - releasedAt)}</strong> from{' '}
-              {release.cause === 'discovery' ? 'first sight' : 'the release'} to{' '}
+              {release.cause === 'discovery'
+                ? 'first seeing the release'
+                : 'cutting the release'}{' '}
+              to{' '}
               {isFinished(last.rollout.state)
-                ? `${last.rollout.state === 'Succeeded' ? 'success' : 'its end'} in ${last.rollout.stage}`
+                ? `${last.rollout.state === 'Succeeded' ? 'success' : 'the end of its rollout'} in ${last.rollout.stage}`
                 : 'now'}
             </p>
             <Legend folds={scale.stretches.length > 1} />
           </div>
-          <div className={styles.scroller}>
+          <div className={styles.scroller} data-scrolls-sideways>
             <div className={styles.rows}>
               <div className={styles.row}>
                 <span className={styles.name} />
@@ -87,10 +96,20 @@ export function LineagePicture({
           </div>
         </>
       ) : (
-        <p className={text.muted}>The trace begins when the rollout does.</p>
+        <p className={text.muted}>
+          The trace appears once the rollout has started.
+        </p>
       )}
     </div>
   );
+}
+
+/** A stage's name wraps at its hyphens, so the column must hold the longest part. */
+function widthOfNames({ rollouts }: Lineage): number {
+  const { least, most, icons, letter } = NAME_PX;
+  const parts = rollouts.flatMap(({ stage }) => stage.split(/(?<=-)/));
+  const needed = parts.map(part => icons + part.length * letter);
+  return Math.min(most, Math.max(least, ...needed));
 }
 
 function Legend({ folds }: { folds: boolean }): JSX.Element {

@@ -33,7 +33,9 @@ export function OriginRow({
             dateTime={new Date(releasedAt).toISOString()}
             title={new Date(releasedAt).toLocaleString()}
           >
-            {discovered ? 'First seen' : `Release ${release.id} made`}
+            {discovered
+              ? 'First seen in the cluster'
+              : `Release ${release.id} was cut`}
           </time>
           {release.commit && (
             <span role="group" aria-label="Commit">

@@ -10,6 +10,7 @@ import {
 } from '@remixicon/react';
 import type { ReactNode } from 'react';
 import { formatDuration } from '../display/format';
+import { useNames } from '../display/useNames';
 import type { TimeScale } from '../trace/foldTime';
 import { Folds } from '../trace/TimeAxis';
 import styles from './lineage.module.css';
@@ -39,7 +40,8 @@ export function WaitRow({
   scale: TimeScale;
   children: ReactNode;
 }): JSX.Element {
-  const { kind, cause, periods } = wait;
+  const { kind, periods } = wait;
+  const cause = useNames()(wait.cause);
   const before = scale.x(periods[0].from);
   const end = scale.x(periods[periods.length - 1].to);
   const after = scale.width - end;

@@ -232,10 +232,10 @@ describe("a lineage's layout", () => {
       dev,
     ]);
     expect(told(lanes[1].before)).toEqual([
-      ['Until ana promoted', 90],
-      ['Soak', 210],
-      ['Approval by bo', 600],
-      ['Outside the window', 400],
+      ['Promotion by user:default/ana', 90],
+      ['Soak time', 210],
+      ['Approval by user:default/bo', 600],
+      ['Outside the promotion window', 400],
     ]);
   });
 
@@ -243,19 +243,14 @@ describe("a lineage's layout", () => {
     [
       { promotedBy, decision: { kind: 'bypass' } },
       [],
-      'Until ana hotfixed',
+      'Hotfix by user:default/ana',
       500,
     ],
-    [{ traits: OBSERVES }, ['dev'], 'Until it was seen here', 490],
-    [{ traits: APPLIES }, ['dev'], 'Until it started', 490],
-    [
-      { decision: { kind: 'rollback' } },
-      ['dev'],
-      'Until a rule rolled back to it',
-      490,
-    ],
-    [{ promotedBy }, ['dev'], 'Until ana promoted', 490],
-    [{}, ['dev'], 'Until it started', 490],
+    [{ traits: OBSERVES }, ['dev'], 'Waiting for another tool to deploy', 490],
+    [{ traits: APPLIES }, ['dev'], 'Waiting to start', 490],
+    [{ decision: { kind: 'rollback' } }, ['dev'], 'Automatic rollback', 490],
+    [{ promotedBy }, ['dev'], 'Promotion by user:default/ana', 490],
+    [{}, ['dev'], 'Waiting to start', 490],
   ])('explains the time before %j', (rest, parents, cause, seconds) => {
     const { lanes } = layOut([trace('prod', [500, 510], parents, rest), dev]);
     expect(told(lanes[lanes.length - 1].before)).toEqual([[cause, seconds]]);

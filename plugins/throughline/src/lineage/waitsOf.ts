@@ -3,7 +3,6 @@ import type {
   RolloutTrace,
   WaitKind,
 } from '@throughline/backstage-plugin-common';
-import { formatActor } from '../display/format';
 import { isStep, periodOf } from '../trace/activityOf';
 import type { Period } from '../trace/foldTime';
 import type { Lane } from './lanesOf';
@@ -11,6 +10,7 @@ import type { Lane } from './lanesOf';
 /** Time that went by for one cause. */
 export interface Waited {
   kind: Exclude<WaitKind, 'upstream'> | 'person' | 'step' | 'other';
+  /** It may hold users' refs. */
   cause: string;
   /** More than one if the cause came back, as a window does. */
   periods: Period[];
@@ -20,11 +20,11 @@ export interface Waited {
 const NOTICEABLE_MS = 1_000;
 
 const ASKED: Record<Exclude<Decision['kind'], 'automatic'>, string> = {
-  manual: 'promoted',
-  retry: 'retried',
-  redeploy: 'redeployed',
-  rollback: 'rolled back to it',
-  bypass: 'hotfixed',
+  manual: 'Promotion',
+  retry: 'Retry',
+  redeploy: 'Redeploy',
+  rollback: 'Rollback',
+  bypass: 'Hotfix',
 };
 
 export function lengthOf({ periods }: Waited): number {
@@ -35,13 +35,13 @@ export function lengthOf({ periods }: Waited): number {
 export function waitsBefore(lane: Lane, releasedAt: number): Waited[] {
   const { decision, promotedBy } = lane.rollout;
   const ready = Math.max(releasedAt, ...lane.parents.map(({ to }) => to));
-  const approvers = decision?.approvals?.map(({ by }) => formatActor(by)) ?? [];
+  const approvers = decision?.approvals?.map(({ by }) => by) ?? [];
   const causes = {
-    soak: 'Soak',
+    soak: 'Soak time',
     approval: approvers.length
       ? `Approval by ${approvers.join(', ')}`
       : 'Approval',
-    window: 'Outside the window',
+    window: 'Outside the promotion window',
     freeze: 'Freeze',
     removal: 'Confirmation of a removal',
   };
@@ -85,11 +85,15 @@ function untilAsked({
   if (kind !== 'automatic')
     return {
       kind: 'request',
-      cause: `Until ${promotedBy ? formatActor(promotedBy) : 'a rule'} ${ASKED[kind]}`,
+      cause: promotedBy
+        ? `${ASKED[kind]} by ${promotedBy}`
+        : `Automatic ${ASKED[kind].toLowerCase()}`,
     };
   return {
     kind: 'other',
-    cause: traits.promotable ? 'Until it started' : 'Until it was seen here',
+    cause: traits.promotable
+      ? 'Waiting to start'
+      : 'Waiting for another tool to deploy',
   };
 }
 

@@ -264,7 +264,7 @@ describe('the chosen rollout', () => {
 
     const lineage = await findRegion('Lineage');
     expect(lineage.getByRole('list', { name: /^Rollouts/ })).toHaveTextContent(
-      /Until ana promoted 10 min.*Approval by bo 2 h/,
+      /Promotion by ana 10 min.*Approval by bo 2 h/,
     );
     expect(screen.getByRole('region', { name: 'Decision' })).toHaveTextContent(
       /For the sale\..*Approved bybo.*Fine\./,

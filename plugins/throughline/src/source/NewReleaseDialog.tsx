@@ -60,8 +60,9 @@ export function NewReleaseDialog({
       {...handlers}
     >
       <p>
-        This reads the source anew, and the release then enters the automatic
-        stages. An image or artifact that you leave empty stays as it is.
+        Throughline reads the app's files again, cuts a release, and rolls it
+        out to the automatic stages. Leave an image or artifact empty to keep
+        its current version.
       </p>
       {workloads.map(({ name, image }) => (
         <TextField
@@ -95,7 +96,7 @@ export function NewReleaseDialog({
         />
         <TextField
           label="Commit"
-          placeholder="The newest"
+          placeholder="The newest commit"
           value={form.commit}
           onChange={commit => change({ commit })}
         />

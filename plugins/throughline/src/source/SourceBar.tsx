@@ -71,7 +71,7 @@ export function SourceBar({ status, onChanged }: SourceBarProps): JSX.Element {
           title={
             result.created
               ? `Release ${result.release.id} was cut`
-              : `Release ${result.release.id} already has all of that, so no other was cut`
+              : `Release ${result.release.id} already has these files and images, so no new release was cut`
           }
           description={
             result.warnings.length > 0 && (

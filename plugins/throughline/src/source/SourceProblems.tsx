@@ -1,5 +1,6 @@
 import { Alert } from '@backstage/ui';
 import type { Problem } from '@throughline/backstage-plugin-common';
+import { Breakable } from '../display/Breakable';
 import text from '../display/text.module.css';
 import styles from './SourceProblems.module.css';
 
@@ -20,7 +21,7 @@ export function SourceProblems({
           role="alert"
           icon
           status="danger"
-          title={`The source has ${count(errors, 'error')}, so no release is cut from it. What runs is left alone.`}
+          title={`The source has ${count(errors, 'error')}. No release is cut until that is fixed, and what is running is not affected.`}
           description={<ProblemList problems={errors} />}
         />
       )}
@@ -54,7 +55,9 @@ export function ProblemList({
           <p>
             {file && (
               <code className={`${text.code} ${styles.place}`}>
-                {[file, line, column].filter(Boolean).join(':')}
+                <Breakable>
+                  {[file, line, column].filter(Boolean).join(':')}
+                </Breakable>
               </code>
             )}{' '}
             {message}

@@ -1,13 +1,14 @@
 import type { AppStatus, Release } from '@throughline/backstage-plugin-common';
 import { Age } from '../display/Age';
+import { Breakable } from '../display/Breakable';
 import { Fact, Facts } from '../display/Facts';
-import { formatActor } from '../display/format';
+import { Named } from '../display/Named';
 import text from '../display/text.module.css';
 
 export function SourceSummary({ status }: { status: AppStatus }): JSX.Element {
   const { release, source, pipeline, stages } = status;
   const noSource = stages.some(stage => !stage.traits.promotable)
-    ? 'none; its workloads are discovered'
+    ? 'none; its workloads were found in the cluster'
     : 'none';
   return (
     <Facts>
@@ -16,10 +17,10 @@ export function SourceSummary({ status }: { status: AppStatus }): JSX.Element {
           <>
             {release.id}
             {release.version && ` (version ${release.version})`}, cut{' '}
-            <Age of={release.createdAt} /> {originOf(release)}
+            <Age of={release.createdAt} /> <Named>{originOf(release)}</Named>
             {release.rejected && (
               <strong title={release.rejected.reason}>
-                , rejected by {formatActor(release.rejected.by)}
+                , rejected by <Named>{release.rejected.by}</Named>
               </strong>
             )}
           </>
@@ -30,7 +31,9 @@ export function SourceSummary({ status }: { status: AppStatus }): JSX.Element {
       <Fact label="Pipeline">{pipeline}</Fact>
       <Fact label="Source">
         {source.location ? (
-          <code className={text.code}>{source.location}</code>
+          <code className={text.code}>
+            <Breakable>{source.location}</Breakable>
+          </code>
         ) : (
           noSource
         )}
@@ -42,5 +45,5 @@ export function SourceSummary({ status }: { status: AppStatus }): JSX.Element {
 function originOf({ cause, createdBy }: Release): string {
   if (cause === 'discovery') return 'from what runs in the cluster';
   if (cause === 'application') return 'from a FIAAS Application';
-  return createdBy ? `by ${formatActor(createdBy)}` : 'from the source';
+  return createdBy ? `by ${createdBy}` : 'from the source';
 }

@@ -23,9 +23,9 @@ export function faultInPairs(lines: string): string | undefined {
   const names = new Set<string>();
   for (const { name, value, line } of pairsOf(lines)) {
     if (!name || value === undefined)
-      return `Line ${line} needs a name, then = and a value.`;
+      return `Line ${line} must have the form name=value.`;
     if (names.has(name))
-      return `Line ${line} gives ${name} a second time. Keep one.`;
+      return `Line ${line} repeats ${name}. Remove one of the two lines.`;
     names.add(name);
   }
   return undefined;

@@ -8,7 +8,7 @@ export function DeploymentsTab(): JSX.Element {
   const { entity } = useEntity();
   const app = getAppName(entity);
   return (
-    <div className={styles.tab}>
+    <div className={styles.tab} data-testid="throughline">
       {app === undefined ? (
         <GettingStarted name={entity.metadata.name} />
       ) : (

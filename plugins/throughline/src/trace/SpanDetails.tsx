@@ -1,7 +1,9 @@
 import { Fragment } from 'react';
+import { Breakable } from '../display/Breakable';
 import { CopyableId } from '../display/CopyableId';
 import { Fact, Facts } from '../display/Facts';
 import { formatDuration } from '../display/format';
+import { Named } from '../display/Named';
 import text from '../display/text.module.css';
 import type { PlacedSpan } from './layOutSpans';
 import styles from './SpanDetails.module.css';
@@ -21,7 +23,11 @@ export function SpanDetails({
       aria-label={`Span ${span.name}`}
       className={styles.details}
     >
-      {span.statusMessage && <p>{span.statusMessage}</p>}
+      {span.statusMessage && (
+        <p>
+          <Named>{span.statusMessage}</Named>
+        </p>
+      )}
       <Facts>
         <Fact label="Span">
           {span.name} <CopyableId label="the span id" value={span.spanId} />
@@ -48,8 +54,12 @@ export function SpanDetails({
       <dl className={styles.attributes}>
         {attributes.map(([key, value]) => (
           <Fragment key={key}>
-            <dt className={text.muted}>{key}</dt>
-            <dd className={text.code}>{String(value)}</dd>
+            <dt className={text.muted}>
+              <Breakable>{key}</Breakable>
+            </dt>
+            <dd className={text.code}>
+              <Breakable>{String(value)}</Breakable>
+            </dd>
           </Fragment>
         ))}
       </dl>
