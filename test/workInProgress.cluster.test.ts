@@ -402,6 +402,9 @@ it('lets a migration finish through two pushes, a pause and a restart, and keeps
       /^Waiting for pre-task migrate of release 1 \(running as Job migrate-\w+-1\) to end\. To stop it, abort/,
     ),
   });
+  expect((await portal.api.getStatus('patient')).stages[0].leftRunning).toEqual(
+    ['pre-task migrate of release 1'],
+  );
   for (const command of ['pause', 'resume'])
     expect(await portal.cli(command, 'patient', 'dev')).toMatchObject({
       code: 0,

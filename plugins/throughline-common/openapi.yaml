@@ -1065,6 +1065,12 @@ components:
           type: integer
           description: The release that all the workloads run. Absent if they are mixed, or run none.
         health: { $ref: '#/components/schemas/Health' }
+        leftRunning:
+          type: array
+          description: >-
+            The tasks that ended rollouts have left to finish, such as "pre-task migrate of release 3".
+            An abort stops them. Absent if there are none.
+          items: { type: string }
         lastEvent: { $ref: '#/components/schemas/StageEvent' }
         rejected:
           description: Present if the release of its newest rollout has been rejected.

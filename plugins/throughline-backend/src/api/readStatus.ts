@@ -15,6 +15,7 @@ import { isAbortedRollback, lastGood } from '../engine/promotion/rollBack';
 import { namespaceOf } from '../engine/promotion/targetOf';
 import type { App } from '../model/apps';
 import { ciWaitOf } from '../model/ciWaitOf';
+import { nameAwaited } from '../model/cleanUps';
 import type { Stage } from '../model/pipelines';
 import { pendingView, policyView, waitView } from '../model/promotionViews';
 import type { RolloutSummary } from '../model/rollouts/types';
@@ -68,9 +69,9 @@ async function statusOf(
     ...(halt ? [halt] : []),
     ...problemsOf(app, newest, stages ? undefined : pipeline),
   ];
-  const removals = (await store.stages.ofApp(app.name)).flatMap(
-    ({ stage, removal }) =>
-      removal === undefined ? [] : [{ stage, reason: removal }],
+  const records = await store.stages.ofApp(app.name);
+  const removals = records.flatMap(({ stage, removal }) =>
+    removal === undefined ? [] : [{ stage, reason: removal }],
   );
 
   const releases = new Map(newest && [[newest.id, newest]]);
@@ -124,6 +125,7 @@ async function statusOf(
     const { namespace, fault } = tryNamespace(app, stage);
     const [pause] = await store.pauses.of(where);
     const [event] = await store.events.list(where, 1);
+    const memory = records.find(each => each.stage === stage.name)?.memory;
     statuses.push({
       name: stage.name,
       after: stage.after,
@@ -146,6 +148,7 @@ async function statusOf(
       rollback: await nextRollback(store, stage, current),
       waiting: waiting.length > 0 ? waiting : undefined,
       pause: pause && pauseView(pause),
+      leftRunning: memory && nameAwaited(memory),
       lastEvent: event && eventView(event),
       rejected:
         current &&

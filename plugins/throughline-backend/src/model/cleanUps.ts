@@ -20,6 +20,14 @@ export function awaitsWork({ cleanUps }: StageMemory): boolean {
   return cleanUps.some(({ action }) => action === 'await');
 }
 
+/** What each piece of that work is called. Undefined if there is none. */
+export function nameAwaited({ cleanUps }: StageMemory): string[] | undefined {
+  const names = cleanUps
+    .filter(({ action }) => action === 'await')
+    .map(({ subject, kind }) => subject ?? kind);
+  return names.length > 0 ? names : undefined;
+}
+
 /** The stage's memory after an abort, which alone stops work that was left to finish: that of earlier rollouts too. */
 export function stopWork(memory: StageMemory): StageMemory {
   return {

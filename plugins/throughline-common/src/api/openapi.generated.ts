@@ -991,6 +991,8 @@ export interface components {
             /** @description The release that all the workloads run. Absent if they are mixed, or run none. */
             runningRelease?: number;
             health?: components["schemas"]["Health"];
+            /** @description The tasks that ended rollouts have left to finish, such as "pre-task migrate of release 3". An abort stops them. Absent if there are none. */
+            leftRunning?: string[];
             lastEvent?: components["schemas"]["StageEvent"];
             /** @description Present if the release of its newest rollout has been rejected. */
             rejected?: components["schemas"]["Verdict"];

@@ -1,4 +1,9 @@
-import { awaitsWork, describeAwaited, stopWork } from '../../model/cleanUps';
+import {
+  awaitsWork,
+  describeAwaited,
+  nameAwaited,
+  stopWork,
+} from '../../model/cleanUps';
 import { close } from '../../model/rollouts/advance';
 import { EMPTY_MEMORY } from '../../model/rollouts/memory';
 import { endedJobs } from './leftJobs';
@@ -40,6 +45,8 @@ it.each(['Superseded', 'Aborted'] as const)(
 
     expect(jobs).toMatchObject([{ action: 'await', name: 'migrate-1' }]);
     expect(awaitsWork(memory)).toBe(true);
+    expect(nameAwaited(memory)).toEqual([expect.stringContaining('migrate')]);
+    expect(nameAwaited(stopWork(memory))).toBeUndefined();
     expect(stopWork(memory).cleanUps).toEqual([{ ...jobs[0], action: 'stop' }]);
   },
 );
