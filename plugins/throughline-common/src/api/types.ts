@@ -65,6 +65,7 @@ export type ReleaseRequest = Schemas['ReleaseRequest'];
 export type ReleaseResult = Schemas['ReleaseResult'];
 export type ReleaseVerdict = Schemas['ReleaseVerdict'];
 export type Removal = Schemas['Removal'];
+export type RestartRequest = Schemas['RestartRequest'];
 export type RetryRequest = Schemas['RetryRequest'];
 export type RollbackRequest = Schemas['RollbackRequest'];
 export type Rollout = Schemas['Rollout'];
