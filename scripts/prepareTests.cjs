@@ -18,7 +18,13 @@ const steps = {
     });
     await findInterpreter('deno', options);
     await findInterpreter('python', options);
-    for (const name of ['prometheus', 'gitea', 'postgresql'])
+    for (const name of [
+      'prometheus',
+      'gitea',
+      'postgresql',
+      'kubernetes-helm',
+      'kustomize',
+    ])
       await installProgram(name, options);
   },
   chromium: () => require('../test/harness/chromium').provideChromium(options),

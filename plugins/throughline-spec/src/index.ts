@@ -76,5 +76,6 @@ export { parseSharedChecks, parseSharedChecksFile } from './checks/shared';
 export { readKeptnResources } from './keptn/readKeptnResources';
 export { decodeText, lineEndOf } from './yaml/decode';
 export type { YamlPath } from './yaml/values';
+export type { YamlObstacle } from './yaml/obstacles';
 export { YamlEditor } from './yaml/YamlEditor';
 export { toManifestYaml } from './yaml/yamlText';

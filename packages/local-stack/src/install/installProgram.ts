@@ -6,6 +6,8 @@ import { condaInstall, findInstaller, isInstalled } from './condaInstall';
 const VERSIONS = {
   deno: '2.8.0',
   gitea: '1.25.5',
+  'kubernetes-helm': '4.2.0',
+  kustomize: '5.8.1',
   postgresql: '18.6',
   prometheus: '2.34.0',
   python: '3.12.15',

@@ -86,10 +86,12 @@ describe('setting values in a file', () => {
     expect(() => edited(text, paths)).toThrow(`refused ${paths.at(-1)}`);
   });
 
-  it('follows an anchor, or replaces a list, when asked', () => {
-    expect(
-      edited('a: &a 1\nb: *a\n', ['0.c', '0.a'], { followsAnchors: true }),
-    ).toBe('a: &a v\nb: *a\nc: v\n');
+  it('writes out an alias, or replaces a list, when asked', () => {
+    const shared = 'a: &a [1]\nb: *a\n';
+    expect(() => edited(shared, ['0.a.1'])).toThrow('refused 0.a.1');
+    expect(edited(shared, ['0.a.1'], { forKubernetesTools: true })).toBe(
+      'a: &a [1, v]\nb: [1]\n',
+    );
     expect(edited('a: [x]\n', ['0.a'], { replacesCollections: true })).toBe(
       'a: v\n',
     );
@@ -148,6 +150,29 @@ describe('setting values in a file', () => {
   });
 });
 
+describe('removing a value', () => {
+  it.each([
+    ['a: 1\nb: 2 # why\nc: 3\n', [0, 'b'], 'a: 1\nc: 3\n'],
+    ['a: 1\nb: 2\n', [0, 'a'], 'b: 2\n'],
+    ['a: 1\nb: |\n  two\n  lines', [0, 'b'], 'a: 1'],
+    ['a: # why\n  b: 1\nc: 2\n', [0, 'a', 'b'], 'a: {} # why\nc: 2\n'],
+    ['a: { b: 1, c: 2, d: 3 }\n', [0, 'a', 'b'], 'a: { c: 2, d: 3 }\n'],
+    ['a: [1, 2, 3]\n', [0, 'a', 1], 'a: [1, 3]\n'],
+    ['- a: 1\n  b: 2\n', [0, 0, 'a'], '- b: 2\n'],
+    ['a:\n- b: 1\n  c: 2\n- b: 3\n', [0, 'a', 0], 'a:\n- b: 3\n'],
+    ['a:\n- b: 1\nc: 2\n', [0, 'a', 0], 'a: []\nc: 2\n'],
+    ['a: 1\nb: 2\na: 3\n', [0, 'a'], 'b: 2\n'],
+  ])('from %j at %j changes nothing else', (before, path, after) => {
+    for (const lineEnd of ['\n', '\r\n']) {
+      const editor = open(before.replaceAll('\n', lineEnd), {
+        forKubernetesTools: true,
+      });
+      editor.remove(path);
+      expect(editor.text).toBe(after.replaceAll('\n', lineEnd));
+    }
+  });
+});
+
 describe('putting a document', () => {
   it.each([
     ['', 0, 'b: 2\n'],
@@ -165,7 +190,16 @@ it.each([
   ['a: 1\rb: 2\r', /CR alone/],
   [Buffer.from('a: 1\n', 'utf16le').toString(), /not UTF-8/],
   ['a: 1\n```\n', /Markdown code fence at line 2/],
-  ['a: *lost\n', /Unresolved alias/],
+  ['a: *lost\n', /alias \*lost has no anchor/],
+  ['a: &a [*a]\n', /alias \*a has no anchor/],
+  ['a: { <<: 1 }\n', /merges only maps/],
+  [
+    Array.from(
+      { length: 30 },
+      (_, n) => `a${n}: &a${n} [${n ? `*a${n - 1}, *a${n - 1}` : 'x'}]\n`,
+    ).join(''),
+    /aliases expand it/,
+  ],
   ['a: 1\na: 2\n', /unique at line 2/],
 ])('does not open %j', (text, message) => {
   expect(() => open(text)).toThrow(message);

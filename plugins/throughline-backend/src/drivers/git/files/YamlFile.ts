@@ -1,56 +1,62 @@
 import { StepFailure } from '@throughline/backstage-plugin-node';
-import { YamlEditor, type YamlPath } from '@throughline/backstage-plugin-spec';
+import {
+  YamlEditor,
+  type YamlObstacle,
+  type YamlPath,
+} from '@throughline/backstage-plugin-spec';
 
-/** A file of values, a kustomization or a chart: someone else's YAML, with one document. */
-export class YamlFile {
-  readonly #editor: YamlEditor;
-  readonly #document: number;
+/** A file of values, a kustomization or a chart: someone else's YAML. A path starts with the index of its document. */
+export class YamlFile extends YamlEditor {
+  /** The document that Kustomize, or Helm in a chart's own files, reads. They ignore any later one. */
+  readonly first: number;
 
   constructor(
     readonly path: string,
     text: string,
   ) {
-    const unreadable = ({ message }: { message: string }) =>
-      new StepFailure(
-        `${path} cannot be edited: ${message}. Mend the file, and retry`,
-      );
-    this.#editor = new YamlEditor(text, {
-      // What an anchor holds is meant to show in other places too.
-      followsAnchors: true,
-      unreadable,
-      refused: ([, ...key]) =>
+    super(text, {
+      forKubernetesTools: true,
+      unreadable: ({ message }) =>
         new StepFailure(
-          `${describePath(key)} cannot be set in ${path} without changing something else: a list, a map, an alias or another value is in its way. Correct the key or write it out in the file, and retry`,
+          `${path} cannot be edited: ${message}. Mend the file, and retry`,
         ),
+      refused: ([, ...key], obstacle) =>
+        refusal(path, describePath(key), obstacle),
     });
-    const { documents } = this.#editor;
-    const filled = [...documents.keys()].filter(at => documents[at] !== null);
-    if (filled.length > 1)
-      throw unreadable({ message: 'it holds several YAML documents' });
-    this.#document = filled.at(0) ?? Math.max(0, documents.length - 1);
+    const { documents } = this;
+    const filled = documents.findIndex(document => document !== null);
+    this.first = filled < 0 ? Math.max(0, documents.length - 1) : filled;
   }
 
-  /** Throws if one of the values could not be set. */
-  get text(): string {
-    return this.#editor.text;
-  }
-
-  get(path: YamlPath): unknown {
-    return this.#editor.get([this.#document, ...path]);
-  }
-
-  /** The places in a list of the entries that have that name under one of the keys. */
-  find(list: string, keys: string[], name: string): number[] {
-    const entries = this.get([list]);
-    return (Array.isArray(entries) ? [...entries.keys()] : []).filter(index =>
-      keys.some(key => this.get([list, index, key]) === name),
+  /** The path of a field of a kustomization or a chart. Go reads those in any case, and the spelling that sorts last wins. */
+  field(parent: YamlPath, name: string): YamlPath {
+    const spellings = Object.keys(this.get(parent) ?? {}).filter(
+      key => key.toLowerCase() === name.toLowerCase(),
     );
+    return [...parent, spellings.sort().at(-1) ?? name];
   }
 
-  /** Says what it changed, if anything. Keys that are missing are added. */
-  set(path: YamlPath, value: string): { from?: string } | undefined {
-    return this.#editor.set([this.#document, ...path], value);
+  /** The text in such a field. It is empty if there is none. */
+  textOf(parent: YamlPath, name: string): string {
+    return String(this.get(this.field(parent, name)) ?? '');
   }
+
+  /** The paths of the entries of a list at the top of the first document. */
+  entries(list: string): YamlPath[] {
+    const path = this.field([this.first], list);
+    const entries = this.get(path);
+    return Array.isArray(entries) ? entries.map((_, at) => [...path, at]) : [];
+  }
+}
+
+export function refusal(
+  file: string,
+  what: string,
+  { cause, fix }: YamlObstacle,
+): StepFailure {
+  return new StepFailure(
+    `${what} cannot be set in ${file}: ${cause}. ${fix}, and retry`,
+  );
 }
 
 export function describePath(path: YamlPath): string {

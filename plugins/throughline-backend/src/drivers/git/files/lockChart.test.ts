@@ -65,3 +65,21 @@ it.each([
 ])('refuses %s where it cannot be locked', async (value, lock, reason) => {
   await expect(release(value, chartOf('1.0.0'), lock)).rejects.toThrow(reason);
 });
+
+it('restores a range, with the version that was locked for it', async () => {
+  const edit = { chart: 'Chart.yaml' };
+  const before = {
+    'Chart.yaml': chartOf('1.0.0'),
+    'Chart.lock': lockOf('1.0.0'),
+  };
+  const { files, earlier } = await setVersions(treeOf(before), edit, [
+    {
+      of: { kind: 'artifact', name: 'cache' },
+      field: 'revision',
+      value: '2.5.0',
+    },
+  ]);
+  const after = treeOf(Object.fromEntries(files) as Record<string, string>);
+  const back = await setVersions(after, edit, [], earlier);
+  expect(Object.fromEntries(back.files)).toEqual(before);
+});

@@ -20,18 +20,20 @@ const FIELDS = [
 type Dependency = Record<string, unknown>;
 
 /**
- * Brings Chart.lock, if the branch has one, in line with the versions that were set at `places` among the chart's
- * dependencies. Flux would otherwise deploy the locked version, and Helm refuse to build the chart.
+ * Brings Chart.lock, if the branch has one, in line with the dependencies at the places in `toLock`: it takes the version
+ * given there, or else the chart's. Flux would otherwise deploy the locked version, and Helm refuse to build the chart.
+ * `earlier` has the versions that were locked.
  */
 export async function lockChart(
   tree: Tree,
   chart: YamlFile,
-  places: number[],
-): Promise<Change> {
+  toLock: Map<number, string | undefined>,
+): Promise<Change & { earlier: Map<number, string> }> {
+  const earlier = new Map<number, string>();
   const change: Change = { files: new Map(), summary: [] };
   const path = lockFileOf(chart.path);
   const text = await tree.read(path);
-  if (text === undefined) return change;
+  if (text === undefined) return { ...change, earlier };
   const lock = new YamlFile(path, text);
   const wanted = dependenciesOf(chart);
   const names = (all: Dependency[]) => all.map(({ name }) => name).join();
@@ -40,26 +42,34 @@ export async function lockChart(
       `${path} does not list the dependencies of ${chart.path}. Run "helm dependency update" and commit the result, and retry`,
     );
 
-  for (const place of places) {
-    const { name, version } = wanted[place];
+  const entries = lock.entries('dependencies');
+  for (const [place, locked] of toLock) {
+    const { name } = wanted[place];
+    const version = locked ?? wanted[place].version;
     if (!EXACT_VERSION.test(String(version)))
       throw new StepFailure(
         `${path} takes an exact version of ${name}, and the release has ${version}. Release one such as 1.2.3, or remove that file`,
       );
-    const done = lock.set(['dependencies', place, 'version'], String(version));
+    earlier.set(place, lock.textOf(entries[place], 'version'));
+    const done = lock.set([...entries[place], 'version'], String(version));
     if (done)
       change.summary.push(
         `${path}: version of ${name}: ${done.from ?? 'none'} → ${version}`,
       );
   }
-  lock.set(['digest'], digestOf(wanted, dependenciesOf(lock)));
+  lock.set([lock.first, 'digest'], digestOf(wanted, dependenciesOf(lock)));
   if (lock.text !== text) change.files.set(path, lock.text);
-  return change;
+  return { ...change, earlier };
 }
 
 function dependenciesOf(file: YamlFile): Dependency[] {
-  const listed = file.get(['dependencies']);
-  return Array.isArray(listed) ? listed.map(Object) : [];
+  return file
+    .entries('dependencies')
+    .map(entry =>
+      Object.fromEntries(
+        FIELDS.map(field => [field, file.get(file.field(entry, field))]),
+      ),
+    );
 }
 
 /** What `helm dependency build` compares: both lists, as Go writes them in JSON. */

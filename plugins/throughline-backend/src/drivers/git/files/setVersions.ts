@@ -1,17 +1,21 @@
 import { StepFailure } from '@throughline/backstage-plugin-node';
-import {
-  splitHelmKey,
-  splitImage,
-  type Assignment,
-  type YamlPath,
-} from '@throughline/backstage-plugin-spec';
+import type { Assignment } from '@throughline/backstage-plugin-spec';
 import { setImmediate } from 'node:timers/promises';
 import type { EditedFiles } from '../types';
+import { editFile } from './editFile';
 import { lockChart } from './lockChart';
-import type { Change, Tree } from './types';
-import { describePath, YamlFile } from './YamlFile';
+import type { Change, EarlierState, Tree } from './types';
+import { YamlFile } from './YamlFile';
 
-type Setter = (path: YamlPath, value: string, label?: string) => void;
+export interface VersionChange extends Change {
+  /**
+   * One for each place that was assigned, changed or not: what it held after `restore`, and before its value was set.
+   * Store it before the push, since a later call finds the new values.
+   */
+  earlier: EarlierState[];
+  /** By workload, the image that will run where the kustomization gives it another name, as for the stage's own registry. */
+  renamedImages: Record<string, string>;
+}
 
 /** The file that takes the value, if the stage has one. */
 export function fileFor(
@@ -24,51 +28,51 @@ export function fileFor(
     : edit.kustomization;
 }
 
-/** Sets a release's images and versions in files that others keep. */
+/**
+ * Sets a release's images and versions in files that others keep, or throws if any other value would change.
+ * It first gives the places in `restore` their earlier states, in that order. A file that the stage no longer edits is left alone.
+ */
 export async function setVersions(
   tree: Tree,
   edit: EditedFiles,
   assignments: Assignment[],
-): Promise<Change> {
-  const change: Change = { files: new Map(), summary: [] };
-  const byFile = Map.groupBy(assignments, one => fileFor(one, edit));
-  for (const [path, own] of byFile) {
-    if (path === undefined) {
-      const { cause, fix } = explainNoFile(own[0]);
-      throw new StepFailure(`${cause}. ${fix}`);
-    }
+  restore: EarlierState[] = [],
+): Promise<VersionChange> {
+  const homeless = assignments.find(one => !fileFor(one, edit));
+  if (homeless) {
+    const { cause, fix } = explainNoFile(homeless);
+    throw new StepFailure(`${cause}. ${fix}`);
+  }
+  const change: VersionChange = {
+    files: new Map(),
+    summary: [],
+    earlier: [],
+    renamedImages: {},
+  };
+  for (const path of new Set([edit.chart, edit.values, edit.kustomization])) {
+    const own = assignments.filter(one => fileFor(one, edit) === path);
+    const states = restore.filter(state => state.file === path);
+    if (!path || own.length + states.length === 0) continue;
     const text = await tree.read(path);
     if (text === undefined)
       throw new StepFailure(
         `the branch has no file ${path}. Add it, or correct the stage's git.edit`,
       );
     const file = new YamlFile(path, text);
-    const set: Setter = (key, value, label = describePath(key)) => {
-      const done = file.set(key, value);
-      if (done)
-        change.summary.push(
-          `${path}: ${label}: ${done.from ?? 'none'} → ${value || 'none'}`,
-        );
-    };
-    const dependencies: number[] = [];
-    for (const assignment of own) {
-      // A value under an anchor takes a parse of the whole file.
-      await setImmediate();
-      if (assignment.field === 'helm-value')
-        set(splitHelmKey(assignment.key), assignment.value);
-      else if (assignment.field === 'kustomize-image')
-        setImage(file, set, assignment);
-      else
-        dependencies.push(
-          ...setChart(file, set, assignment, path === edit.chart),
-        );
-    }
+    // A large file takes a while to parse, and its edit is parsed too.
+    await setImmediate();
+    const edited = editFile(file, path === edit.chart, own, states);
     if (file.text !== text) change.files.set(path, file.text);
-    if (path === edit.chart && dependencies.length > 0) {
-      const locked = await lockChart(tree, file, dependencies);
-      change.files = new Map([...change.files, ...locked.files]);
-      change.summary.push(...locked.summary);
-    }
+    change.summary.push(...edited.summary);
+    change.earlier.push(...edited.earlier);
+    Object.assign(change.renamedImages, edited.renamedImages);
+    if (edited.toLock.size === 0) continue;
+
+    const lock = await lockChart(tree, file, edited.toLock);
+    change.files = new Map([...change.files, ...lock.files]);
+    change.summary.push(...lock.summary);
+    for (const key of edited.earlier.flatMap(({ keys }) => keys))
+      key.locked = lock.earlier.get(Number(key.path[1]));
   }
   return change;
 }
@@ -93,52 +97,4 @@ export function explainNoFile({ field, of }: Assignment): {
         cause: `${whose} sets a Kustomize image, but the stage has no git.edit.kustomization`,
         fix: `${ask}, or name keys of the values under "set.helm"`,
       };
-}
-
-function setImage(
-  file: YamlFile,
-  set: Setter,
-  { key: name, value: image }: { key: string; value: string },
-): void {
-  const { repository, tag, digest } = splitImage(image);
-  let places = file.find('images', ['name'], name);
-  if (places.length === 0) {
-    const images = file.get(['images']);
-    places = [Array.isArray(images) ? images.length : 0];
-    file.set(['images', places[0], 'name'], name);
-  }
-  for (const place of places) {
-    const key = (field: string) => ['images', place, field];
-    const fields = {
-      newName:
-        repository !== name || file.get(key('newName'))
-          ? repository
-          : undefined,
-      newTag: tag ?? (digest ? undefined : 'latest'),
-      digest,
-    };
-    // To Kustomize an empty field is none, and the line keeps its comment.
-    for (const [field, value = ''] of Object.entries(fields))
-      if (value || (file.get(key(field)) ?? '') !== '')
-        set(key(field), value, `${field} of ${name}`);
-  }
-}
-
-/** Gives the chart's places in its list. */
-function setChart(
-  file: YamlFile,
-  set: Setter,
-  { source, of, value }: Assignment,
-  isChartFile: boolean,
-): number[] {
-  const name = source?.chart ?? of.name;
-  const list = isChartFile ? 'dependencies' : 'helmCharts';
-  const places = file.find(list, ['name', 'alias', 'releaseName'], name);
-  if (places.length === 0)
-    throw new StepFailure(
-      `${file.path} has no chart ${name} under "${list}". Add it, or name the chart under "set.source.chart" of artifact ${of.name}`,
-    );
-  for (const place of places)
-    set([list, place, 'version'], value, `version of ${name}`);
-  return places;
 }
