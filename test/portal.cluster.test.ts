@@ -281,10 +281,14 @@ describe('the portal, in Chromium', () => {
     await setImage('shop');
     await portal.events('shop', /put back/);
     expect(await imageOf('till')).toBe(HOTFIX);
+    await screen.stage('dev').getByTitle(HOTFIX).waitFor();
 
     await screen.press(
       screen.stage('dev').getByRole('button', { name: 'Resume dev' }),
     );
+    await screen.dialog
+      .getByRole('list', { name: 'These edits will be undone' })
+      .waitFor();
     await screen.confirm('Resume dev');
     expect(await notice('Drift repaired').innerText()).toContain(
       'Deployment api was changed',
@@ -328,10 +332,16 @@ describe('the portal, in Chromium', () => {
     expect(await cause.getByRole('log').textContent()).toBe(text);
     expect(await seriousFindings(page, () => cause.waitFor())).toEqual([]);
 
-    await screen.choose('dev', 'Roll back to release 1');
+    await screen.press(
+      screen
+        .stage('dev')
+        .getByRole('button', { name: 'Roll back to release 1' }),
+    );
     await screen.confirm('Roll back to release 1');
     await screen.see('dev', 1);
-    expect(await screen.stage('dev').innerText()).toContain('Rollback from 2');
+    expect(await screen.stage('dev').innerText()).toContain(
+      'Rollback from release 2',
+    );
     expect(await imageOf('kiosk')).toBe(spec('1').image);
 
     await page.getByRole('tab', { name: 'Rollout' }).press('ArrowRight');

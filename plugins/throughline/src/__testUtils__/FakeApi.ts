@@ -1,7 +1,6 @@
 import { ResponseError } from '@backstage/errors';
 import type {
   AbortRequest,
-  AppHealth,
   AppPage,
   AppSummary,
   Dora,
@@ -14,6 +13,7 @@ import type {
   CheckLogs,
   Lineage,
   PauseRequest,
+  PodLogs,
   PromotionOutcome,
   PromotionRequest,
   PromotionResult,
@@ -30,9 +30,9 @@ import type {
   RolloutDetail,
   RolloutPage,
   Span,
+  StageEdits,
   StageEvent,
   StageEventPage,
-  StageHealth,
   StageStatus,
   WithdrawalRequest,
   WorkloadLogs,
@@ -70,7 +70,9 @@ export class FakeApi implements Partial<ThroughlineApi> {
   logs: Record<string, CheckLogs> = {};
   workloadLogs: Record<string, WorkloadLogs> = {};
   events: StageEvent[] = [];
-  health: StageHealth[] = [];
+  edits: StageEdits = { summary: 'Nothing was edited.', edits: [] };
+  /** By the cursor that asks for them; the first is under ''. */
+  podLogs: Record<string, PodLogs> = {};
   approvals: AwaitedApproval[] = [];
   apps: AppSummary[] = [];
   dora: Dora = { since: at(-29 * 86_400), until: at(0), stages: [] };
@@ -108,8 +110,33 @@ export class FakeApi implements Partial<ThroughlineApi> {
     return this.#reply('getStatus', this.status);
   }
 
-  async getHealth(): Promise<AppHealth> {
-    return this.#reply('getHealth', { stages: this.health });
+  async listEdits(): Promise<StageEdits> {
+    return this.#reply('listEdits', this.edits);
+  }
+
+  async getPodLogs(
+    _app: string,
+    stage: string,
+    query: { workload?: string; cursor?: string } = {},
+  ): Promise<PodLogs> {
+    const { cursor = '' } = query;
+    return this.#reply(
+      'getPodLogs',
+      this.podLogs[cursor] ?? { containers: [], cursor },
+      { stage, ...query },
+    );
+  }
+
+  async redeploy(_app: string, stage: string): Promise<PromotionResult> {
+    return this.#start('redeploy', stage, {}, { id: 'redeployed' });
+  }
+
+  async restart(
+    _app: string,
+    stage: string,
+    request = {},
+  ): Promise<PromotionResult> {
+    return this.#start('restart', stage, request, { id: 'restarted' });
   }
 
   async listApprovals(): Promise<ApprovalList> {
@@ -421,6 +448,7 @@ export class FakeApi implements Partial<ThroughlineApi> {
       aRollout(name, request.release ?? stage.rollout?.release ?? 0, {
         state: 'Pending',
         reason: 'Starting.',
+        createdAt: at(3_600),
         ...rest,
       }),
       { stage: name, ...request },

@@ -38,6 +38,7 @@ export function anEntity(
     apiVersion: 'backstage.io/v1alpha1',
     kind: 'Component',
     metadata: { name: 'shop', annotations },
+    relations: [{ type: 'ownedBy', targetRef: 'group:default/payments' }],
   };
 }
 

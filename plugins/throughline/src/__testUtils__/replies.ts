@@ -4,6 +4,7 @@ import type {
   DriverTraits,
   Release,
   Rollout,
+  RunningWorkload,
   Span,
   StageStatus,
 } from '@throughline/backstage-plugin-common';
@@ -73,6 +74,28 @@ export function aStage(
     lastSucceeded: null,
     next: { reason: 'There is no release to promote.' },
     ...rest,
+  };
+}
+
+/** The part of a stage's status that says that it runs a release, in good health. */
+export function runs(
+  release: number,
+  rest: Partial<RunningWorkload> = {},
+): Pick<StageStatus, 'running' | 'runningRelease' | 'health'> {
+  const workload: RunningWorkload = {
+    workload: 'api',
+    images: [aRelease(release).workloads[0].image],
+    ready: 2,
+    desired: 2,
+    release,
+    state: 'healthy',
+    reason: '2 of 2 pods are ready.',
+    ...rest,
+  };
+  return {
+    running: [workload],
+    runningRelease: workload.release,
+    health: { state: workload.state, reason: workload.reason },
   };
 }
 

@@ -120,12 +120,7 @@ describe('with no signals', () => {
   it('asks every three seconds otherwise, and not again for a finished rollout', async () => {
     const api = await openWith('Succeeded');
     await pass(6);
-    expect(api.calls.sort()).toEqual([
-      'getHealth',
-      'getHealth',
-      'getStatus',
-      'getStatus',
-    ]);
+    expect(api.calls.sort()).toEqual(['getStatus', 'getStatus']);
   });
 
   it('keeps asking at that pace through a long outage', async () => {

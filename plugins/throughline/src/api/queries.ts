@@ -1,7 +1,6 @@
 import { useApi } from '@backstage/frontend-plugin-api';
 import {
   isFinished,
-  type AppHealth,
   type AppStatus,
   type Check,
   type CheckLogs,
@@ -9,6 +8,7 @@ import {
   type RolloutDetail,
   type RolloutPage,
   type RolloutState,
+  type StageEdits,
   type StageEventPage,
   type WorkloadLogs,
 } from '@throughline/backstage-plugin-common';
@@ -112,11 +112,11 @@ export function useStageEvents(
   );
 }
 
-export function useHealth(app: string): Live<AppHealth> {
+export function useStageEdits(app: string, stage: string): Live<StageEdits> {
   const api = useApi(throughlineApiRef);
   return useLive(
-    ['health', app],
-    signal => api.getHealth(app, { signal }),
+    ['edits', app, stage],
+    signal => api.listEdits(app, stage, { signal }),
     () => 'quiet',
   );
 }

@@ -2,6 +2,7 @@ import { RiArrowDownSLine, RiArrowRightSLine } from '@remixicon/react';
 import type { DocumentChange } from '@throughline/backstage-plugin-common';
 import { useState } from 'react';
 import text from '../display/text.module.css';
+import { Breakable } from '../display/Breakable';
 import styles from './diff.module.css';
 
 const KINDS: Record<DocumentChange['kind'], string> = {
@@ -32,7 +33,8 @@ export function Patch({
       >
         <Arrow size={16} aria-hidden />
         <span>
-          <span className={text.muted}>{KINDS[kind]}</span> {name}
+          <span className={text.muted}>{KINDS[kind]}</span>{' '}
+          <Breakable>{name}</Breakable>
         </span>{' '}
         <span className={`${text.muted} ${text.unbroken}`}>
           {change}, +{count('+')} −{count('-')}
@@ -50,7 +52,7 @@ export function Patch({
 }
 
 function Line({ line }: { line: string }): JSX.Element {
-  const marked = `${line[0] ?? ''} ${line.slice(1)}`;
+  const marked = <Breakable>{`${line[0] ?? ''} ${line.slice(1)}`}</Breakable>;
   if (line[0] === '+') return <ins className={styles.line}>{marked}</ins>;
   if (line[0] === '-') return <del className={styles.line}>{marked}</del>;
   if (line[0] === '@') return <span className={styles.hunk}>{line}</span>;

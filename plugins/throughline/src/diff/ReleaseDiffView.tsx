@@ -5,6 +5,8 @@ import type {
 } from '@throughline/backstage-plugin-common';
 import { FailureNotice } from '../display/FailureNotice';
 import text from '../display/text.module.css';
+import { Breakable } from '../display/Breakable';
+import { Sentence } from '../tab/Sentence';
 import styles from './diff.module.css';
 import { Patch } from './Patch';
 import { useDiff, type Comparison } from './useDiff';
@@ -46,7 +48,7 @@ function Loading(comparison: Comparison): JSX.Element {
 }
 
 function Changes({ diff }: { diff: ReleaseDiff }): JSX.Element {
-  const { stage, from, to, commit, documents } = diff;
+  const { stage, from, to, commit, documents, notes = [] } = diff;
   const named = (kind: string, changes: ValueChange[]) =>
     changes.map(change => ({ ...change, kind }));
   const values = [
@@ -57,7 +59,7 @@ function Changes({ diff }: { diff: ReleaseDiff }): JSX.Element {
   ];
   const place = stage ? ` in ${stage}` : '';
   if (
-    values.length + documents.length === 0 &&
+    values.length + documents.length + notes.length === 0 &&
     !diff.removals &&
     from !== undefined
   )
@@ -65,7 +67,7 @@ function Changes({ diff }: { diff: ReleaseDiff }): JSX.Element {
       <p>
         Nothing changes{place}:{' '}
         {from === to
-          ? `both sides are release ${to}.`
+          ? `release ${to} is already there.`
           : `releases ${from} and ${to} are the same.`}
       </p>
     );
@@ -74,26 +76,35 @@ function Changes({ diff }: { diff: ReleaseDiff }): JSX.Element {
   return (
     <>
       <Removals release={to} removals={diff.removals} />
+      {notes.map(note => (
+        <p key={note}>
+          <Sentence>{note}</Sentence>
+        </p>
+      ))}
       <p className={text.muted}>
-        {from === undefined
-          ? `Nothing comes before release ${to}${place}, so all of it is new.`
-          : `From release ${from} to release ${to}${place}.`}
+        {describeSides(diff)}
         {diff.envHidden &&
-          ' The values of variables are shown only to those who may read logs.'}
+          ' The values of environment variables are hidden, because you may not read the logs of every stage.'}
       </p>
       {values.length > 0 && (
         <dl className={styles.values}>
-          {values.map(({ kind, name, from: before, to: after }) => (
+          {values.map(({ kind, name, from: before, to: after, byHand }) => (
             <div key={`${kind} ${name}`} className={styles.value}>
               <dt>
-                <span className={text.muted}>{kind}</span> {name}
+                <span className={text.muted}>{kind}</span>{' '}
+                <Breakable>{name}</Breakable>
+                {byHand && <strong> (set by hand)</strong>}
               </dt>
               <dd>
                 {before !== undefined && (
-                  <del className={styles.line}>{`- ${before}`}</del>
+                  <del className={styles.line}>
+                    <Breakable>{`- ${before}`}</Breakable>
+                  </del>
                 )}
                 {after !== undefined && (
-                  <ins className={styles.line}>{`+ ${after}`}</ins>
+                  <ins className={styles.line}>
+                    <Breakable>{`+ ${after}`}</Breakable>
+                  </ins>
                 )}
               </dd>
             </div>
@@ -113,4 +124,12 @@ function Changes({ diff }: { diff: ReleaseDiff }): JSX.Element {
       )}
     </>
   );
+}
+
+function describeSides({ stage, from, to, notes }: ReleaseDiff): string {
+  if (notes?.length) return `From what runs in ${stage} to release ${to}.`;
+  const place = stage ? ` in ${stage}` : '';
+  return from === undefined
+    ? `There is no earlier release${place}, so all of release ${to} is new.`
+    : `From release ${from} to release ${to}${place}.`;
 }

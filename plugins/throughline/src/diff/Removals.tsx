@@ -2,7 +2,7 @@ import { Alert } from '@backstage/ui';
 import type { ReleaseRemoval } from '@throughline/backstage-plugin-common';
 
 const CONSENT = {
-  stated: ' (stated in the context)',
+  stated: ' (stated in the context file)',
   confirmed: ' (confirmed)',
 };
 

@@ -1,7 +1,7 @@
 import { screen, within } from '@testing-library/react';
 import { FakeApi } from '../__testUtils__/FakeApi';
 import { renderWith } from '../__testUtils__/renderTab';
-import { anApproval, aRollout, aStage } from '../__testUtils__/replies';
+import { anApproval, aRollout, aStage, runs } from '../__testUtils__/replies';
 import { OverviewCard } from './OverviewCard';
 
 describe('the overview card', () => {
@@ -17,16 +17,11 @@ describe('the overview card', () => {
           reason: 'smoke failed.',
         }),
       }),
-      aStage('prod', { rollout: aRollout('prod', 1) }),
+      aStage('prod', {
+        rollout: aRollout('prod', 1),
+        health: { state: 'unreachable', reason: 'eu-1 does not answer.' },
+      }),
     ]);
-    api.health = [
-      {
-        name: 'prod',
-        state: 'unreachable',
-        reason: 'eu-1 does not answer.',
-        workloads: [],
-      },
-    ];
     renderWith(api, <OverviewCard />);
     await screen.findByText('eu-1 does not answer.');
     const concerns = within(
@@ -35,8 +30,23 @@ describe('the overview card', () => {
     expect(concerns.map(item => item.textContent)).toEqual([
       'hardening: smoke failed.',
       'prod: eu-1 does not answer.',
-      'dev: Release 3 waits for approval',
+      expect.stringMatching(/^dev: Release 3 .* approval/),
     ]);
+  });
+
+  it('shows what runs beside the rollout that wanted something else', async () => {
+    renderWith(
+      new FakeApi([
+        aStage('prod', {
+          rollout: aRollout('prod', 2, { state: 'Aborted' }),
+          ...runs(1, { wantedImage: 'shop/api:1.2.0' }),
+        }),
+      ]),
+      <OverviewCard />,
+    );
+    expect(await screen.findByRole('row', { name: /^prod/ })).toHaveTextContent(
+      /Healthy.*Runs release 1.*1\.1\.0 2\/2 ready wanted 1\.2\.0.*Release 2Aborted/,
+    );
   });
 
   it('is absent from an entity that is no app', async () => {

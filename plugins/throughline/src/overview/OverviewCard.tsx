@@ -74,11 +74,22 @@ function Content({
     holder.toLowerCase() !== stringifyEntityRef(entity) &&
     ANNOTATION_SOURCE in (entity.metadata.annotations ?? {})
   )
-    return <NameHolderNotice app={app} holder={holder} clash />;
+    return (
+      <NameHolderNotice
+        app={app}
+        holder={holder}
+        missing={status.entityMissing}
+        clash
+      />
+    );
   return (
     <>
       {notice}
-      <StageSummary status={status} tabHref={tabHref} />
+      <StageSummary
+        status={status}
+        outage={failure?.message}
+        tabHref={tabHref}
+      />
     </>
   );
 }

@@ -1,27 +1,31 @@
 import { RiErrorWarningFill, RiHourglassLine } from '@remixicon/react';
 import type { AppStatus, Rollout } from '@throughline/backstage-plugin-common';
 import { Link } from '../display/Link';
-import { useHealth } from '../api/queries';
 import { Age } from '../display/Age';
 import { changedAt } from '../display/format';
 import { Health } from '../display/Health';
 import { State } from '../display/State';
 import text from '../display/text.module.css';
 import { rolloutHref } from '../rollout/useChosenRollout';
+import { healthOf } from '../stages/running/describeRunning';
+import { Running } from '../stages/running/Running';
+import { Sentence } from '../tab/Sentence';
 import { needsAttention } from './needsAttention';
 import styles from './OverviewCard.module.css';
 
+const FEW_WORKLOADS = 2;
+
 export function StageSummary({
   status,
+  outage,
   tabHref,
 }: {
   status: AppStatus;
+  /** Why the status could not be refreshed. */
+  outage?: string;
   tabHref: string;
 }): JSX.Element {
-  const { data, failure } = useHealth(status.app);
-  // A stage must not go on looking healthy once nobody can tell.
-  const health = failure ? [] : (data?.stages ?? []);
-  const concerns = needsAttention(status, health);
+  const concerns = needsAttention(status);
   return (
     <>
       {concerns.length > 0 && (
@@ -31,8 +35,8 @@ export function StageSummary({
             return (
               <li key={`${subject} ${message}`} data-urgent={urgent}>
                 <Icon size={16} aria-hidden />
-                <p title={message}>
-                  <strong>{subject}:</strong> {message}
+                <p>
+                  <strong>{subject}:</strong> <Sentence>{message}</Sentence>
                 </p>
               </li>
             );
@@ -43,7 +47,7 @@ export function StageSummary({
         <table className={styles.stages} aria-label="Stages">
           <thead>
             <tr>
-              {['Stage', 'Newest rollout', 'Health'].map(name => (
+              {['Stage', 'In the cluster', 'Newest rollout'].map(name => (
                 <th key={name} scope="col" className={text.muted}>
                   {name}
                 </th>
@@ -51,24 +55,22 @@ export function StageSummary({
             </tr>
           </thead>
           <tbody>
-            {status.stages.map(({ name, rollout }) => {
-              const live = health.find(stage => stage.name === name);
+            {status.stages.map(stage => {
+              const health = healthOf(stage, outage);
               return (
-                <tr key={name}>
-                  <th scope="row">{name}</th>
-                  <td>
-                    {rollout ? (
-                      <Newest rollout={rollout} tabHref={tabHref} />
-                    ) : (
-                      <span className={text.muted}>None yet</span>
+                <tr key={stage.name}>
+                  <th scope="row">
+                    <p>{stage.name}</p>
+                    {health && (
+                      <Health state={health.state} reason={health.reason} />
                     )}
+                  </th>
+                  <td>
+                    <Running stage={stage} most={FEW_WORKLOADS} />
                   </td>
-                  <td className={text.unbroken}>
-                    {rollout && (live || failure) && (
-                      <Health
-                        state={live?.state ?? 'unknown'}
-                        reason={live?.reason ?? failure?.message}
-                      />
+                  <td>
+                    {stage.rollout && (
+                      <Newest rollout={stage.rollout} tabHref={tabHref} />
                     )}
                   </td>
                 </tr>
@@ -91,6 +93,9 @@ function Newest({
   const { id, release, stage, state } = rollout;
   return (
     <div className={styles.pair}>
+      <span className={styles.label} aria-hidden>
+        Newest rollout:
+      </span>
       <Link
         className={text.link}
         href={tabHref + rolloutHref(id)}

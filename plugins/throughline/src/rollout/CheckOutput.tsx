@@ -50,7 +50,7 @@ export function CheckOutput({
               printed={printed}
             />
           ) : (
-            <p className={text.muted}>It printed nothing.</p>
+            <p className={text.muted}>The task printed nothing.</p>
           )}
         </div>
       ))}

@@ -2,6 +2,7 @@ import type { Check, Rollout } from '@throughline/backstage-plugin-common';
 import { ExternalLink } from '../display/ExternalLink';
 import { State } from '../display/State';
 import text from '../display/text.module.css';
+import { Sentence } from '../tab/Sentence';
 import { CheckOutput } from './CheckOutput';
 import { Objectives } from './Objectives';
 import { onlyWarns } from './onlyWarns';
@@ -44,8 +45,8 @@ function CheckRow({
           <span className={text.muted}>
             {place}
             {check.attempts > 1 && `, ${check.attempts} attempts`}
-            {needs.length > 0 && `, needs ${needs.join(' and ')}`}
-            {check.blocking === false && ', only warns'}
+            {needs.length > 0 && `, runs after ${needs.join(' and ')}`}
+            {check.blocking === false && ', does not block the rollout'}
           </span>
         </p>
         {check.state !== 'Succeeded' && (
@@ -56,7 +57,7 @@ function CheckRow({
                 : text.muted
             }
           >
-            {check.reason}
+            <Sentence>{check.reason}</Sentence>
           </p>
         )}
         {check.url && (

@@ -6,6 +6,7 @@ import {
 } from '@throughline/backstage-plugin-common';
 import { ExternalLink } from '../display/ExternalLink';
 import { State } from '../display/State';
+import { Sentence } from '../tab/Sentence';
 import styles from './steps.module.css';
 
 function DeliveryLink({
@@ -34,10 +35,11 @@ export function AwaitedDelivery({
     <Alert
       status="info"
       icon={<RiUserFollowLine aria-hidden />}
-      title={`${formatDelivery(delivery)} is waiting for a person`}
+      title={`${formatDelivery(delivery)} needs someone to act`}
       description={
         <>
-          {delivery.reason} <DeliveryLink delivery={delivery} />
+          <Sentence>{delivery.reason}</Sentence>{' '}
+          <DeliveryLink delivery={delivery} />
         </>
       }
     />
@@ -57,7 +59,9 @@ export function Deliveries({
           <State state={delivery.state} iconOnly />
           <div>
             <p className={styles.title}>{formatDelivery(delivery)}</p>
-            <p className={styles.reason}>{delivery.reason}</p>
+            <p className={styles.reason}>
+              <Sentence>{delivery.reason}</Sentence>
+            </p>
           </div>
           <span className={styles.reason}>
             <DeliveryLink delivery={delivery} />

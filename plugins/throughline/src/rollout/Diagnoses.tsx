@@ -35,9 +35,7 @@ export function Diagnoses({
           <State state={state} iconOnly />
           <p className={styles.title}>
             {name}{' '}
-            <span className={text.muted}>
-              as the cluster saw it when it failed
-            </span>
+            <span className={text.muted}>at the time of the failure</span>
           </p>
           {diagnosis.hasLogs && (
             <OutputToggle
@@ -84,6 +82,6 @@ function LastLines({
   return data.text ? (
     <Tail label={`Last lines of ${workload}`} printed={data.text} />
   ) : (
-    <p className={text.muted}>It printed nothing.</p>
+    <p className={text.muted}>The container printed nothing.</p>
   );
 }

@@ -1,5 +1,6 @@
 import type { Diagnosis } from '@throughline/backstage-plugin-common';
 import text from '../display/text.module.css';
+import { Breakable } from '../display/Breakable';
 import styles from './DiagnosisTables.module.css';
 
 export function PodTable({
@@ -51,10 +52,12 @@ export function WarningTable({
       <tbody>
         {events.map(({ object, reason, message, count }, index) => (
           <tr key={index}>
-            <td className={text.code}>{object}</td>
+            <td className={text.code}>
+              <Breakable>{object}</Breakable>
+            </td>
             <td>{reason}</td>
             <td>
-              {message}{' '}
+              <Breakable>{message}</Breakable>{' '}
               {count > 1 && (
                 <span className={`${text.muted} ${text.unbroken}`}>
                   ({count} times)

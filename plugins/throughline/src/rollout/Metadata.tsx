@@ -3,6 +3,7 @@ import type {
   WorkloadProgress,
 } from '@throughline/backstage-plugin-common';
 import text from '../display/text.module.css';
+import { Breakable } from '../display/Breakable';
 import styles from './Metadata.module.css';
 
 export interface MetadataProps {
@@ -45,9 +46,11 @@ export function Metadata({ app, workloads }: MetadataProps): JSX.Element {
             const replaced = inherited.get(key)?.value ?? value;
             return (
               <tr key={key}>
-                <th scope="row">{key}</th>
+                <th scope="row">
+                  <Breakable>{key}</Breakable>
+                </th>
                 <td>
-                  {value}{' '}
+                  <Breakable>{value}</Breakable>{' '}
                   {replaced !== value && (
                     <span className={text.muted}>instead of {replaced}</span>
                   )}

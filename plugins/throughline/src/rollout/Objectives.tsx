@@ -1,6 +1,7 @@
 import type { Measurement } from '@throughline/backstage-plugin-common';
 import text from '../display/text.module.css';
-import styles from './Objectives.module.css';
+import { Breakable } from '../display/Breakable';
+import styles from './table.module.css';
 
 const OUTCOMES: Record<Measurement['outcome'], string> = {
   met: 'Met',
@@ -57,7 +58,10 @@ export function Objectives({
               <td colSpan={4}>
                 {outcome !== 'met' && outcome !== 'missed' && <p>{reason}</p>}
                 <p className={text.muted}>
-                  {provider}: <code className={text.code}>{query}</code>
+                  {provider}:{' '}
+                  <code className={text.code}>
+                    <Breakable>{query}</Breakable>
+                  </code>
                 </p>
               </td>
             </tr>

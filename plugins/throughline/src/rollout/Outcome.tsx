@@ -1,5 +1,6 @@
 import { Alert } from '@backstage/ui';
 import type { RolloutDetail } from '@throughline/backstage-plugin-common';
+import { Sentence } from '../tab/Sentence';
 import { Checks } from './Checks';
 import { AwaitedDelivery, isAwaited } from './Deliveries';
 import { Diagnoses } from './Diagnoses';
@@ -15,7 +16,7 @@ export function Outcome({
   detail: RolloutDetail;
 }): JSX.Element | null {
   const { rollout, checks, workloads } = detail;
-  if (rollout.state === 'Succeeded') return null;
+  if (rollout.state === 'Succeeded' && !detail.changedNothing) return null;
   const awaited = detail.deliveries?.filter(isAwaited) ?? [];
   if (awaited.length > 0)
     return (
@@ -26,14 +27,22 @@ export function Outcome({
       </section>
     );
   if (rollout.state !== 'Failed')
-    return <p className={styles.reason}>{rollout.reason}</p>;
+    return (
+      <p className={styles.reason}>
+        <Sentence>{rollout.reason}</Sentence>
+      </p>
+    );
 
   const failed = checks.filter(
     check => check.state === 'Failed' && !onlyWarns(check),
   );
   return (
     <section aria-label="Cause of failure" className={styles.cause}>
-      <Alert icon status="danger" title={rollout.reason} />
+      <Alert
+        icon
+        status="danger"
+        title={<Sentence>{rollout.reason}</Sentence>}
+      />
       <Diagnoses app={app} rollout={rollout} workloads={workloads} />
       {failed.length > 0 && (
         <Checks app={app} rollout={rollout} checks={failed} />

@@ -3,11 +3,12 @@ import { useEffect, useRef } from 'react';
 import { Age } from '../display/Age';
 import { CopyableId } from '../display/CopyableId';
 import { Fact, Facts } from '../display/Facts';
-import { formatActor, formatDuration } from '../display/format';
+import { formatDuration } from '../display/format';
+import { Named } from '../display/Named';
 import { State } from '../display/State';
 import { TraceLink } from '../trace/TraceLink';
 import { CopyLink } from './CopyLink';
-import { DECISIONS } from './decisionWords';
+import { DECISIONS, RESTART } from './decisionWords';
 import { RecentRollouts } from './RecentRollouts';
 import styles from './RolloutHeader.module.css';
 
@@ -23,7 +24,9 @@ export function RolloutHeader({
   reveal,
 }: RolloutHeaderProps): JSX.Element {
   const { rollout, release } = detail;
-  const { verb, tag } = DECISIONS[rollout.decision?.kind ?? 'automatic'];
+  const { verb, tag } = rollout.decision?.restart
+    ? RESTART
+    : DECISIONS[rollout.decision?.kind ?? 'automatic'];
   const ref = useRef<HTMLElement>(null);
   useEffect(() => {
     if (reveal) ref.current?.scrollIntoView({ block: 'nearest' });
@@ -49,8 +52,14 @@ export function RolloutHeader({
           </Fact>
         ) : (
           <Fact label={release.cause === 'discovery' ? 'Started' : verb}>
-            <Age of={rollout.createdAt} /> by{' '}
-            {rollout.promotedBy ? formatActor(rollout.promotedBy) : 'rule'}
+            <Age of={rollout.createdAt} />{' '}
+            {rollout.promotedBy ? (
+              <>
+                by <Named>{rollout.promotedBy}</Named>
+              </>
+            ) : (
+              'by the pipeline'
+            )}
           </Fact>
         )}
         {release.version && <Fact label="Version">{release.version}</Fact>}

@@ -90,10 +90,17 @@ describe('the chosen rollout', () => {
     ).toBeVisible();
   });
 
-  it('is the one that the URL names', async () => {
+  it('is the one that the URL names, until the newest is followed again', async () => {
     renderTab(pipeline(), { search: '?rollout=hardening-2' });
     expect(
       await screen.findByRole('region', { name: 'Release 2 in hardening' }),
+    ).toBeVisible();
+
+    await userEvent.click(
+      screen.getByRole('button', { name: 'Follow the newest' }),
+    );
+    expect(
+      await screen.findByRole('region', { name: 'Release 2 in prod' }),
     ).toBeVisible();
   });
 
@@ -157,9 +164,7 @@ describe('the chosen rollout', () => {
       }),
     );
     expect(
-      await screen.findByText(
-        /lack the permission throughline\.app\.logs\.read/,
-      ),
+      await screen.findByText(/may not read the logs of shop in prod/),
     ).toBeVisible();
     expect(api.count('getCheckLogs')).toBe(0);
   });
@@ -471,7 +476,7 @@ describe('the history', () => {
       await screen.findByRole('link', { name: 'Release 2 in dev: failed' }),
     ).toHaveAttribute('href', expect.stringContaining('?rollout=dev-2'));
     expect(screen.getByRole('table')).toHaveTextContent(
-      'Rejected by ana: It leaks.',
+      /Rejected by ana .*: It leaks\./,
     );
 
     await userEvent.click(

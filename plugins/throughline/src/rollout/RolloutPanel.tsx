@@ -86,7 +86,7 @@ function LoadedRollout({
           </Section>
         </Flex>
         <Flex direction="column" gap="5">
-          <Section title="Workloads">
+          <Section title="Workloads in this release">
             <Workloads workloads={detail.workloads} />
           </Section>
           <Section title="Metadata">

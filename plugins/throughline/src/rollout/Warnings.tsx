@@ -1,5 +1,6 @@
 import { Alert } from '@backstage/ui';
 import type { Rollout } from '@throughline/backstage-plugin-common';
+import { Sentence } from '../tab/Sentence';
 
 /** What went wrong without stopping a rollout, in full. */
 export function Warnings({
@@ -19,7 +20,9 @@ export function Warnings({
         description={
           <ul>
             {warnings.map((warning, index) => (
-              <li key={index}>{warning}</li>
+              <li key={index}>
+                <Sentence>{warning}</Sentence>
+              </li>
             ))}
           </ul>
         }

@@ -51,7 +51,12 @@ function Changes({ app, rollout }: InApp): JSX.Element {
   if (failure) return <FailureNotice subject="the changes" failure={failure} />;
   if (!data) return <p className={text.muted}>Loading…</p>;
   if (data.from === undefined)
-    return <p>No other release had succeeded in {stage} before this one.</p>;
+    return (
+      <p>
+        There is nothing to compare with: no earlier release has succeeded in{' '}
+        {stage}.
+      </p>
+    );
   return (
     <ReleaseDiffView app={app} stage={stage} from={data.from} to={release} />
   );

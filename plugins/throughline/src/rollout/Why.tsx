@@ -7,7 +7,7 @@ import { Fragment, type ReactNode } from 'react';
 import { throughlineApiRef } from '../api/throughlineApiRef';
 import { useLive } from '../api/useLive';
 import { Age } from '../display/Age';
-import { formatActor } from '../display/format';
+import { Named } from '../display/Named';
 import text from '../display/text.module.css';
 import { WAITS } from './decisionWords';
 import styles from './Why.module.css';
@@ -36,12 +36,13 @@ export function Why({
     takeOver,
   } = rollout.decision ?? {};
   const all: Array<[string, ReactNode]> = [
-    ['Reason', reason],
-    ['Went back from', rolledBack && `release ${rolledBack}`],
-    ['Did not wait for', bypassed.map(kind => WAITS[kind]).join(', ')],
+    ['Reason', reason && <Named>{reason}</Named>],
+    ['Rolled back from', rolledBack && `release ${rolledBack}`],
+    ['Skipped', bypassed.map(kind => WAITS[kind]).join(', ')],
     [
       'Takes over',
-      takeOver && 'fields that other stages hold in a shared target',
+      takeOver &&
+        'values that another stage had set in the same Git file or Argo CD Application',
     ],
     ...approvals.map((each): [string, ReactNode] => [
       'Approved by',
@@ -68,7 +69,7 @@ export function Why({
 function said({ by, time, reason }: Verdict): ReactNode {
   return (
     <>
-      {formatActor(by)}, <Age of={time} />
+      <Named>{by}</Named>, <Age of={time} />
       {reason && `: ${reason}`}
     </>
   );

@@ -1,6 +1,8 @@
 import type { WorkloadProgress } from '@throughline/backstage-plugin-common';
 import { State } from '../display/State';
 import text from '../display/text.module.css';
+import { Breakable } from '../display/Breakable';
+import { Sentence } from '../tab/Sentence';
 import { useOwnWorkloadFirst } from '../tab/useOwnWorkloadFirst';
 import styles from './steps.module.css';
 
@@ -22,9 +24,17 @@ export function Workloads({
               {name} <span className={text.code}>{version}</span>
               {own && <strong className={styles.reason}> (this entity)</strong>}
             </p>
-            {object && <p className={text.code}>{object}</p>}
-            <p className={text.muted}>{image}</p>
-            <p className={styles.reason}>{reason}</p>
+            {object && (
+              <p className={text.code}>
+                <Breakable>{object}</Breakable>
+              </p>
+            )}
+            <p className={text.muted}>
+              <Breakable>{image}</Breakable>
+            </p>
+            <p className={styles.reason}>
+              <Sentence>{reason}</Sentence>
+            </p>
           </div>
         </li>
       ))}

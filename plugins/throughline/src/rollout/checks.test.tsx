@@ -37,15 +37,16 @@ describe("a rollout's checks", () => {
     expect(checks.getByRole('table')).toHaveTextContent(
       /errors0< 1Metprom: sum\(errors\)lagnone< 1No dataNo series\./,
     );
-    expect(checks.getByText(/needs warm-up/)).toBeVisible();
+    expect(checks.getByText(/runs after warm-up/)).toBeVisible();
   });
 
-  it("show a module's kind with its reason, and offer no output or objectives for it", async () => {
+  it("show a module's kind with its reason, and offer no output before an attempt", async () => {
     show({ state: 'Failed' }, [
       aCheck('change-ticket', {
         kind: 'ticket',
         state: 'Failed',
         reason: 'CHG-12 is not approved.',
+        attempts: 0,
       }),
       aCheck('smoke'),
     ]);

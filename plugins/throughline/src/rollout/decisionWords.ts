@@ -13,6 +13,9 @@ export const DECISIONS: Record<
   bypass: { verb: 'Hotfixed', tag: 'Hotfix' },
 };
 
+/** A redeploy that replaces the pods. */
+export const RESTART = { verb: 'Restarted', tag: 'Restart' };
+
 export const WAITS: Record<WaitKind, string> = {
   upstream: 'earlier stages',
   request: 'promotion',

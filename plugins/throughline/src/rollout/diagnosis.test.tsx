@@ -84,7 +84,7 @@ describe('a failed workload', () => {
     const cause = await findRegion('Cause of failure');
 
     await userEvent.click(cause.getByRole('button', OUTPUT));
-    expect(await cause.findByText(/lack the permission/)).toBeVisible();
+    expect(await cause.findByText(/may not read the logs/)).toBeVisible();
     expect(api.count('getWorkloadLogs')).toBe(0);
   });
 

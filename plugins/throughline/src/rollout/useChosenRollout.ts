@@ -1,5 +1,9 @@
 import { useAppSearchParams } from '@backstage/frontend-plugin-api';
-import type { StageStatus } from '@throughline/backstage-plugin-common';
+import type {
+  Rollout,
+  StageStatus,
+} from '@throughline/backstage-plugin-common';
+import { useState } from 'react';
 
 const PARAMETER = 'rollout';
 
@@ -9,22 +13,31 @@ export function rolloutHref(id: string): string {
 
 export interface Choice {
   id?: string;
-  /** Whether a person chose it, here or by a link. */
+  /** Whether a person chose it or has just started it. */
   deliberate: boolean;
-  choose(id: string): void;
+  /** The newest rollout, while a person's choice keeps another on screen. */
+  newer?: Rollout;
+  /** Drops the choice. `started` is a rollout that the status may not have yet. */
+  follow(started?: Rollout): void;
 }
 
 /** The rollout named in the URL, else the newest, which follows a release from stage to stage. */
 export function useChosenRollout(stages: StageStatus[]): Choice {
   const [search, setSearch] = useAppSearchParams();
-  const newest = stages
-    .flatMap(stage => stage.rollout ?? [])
+  const [started, setStarted] = useState<Rollout>();
+  const rollouts = stages.flatMap(stage => stage.rollout ?? []);
+  const newest = [...rollouts, ...(started ? [started] : [])]
     .sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt))
     .at(-1);
   const named = search.get(PARAMETER);
+  const id = named || newest?.id;
   return {
-    id: named || newest?.id,
-    deliberate: Boolean(named),
-    choose: id => setSearch({ [PARAMETER]: id }),
+    id,
+    deliberate: Boolean(named) || (!!started && id === started.id),
+    newer: id === newest?.id ? undefined : newest,
+    follow(rollout) {
+      setStarted(rollout);
+      if (search.toString()) setSearch({});
+    },
   };
 }

@@ -1,8 +1,9 @@
 import { useApi } from '@backstage/frontend-plugin-api';
 import { Text } from '@backstage/ui';
-import type {
-  Rollout,
-  StageStatus,
+import {
+  isFinished,
+  type Rollout,
+  type StageStatus,
 } from '@throughline/backstage-plugin-common';
 import { useState } from 'react';
 import { throughlineApiRef } from '../api/throughlineApiRef';
@@ -20,17 +21,23 @@ export interface AbortDialogProps {
 export function AbortDialog({
   app,
   stage,
-  rollout: { id, release },
+  rollout: { id, release, state },
   ...handlers
 }: AbortDialogProps): JSX.Element {
   const api = useApi(throughlineApiRef);
   const [reason, setReason] = useState('');
+  const ended = isFinished(state);
+  const action = ended ? 'Abort the tasks' : `Abort release ${release}`;
   return (
     <ConfirmDialog
-      title={`Abort release ${release} in ${stage.name}?`}
-      action={`Abort release ${release}`}
+      title={`${action} in ${stage.name}?`}
+      action={action}
       subject="The abort"
-      refused={`Release ${release} was not aborted`}
+      refused={
+        ended
+          ? 'The tasks were not stopped'
+          : `Release ${release} was not aborted`
+      }
       send={signal =>
         api.abort(
           app,
@@ -42,12 +49,24 @@ export function AbortDialog({
       {...handlers}
     >
       <Text as="p">
-        This ends the rollout and stops its tasks.{' '}
-        {stage.traits.promotable
-          ? 'What it has already deployed stays.'
-          : 'It does not undo what something else has deployed.'}
+        {ended
+          ? 'The rollout has already ended, and keeps its result.'
+          : describeAbort(stage)}
       </Text>
+      {stage.leftRunning && (
+        <Text as="p">
+          This stops the {stage.leftRunning.join(' and the ')} at once. A task
+          that is stopped halfway, such as a migration, can leave its work
+          incomplete.
+        </Text>
+      )}
       <ReasonField value={reason} onChange={setReason} />
     </ConfirmDialog>
   );
+}
+
+function describeAbort({ traits }: StageStatus): string {
+  return traits.promotable
+    ? 'This ends the rollout and stops its tasks. Anything that it has already deployed keeps running until you roll back.'
+    : 'This ends the rollout and stops its tasks. It does not undo what the other tool has deployed.';
 }

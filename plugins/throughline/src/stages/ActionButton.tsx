@@ -1,5 +1,6 @@
 import { Button, Tooltip, TooltipTrigger } from '@backstage/ui';
 import { useId, useState } from 'react';
+import { Named } from '../display/Named';
 import styles from './controls.module.css';
 
 export interface ActionButtonProps {
@@ -42,10 +43,12 @@ export function ActionButton({
         >
           {children}
         </Button>
-        <Tooltip>{obstacle}</Tooltip>
+        <Tooltip>
+          <Named>{obstacle}</Named>
+        </Tooltip>
       </TooltipTrigger>
       <span id={obstacleId} hidden>
-        {obstacle}
+        <Named>{obstacle}</Named>
       </span>
     </>
   );

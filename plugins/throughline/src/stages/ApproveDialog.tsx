@@ -3,7 +3,7 @@ import type { AwaitedApproval } from '@throughline/backstage-plugin-common';
 import { useState } from 'react';
 import { throughlineApiRef } from '../api/throughlineApiRef';
 import { Age } from '../display/Age';
-import { formatActor } from '../display/format';
+import { Named } from '../display/Named';
 import { Changes } from './Changes';
 import { ConfirmDialog } from './ConfirmDialog';
 import { ReasonField } from './ReasonField';
@@ -24,7 +24,7 @@ export function ApproveDialog({
   const [reason, setReason] = useState('');
   const { release, requestedBy, approvals } = pending;
   const others = pending.waitingFor.filter(({ kind }) => kind !== 'approval');
-  const isLast = approvals.length + 1 >= count;
+  const missing = count - approvals.length - 1;
   return (
     <ConfirmDialog
       title={`Approve release ${release} of ${app} for ${stage}?`}
@@ -58,24 +58,35 @@ export function ApproveDialog({
     >
       <div>
         <p>
-          {requestedBy ? formatActor(requestedBy) : 'The pipeline'} asked{' '}
-          <Age of={pending.since} />
+          <Named>{requestedBy ?? 'The pipeline'}</Named> requested this
+          promotion <Age of={pending.since} />
           {pending.reason ? `: ${pending.reason}` : '.'}
         </p>
         {approvals.map(each => (
           <p key={each.by}>
-            {formatActor(each.by)} approved <Age of={each.time} />
+            <Named>{each.by}</Named> approved it <Age of={each.time} />
             {each.reason ? `: ${each.reason}` : '.'}
           </p>
         ))}
         <p>
-          Yours is approval {approvals.length + 1} of {count} from{' '}
-          {groups.join(' or ')}.
-          {isLast && others.length === 0 && ' The rollout then starts.'}
+          It needs {count} {count === 1 ? 'approval' : 'approvals'} from{' '}
+          <Named>{groups.join(' or ')}</Named>.{' '}
+          {describeApproval(missing, others.length > 0)} If you reject it, it
+          cannot enter any stage.
         </p>
       </div>
-      <WillWait title="It also waits for" waits={others} />
+      <WillWait
+        title="After approval, the release must still wait"
+        waits={others}
+      />
       <ReasonField unfocused value={reason} onChange={setReason} />
     </ConfirmDialog>
   );
+}
+
+function describeApproval(missing: number, hasOtherWaits: boolean): string {
+  if (missing > 0) return `After yours, it needs ${missing} more.`;
+  return hasOtherWaits
+    ? 'Yours is the last one.'
+    : 'If you approve it, the rollout starts.';
 }

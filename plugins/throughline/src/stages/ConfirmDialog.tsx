@@ -9,6 +9,7 @@ import {
 } from '@backstage/ui';
 import { useId, useState, type FormEvent, type ReactNode } from 'react';
 import { toFailure, type Failure } from '../api/failure';
+import { Sentence } from '../tab/Sentence';
 import styles from './ConfirmDialog.module.css';
 
 const DEADLINE_MS = 30_000;
@@ -91,7 +92,9 @@ export function ConfirmDialog<T>({
                 status="danger"
                 title={failure.title}
                 description={
-                  <span className={styles.refusal}>{failure.message}</span>
+                  <span className={styles.refusal}>
+                    <Sentence>{failure.message}</Sentence>
+                  </span>
                 }
               />
             )}

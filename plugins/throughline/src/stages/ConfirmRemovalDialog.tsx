@@ -23,7 +23,7 @@ export function ConfirmRemovalDialog({
   const [reason, setReason] = useState('');
   return (
     <ConfirmDialog
-      title={`Let release ${release} of ${app} remove what it lacks?`}
+      title={`Confirm what release ${release} of ${app} removes?`}
       action="Confirm the removal"
       subject="The confirmation"
       refused="The removal was not confirmed"
@@ -39,9 +39,9 @@ export function ConfirmRemovalDialog({
       {...handlers}
     >
       <p>
-        This holds for {stage} and for every later stage that the release
-        reaches. If a file was deleted or renamed by mistake, cancel and put it
-        back: the next release then enters in place of this one.
+        Your confirmation applies to {stage} and to every later stage. If a file
+        was deleted or renamed by mistake, cancel and restore the file. The next
+        release then replaces this one.
       </p>
       <ReasonField unfocused value={reason} onChange={setReason} />
     </ConfirmDialog>

@@ -33,7 +33,7 @@ export function HotfixDialog({
   const [reason, setReason] = useState('');
   return (
     <ConfirmDialog
-      title={`Put a hotfix in ${stage.name}?`}
+      title={`Roll out a hotfix to ${stage.name}?`}
       action={`Roll out release ${release} now`}
       subject="The hotfix"
       refused={`Release ${release} was not rolled out`}
@@ -52,8 +52,8 @@ export function HotfixDialog({
       <Alert
         icon
         status="warning"
-        title="A hotfix bypasses earlier stages, soak, approvals, windows and freezes"
-        description="Its checks still run. The rollout records your name, your reason and what it bypassed."
+        title="A hotfix skips earlier stages, soak times, approvals, deployment windows and freezes"
+        description="The release's checks still run. The rollout records your name, your reason and what it skipped."
       />
       <PausedWarning stage={stage} />
       <ReleaseSelect

@@ -4,9 +4,11 @@ import type {
   StageStatus,
   Wait,
 } from '@throughline/backstage-plugin-common';
-import { formatActor, formatDuration } from '../display/format';
+import { formatDuration } from '../display/format';
+import { Named } from '../display/Named';
 import text from '../display/text.module.css';
 import { useNow } from '../display/useNow';
+import { Sentence } from '../tab/Sentence';
 import { Notice } from '../upkeep/Notice';
 
 const MINUTE = 60_000;
@@ -29,7 +31,9 @@ export function Line({
           title={`Release ${next.release} can be promoted`}
           icon={RiArrowRightCircleLine}
         >
-          <p>{next.reason}</p>
+          <p>
+            <Sentence>{next.reason}</Sentence>
+          </p>
         </Notice>
       )}
       {newest && (
@@ -41,7 +45,7 @@ export function Line({
           <Pending pending={newest} />
           {older.length > 0 && (
             <p className={text.muted}>
-              Also in line:{' '}
+              Also waiting:{' '}
               {older.map(({ release }) => `release ${release}`).join(', ')}
             </p>
           )}
@@ -63,12 +67,12 @@ function Pending({
       ))}
       {approvals.length > 0 && (
         <p>
-          Approved by {approvals.map(({ by }) => formatActor(by)).join(', ')}
+          Approved by <Named>{approvals.map(({ by }) => by).join(', ')}</Named>
         </p>
       )}
       {requestedBy && (
         <p className={text.muted} title={reason}>
-          Asked for by {formatActor(requestedBy)}
+          Requested by <Named>{requestedBy}</Named>
         </p>
       )}
     </>
@@ -80,7 +84,7 @@ function WaitingFor({ wait: { message, until } }: { wait: Wait }): JSX.Element {
   const minutes = until ? Math.ceil((Date.parse(until) - now) / MINUTE) : 0;
   return (
     <p>
-      {message.replaceAll('group:default/', '')}
+      <Sentence>{message}</Sentence>
       {until && minutes > 0 && (
         <>
           {' '}

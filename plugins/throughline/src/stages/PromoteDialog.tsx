@@ -56,7 +56,7 @@ export function PromoteDialog({
     >
       <Text as="p">{describeEffect(app, stage, release)}</Text>
       <WillWait
-        title="It will wait in line, and start by itself when it may"
+        title="The release must wait, and then rolls out automatically"
         waits={waits}
       />
       <PausedWarning stage={stage} />
@@ -70,7 +70,7 @@ function describeEffect(
   stage: StageStatus,
   release: number,
 ): string {
-  const { rollout, lastSucceeded, namespace, cluster } = stage;
+  const { rollout, runningRelease, namespace, cluster } = stage;
   const place = namespace
     ? `the namespace ${namespace} on the cluster ${cluster}`
     : `the cluster ${cluster}`;
@@ -78,14 +78,14 @@ function describeEffect(
     `This rolls out release ${release} of ${app} to ${place}.`,
   ];
   if (rollout?.state === 'Failed' && rollout.release === release) {
-    sentences.push('It failed there before, and will be tried again.');
+    sentences.push('The release failed there before, and will be tried again.');
   }
   if (rollout && !isFinished(rollout.state) && rollout.release !== release) {
     sentences.push(
-      `It supersedes the unfinished rollout of release ${rollout.release}.`,
+      `This supersedes the unfinished rollout of release ${rollout.release}.`,
     );
   }
-  if (lastSucceeded)
-    sentences.push(`Release ${lastSucceeded.release} last succeeded there.`);
+  if (runningRelease !== undefined && !stage.health?.seenAt)
+    sentences.push(`Release ${runningRelease} runs there now.`);
   return sentences.join(' ');
 }

@@ -3,7 +3,7 @@ import type { Release } from '@throughline/backstage-plugin-common';
 import { useState } from 'react';
 import { throughlineApiRef } from '../api/throughlineApiRef';
 import { Age } from '../display/Age';
-import { formatActor } from '../display/format';
+import { Named } from '../display/Named';
 import { ConfirmDialog } from './ConfirmDialog';
 import { ReasonField } from './ReasonField';
 import { ReleaseSelect } from './ReleaseSelect';
@@ -46,15 +46,17 @@ export function RejectDialog({
       <ReleaseSelect app={app} value={id} onChange={setRelease} />
       {rejected ? (
         <p>
-          {formatActor(rejected.by)} rejected it <Age of={rejected.time} />
-          {rejected.reason && ` (${rejected.reason})`}. Once reinstated, it may
-          enter stages again.
+          <Named>{rejected.by}</Named> rejected this release{' '}
+          <Age of={rejected.time} />
+          {rejected.reason && ` (${rejected.reason})`}. If you reinstate it, it
+          can be promoted again. It is not promoted automatically.
         </p>
       ) : (
         <p>
-          It stops waiting for promotion in all stages, and a rollout of it that
-          has written nothing yet is aborted. The next release does not inherit
-          its new images. Where it already runs, it stays until you roll back.
+          The release stops waiting for promotion in all stages. If a rollout of
+          it has not changed anything yet, that rollout is aborted. The next
+          release does not inherit its new images. A stage that already runs it
+          keeps running it until you roll back.
         </p>
       )}
       <ReasonField unfocused value={reason} onChange={setReason} />

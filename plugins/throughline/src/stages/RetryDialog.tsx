@@ -6,6 +6,7 @@ import type {
 } from '@throughline/backstage-plugin-common';
 import { useState } from 'react';
 import { throughlineApiRef } from '../api/throughlineApiRef';
+import { Sentence } from '../tab/Sentence';
 import { ConfirmDialog } from './ConfirmDialog';
 import { PausedWarning } from './PausedWarning';
 
@@ -47,15 +48,17 @@ export function RetryDialog({
     >
       <Text as="p">
         {stage.traits.promotable
-          ? `This starts a new rollout of release ${release} of ${app} in ${stage.name}, checks included.`
-          : "This runs the checks again with today's context, as a new rollout. Nothing is deployed."}
+          ? `This starts a new rollout of release ${release} of ${app} in ${stage.name}. Its checks run again.`
+          : "This starts a new rollout that only runs the app's current checks. Nothing is deployed."}
       </Text>
       {conflicted && (
         <>
-          <Text as="p">{reason}</Text>
+          <Text as="p">
+            <Sentence>{reason}</Sentence>
+          </Text>
           <Checkbox isSelected={takeOver} onChange={setTakeOver}>
-            Take over these fields. The other stage's next rollout then meets
-            the conflict.
+            Take over these fields. The other stage's next rollout will then
+            fail with this conflict.
           </Checkbox>
         </>
       )}

@@ -27,7 +27,7 @@ export function RollBackDialog({
 }: RollBackDialogProps): JSX.Element {
   const api = useApi(throughlineApiRef);
   const [reason, setReason] = useState('');
-  const { name, rollout } = stage;
+  const { name, rollout, rollback } = stage;
   return (
     <ConfirmDialog
       title={`Roll ${name} back to release ${release}?`}
@@ -47,9 +47,11 @@ export function RollBackDialog({
       onClose={onClose}
     >
       <p>
-        Release {release} is the last good one in {name}. It does not wait for
-        the stage's policy, and release {rollout?.release} does not come back by
-        itself.
+        {rollback?.leaves === undefined
+          ? `This rolls out release ${release} to ${name} again.`
+          : `This replaces release ${rollback.leaves} with release ${release} in ${name}. Release ${rollback.leaves} will not return automatically.`}{' '}
+        A rollback skips approvals, deployment windows and pre-deployment
+        checks.
       </p>
       <PausedWarning stage={stage} />
       <ReasonField unfocused value={reason} onChange={setReason} />

@@ -3,6 +3,7 @@ import { RiMore2Fill } from '@remixicon/react';
 import {
   appApprovePermission,
   appBypassPermission,
+  appLogsReadPermission,
   appPromotePermission,
   appReleasePermission,
 } from '@throughline/backstage-plugin-common';
@@ -10,6 +11,7 @@ import {
   useStagePermission,
   type StagePermission,
 } from '../api/useStagePermission';
+import { Named } from '../display/Named';
 import text from '../display/text.module.css';
 import { ActionButton } from './ActionButton';
 import type { Action, Actions, Request, Right } from './actions';
@@ -33,6 +35,7 @@ export function StageControls({
     bypass: useStagePermission(appBypassPermission, app, stage),
     release: useStagePermission(appReleasePermission, app),
     approve: useStagePermission(appApprovePermission, app),
+    logs: useStagePermission(appLogsReadPermission, app, stage),
   };
   const controlOf = ({ request, right, obstacle }: Action) => {
     const { allowed, refusal }: StagePermission = right
@@ -64,7 +67,7 @@ export function StageControls({
           aria-label={`Actions for ${stage}`}
           icon={<RiMore2Fill aria-hidden />}
         />
-        <Menu placement="bottom end" maxWidth="19rem">
+        <Menu placement="bottom end" maxWidth="min(19rem, 90vw)">
           {others.map(action => {
             const { usable, obstacle, onPress } = controlOf(action);
             return (
@@ -86,7 +89,11 @@ export function StageControls({
                   }
                 >
                   {action.label}{' '}
-                  {obstacle && <span className={text.muted}>{obstacle}</span>}
+                  {obstacle && (
+                    <span className={text.muted}>
+                      <Named>{obstacle}</Named>
+                    </span>
+                  )}
                 </span>
               </MenuItem>
             );

@@ -2,6 +2,7 @@ import type {
   Rollout,
   StageStatus,
 } from '@throughline/backstage-plugin-common';
+import { PodLogsDialog } from '../logs/PodLogsDialog';
 import { PauseDialog } from '../upkeep/PauseDialog';
 import { ResumeDialog } from '../upkeep/ResumeDialog';
 import { StageEvents } from '../upkeep/StageEvents';
@@ -11,6 +12,7 @@ import { ApproveDialog } from './ApproveDialog';
 import { ConfirmRemovalDialog } from './ConfirmRemovalDialog';
 import { HotfixDialog } from './HotfixDialog';
 import { PromoteDialog } from './PromoteDialog';
+import { RedeployDialog } from './RedeployDialog';
 import { RejectDialog } from './RejectDialog';
 import { RetryDialog } from './RetryDialog';
 import { RollBackDialog } from './RollBackDialog';
@@ -41,6 +43,8 @@ export function StageDialog({
       return <RollBackDialog release={request.release} {...starts} />;
     case 'bypass':
       return <HotfixDialog release={request.release} {...starts} />;
+    case 'redeploy':
+      return <RedeployDialog release={request.release} {...starts} />;
     case 'retry':
       return <RetryDialog rollout={request.rollout} {...starts} />;
     case 'abort':
@@ -68,7 +72,7 @@ export function StageDialog({
     case 'rejectOrReinstate':
       return (
         <RejectDialog
-          release={{ id: request.release, rejected: stage.rejected }}
+          release={{ id: request.release, rejected: request.rejected }}
           {...changes}
         />
       );
@@ -82,6 +86,8 @@ export function StageDialog({
       );
     case 'resume':
       return <ResumeDialog stage={stage} {...changes} />;
+    case 'logs':
+      return <PodLogsDialog app={app} stage={stage} onClose={onClose} />;
     default:
       return <StageEvents app={app} stage={stage.name} onClose={onClose} />;
   }

@@ -4,7 +4,6 @@ import type {
   StageStatus,
 } from '@throughline/backstage-plugin-common';
 import { useId } from 'react';
-import { useHealth } from '../api/queries';
 import { FailureNotice } from '../display/FailureNotice';
 import { useDialog } from '../display/useDialog';
 import { actionsOf, type Request } from './actions';
@@ -18,34 +17,25 @@ export interface StagesProps {
   status: AppStatus;
   /** The id of the rollout that is open below. */
   chosen?: string;
+  /** Why the status could not be refreshed. */
+  outage?: string;
   onChanged(started?: Rollout): void;
 }
 
 export function Stages({
   status,
   chosen,
+  outage,
   onChanged,
 }: StagesProps): JSX.Element {
   const { app } = status;
   const id = useId();
-  const health = useHealth(app);
   const approvals = useApprovals(status);
   // Held here, so that a dialog outlives a change of layout.
   const dialog = useDialog<{ stage: StageStatus; request: Request }>(
     ({ stage }) =>
       document.getElementById(id + stage.name)?.focus({ preventScroll: true }),
   );
-
-  // An old "Healthy" would be a false comfort.
-  const healthOf = ({ name, rollout }: StageStatus) =>
-    health.failure && rollout
-      ? {
-          name,
-          state: 'unknown' as const,
-          reason: health.failure.message,
-          workloads: [],
-        }
-      : health.data?.stages.find(each => each.name === name);
 
   return (
     <>
@@ -59,7 +49,7 @@ export function Stages({
             titleId={id + stage.name}
             stage={stage}
             status={status}
-            health={healthOf(stage)}
+            outage={outage}
             chosen={chosen}
           >
             <StageControls

@@ -1,5 +1,6 @@
 import { Alert } from '@backstage/ui';
 import type { Wait } from '@throughline/backstage-plugin-common';
+import { Sentence } from '../tab/Sentence';
 
 /** For a dialog whose release does not start at once. */
 export function WillWait({
@@ -18,7 +19,9 @@ export function WillWait({
       description={
         <ul>
           {waits.map(({ message }) => (
-            <li key={message}>{message}</li>
+            <li key={message}>
+              <Sentence>{message}</Sentence>
+            </li>
           ))}
         </ul>
       }

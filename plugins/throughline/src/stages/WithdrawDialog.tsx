@@ -37,8 +37,8 @@ export function WithdrawDialog({
       {...handlers}
     >
       <p>
-        It leaves the line for {stage}, and loses its approvals there. It can be
-        promoted again.
+        Release {release} stops waiting for promotion to {stage}, and loses its
+        approvals for that stage. You can promote it again later.
       </p>
       <ReasonField value={reason} onChange={setReason} />
     </ConfirmDialog>

@@ -4,6 +4,7 @@ import {
   type AwaitedApproval,
   type Rollout,
   type StageStatus,
+  type Verdict,
 } from '@throughline/backstage-plugin-common';
 import { howToResume } from '../upkeep/howToResume';
 
@@ -15,15 +16,16 @@ export type Request =
         | 'rollBack'
         | 'withdraw'
         | 'bypass'
-        | 'rejectOrReinstate'
+        | 'redeploy'
         | 'confirmRemoval';
       release: number;
     }
+  | { kind: 'rejectOrReinstate'; release: number; rejected?: Verdict }
   | { kind: 'retry' | 'abort'; rollout: Rollout }
   | { kind: 'approve'; approval: AwaitedApproval }
-  | { kind: 'pause' | 'resume' | 'events' };
+  | { kind: 'pause' | 'resume' | 'events' | 'logs' };
 
-export type Right = 'promote' | 'bypass' | 'approve' | 'release';
+export type Right = 'promote' | 'bypass' | 'approve' | 'release' | 'logs';
 
 export interface Action {
   label: string;
@@ -55,7 +57,7 @@ export function actionsOf(
     each => each.stage === stage.name,
   );
   const decommissioning = leaving
-    ? 'Nothing can be rolled out here until it is decommissioned'
+    ? 'This stage is being decommissioned, so nothing can be rolled out to it'
     : undefined;
   const { promotable } = stage.traits;
   const approve = approvals
@@ -63,14 +65,15 @@ export function actionsOf(
     .map(approving);
   const confirm = confirming(stage);
   const promote = promotable ? [promoting(stage, decommissioning)] : [];
-  const retryOrAbort = stage.rollout
-    ? [retryingOrAborting(stage, stage.rollout, decommissioning)]
-    : [];
+  const retryOrAbort = retryingOrAborting(stage, decommissioning);
+  const rollBack = promotable ? [rollingBack(stage, decommissioning)] : [];
   const pause = pausing(stage);
 
   // Retry comes before Promote unless a newer release is ready, which may be the fix.
   const hasNewer = (stage.next.release ?? 0) > (stage.rollout?.release ?? 0);
   const due = [
+    // Even before Resume, which would put the bad release back over a fix made by hand.
+    ...rollBack,
     pause,
     ...confirm,
     ...approve,
@@ -94,14 +97,17 @@ export function actionsOf(
       right: 'promote',
     })),
     ...retryOrAbort,
+    ...abortingLeftTasks(stage),
+    ...rollBack,
     ...(promotable
       ? [
-          rollingBack(stage, decommissioning),
+          ...redeploying(stage, decommissioning),
           hotfixing(status, decommissioning),
           ...rejectingOrReinstating(stage),
         ]
       : []),
     pause,
+    ...readingLogs(stage),
     { label: 'Events', request: { kind: 'events' } },
   ];
   return { primary, others: all.filter(action => action !== primary) };
@@ -119,7 +125,7 @@ function promoting(
   if (decommissioning || release === undefined)
     return { ...action, obstacle: decommissioning ?? reason };
   if (waiting.some(pending => pending.release === release))
-    return { ...action, obstacle: `Release ${release} is already in line` };
+    return { ...action, obstacle: `Release ${release} is already waiting` };
   return { ...action, request: { kind: 'promote', release }, due: true };
 }
 
@@ -154,37 +160,64 @@ function approving(approval: AwaitedApproval): Action {
 }
 
 function retryingOrAborting(
-  { name, traits }: StageStatus,
-  rollout: Rollout,
+  { name, traits, rollout, rejected, retry }: StageStatus,
   decommissioning?: string,
-): Action {
+): Action[] {
+  if (!rollout) return [];
   const right = 'promote';
   if (!isFinished(rollout.state))
-    return {
-      label: 'Abort',
-      name: `Abort ${name}`,
-      request: { kind: 'abort', rollout },
-      right,
-    };
+    return [
+      {
+        label: 'Abort',
+        name: `Abort ${name}`,
+        request: { kind: 'abort', rollout },
+        right,
+      },
+    ];
   const succeeded = rollout.state === 'Succeeded';
-  const pointless =
-    succeeded && traits.promotable
-      ? `Release ${rollout.release} succeeded, so there is nothing to retry`
-      : undefined;
-  return {
-    label: 'Retry',
-    name: `Retry ${name}`,
-    request: { kind: 'retry', rollout },
-    right,
-    obstacle: decommissioning ?? pointless,
-    due: !succeeded && !decommissioning,
-  };
+  const refused = retry && retry.release === undefined;
+  if (rejected || refused || (succeeded && traits.promotable)) return [];
+  return [
+    {
+      label: 'Retry',
+      name: `Retry ${name}`,
+      request: { kind: 'retry', rollout },
+      right,
+      obstacle: decommissioning,
+      due: !succeeded && !decommissioning,
+    },
+  ];
 }
 
-function rollingBack(
-  { rollback }: StageStatus,
+/** While a rollout is unfinished, its own Abort stops these too. */
+function abortingLeftTasks({ rollout, leftRunning }: StageStatus): Action[] {
+  if (!leftRunning || !rollout || !isFinished(rollout.state)) return [];
+  return [
+    {
+      label: 'Abort the running tasks',
+      request: { kind: 'abort', rollout },
+      right: 'promote',
+    },
+  ];
+}
+
+function redeploying(
+  { rollout, rejected }: StageStatus,
   decommissioning?: string,
-): Action {
+): Action[] {
+  if (rollout?.state !== 'Succeeded' || rejected) return [];
+  return [
+    {
+      label: 'Redeploy or restart',
+      request: { kind: 'redeploy', release: rollout.release },
+      right: 'promote',
+      obstacle: decommissioning,
+    },
+  ];
+}
+
+function rollingBack(stage: StageStatus, decommissioning?: string): Action {
+  const { name, rollback } = stage;
   const release = rollback?.release;
   if (decommissioning || release === undefined)
     return {
@@ -192,13 +225,35 @@ function rollingBack(
       obstacle:
         decommissioning ??
         rollback?.reason ??
-        'There is no earlier good release here',
+        'No earlier release has succeeded here',
     };
+  const label = `Roll back to release ${release}`;
   return {
-    label: `Roll back to release ${release}`,
+    label,
+    verb: 'Roll back',
+    name: `${label} in ${name}`,
     request: { kind: 'rollBack', release },
     right: 'promote',
+    due: callsForRollback(stage),
   };
+}
+
+/** After a failure; after an abort that left the stage changed, or cut a rollback short; or while a rejected release runs. */
+function callsForRollback({
+  rollout,
+  rejected,
+  lastSucceeded,
+  runningRelease,
+}: StageStatus): boolean {
+  if (rollout?.state === 'Aborted')
+    return (
+      rollout.decision?.kind === 'rollback' ||
+      runningRelease !== lastSucceeded?.release
+    );
+  return (
+    rollout?.state === 'Failed' ||
+    (rollout?.state === 'Succeeded' && !!rejected)
+  );
 }
 
 function hotfixing({ release }: AppStatus, decommissioning?: string): Action {
@@ -214,16 +269,35 @@ function hotfixing({ release }: AppStatus, decommissioning?: string): Action {
   };
 }
 
-function rejectingOrReinstating({ rollout, rejected }: StageStatus): Action[] {
-  if (!rollout) return [];
-  const { release } = rollout;
-  return [
-    {
-      label: `${rejected ? 'Reinstate' : 'Reject'} release ${release}`,
-      request: { kind: 'rejectOrReinstate', release },
+/** Where a release waits to enter, that is the one in doubt, and not the good one that runs. */
+function rejectingOrReinstating({
+  rollout,
+  rejected,
+  next,
+  waiting = [],
+}: StageStatus): Action[] {
+  const coming = [next.release ?? [], waiting.map(each => each.release)]
+    .flat()
+    .filter(release => release !== rollout?.release);
+  const inDoubt =
+    rollout &&
+    (coming.length === 0 || rollout.state !== 'Succeeded' || rejected)
+      ? [rollout.release]
+      : [];
+  return [...new Set([...coming, ...inDoubt])].map(release => {
+    const verdict = release === rollout?.release ? rejected : undefined;
+    return {
+      label: `${verdict ? 'Reinstate' : 'Reject'} release ${release}`,
+      request: { kind: 'rejectOrReinstate', release, rejected: verdict },
       right: 'approve',
-    },
-  ];
+    };
+  });
+}
+
+function readingLogs({ running = [] }: StageStatus): Action[] {
+  return running.some(({ images }) => images.length > 0)
+    ? [{ label: 'Pod logs', request: { kind: 'logs' }, right: 'logs' }]
+    : [];
 }
 
 function pausing({ name, pause }: StageStatus): Action {

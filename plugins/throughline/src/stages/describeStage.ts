@@ -1,7 +1,4 @@
-import type {
-  ReleasedWorkload,
-  StageStatus,
-} from '@throughline/backstage-plugin-common';
+import type { StageStatus } from '@throughline/backstage-plugin-common';
 import { formatDuration } from '../display/format';
 
 /** Past these, the graph names them better than a sentence does. */
@@ -31,33 +28,17 @@ export function describeRules({
   promotion,
   policy = {},
 }: StageStatus): string[] {
-  if (!traits.promotable) return ['Observed: something else deploys here'];
+  if (!traits.promotable) return ['Observed: another tool deploys here'];
   const { soakSeconds, approvals, windows = [], autoRollback } = policy;
   const upstream =
     after.length > FEW_STAGES ? `${after.length} stages` : after.join(', ');
   return [
     after.length > 1 && `After ${afterMode} of ${upstream}`,
-    promotion === 'manual' && 'Manual',
+    promotion === 'manual' && 'Manual promotion',
     soakSeconds && `${formatDuration(soakSeconds * 1_000)} soak`,
     approvals &&
       `${approvals.count} approval${approvals.count === 1 ? '' : 's'}`,
     ...windows,
     autoRollback && 'Rolls back on failure',
   ].filter(rule => typeof rule === 'string');
-}
-
-/** How a workload differs from what the stages before have, such as "dev has 1.4.0". Absent if it does not. */
-export function describeDifference(
-  { name, image, version }: ReleasedWorkload,
-  before: StageStatus[],
-): string | undefined {
-  const differences = before.flatMap(stage => {
-    if (!stage.rollout) return [];
-    const theirs = stage.rollout.workloads.find(each => each.name === name);
-    if (!theirs) return [`${stage.name} has no ${name}`];
-    if (theirs.version !== version)
-      return [`${stage.name} has ${theirs.version}`];
-    return theirs.image === image ? [] : [`${stage.name} has ${theirs.image}`];
-  });
-  return differences.join(', ') || undefined;
 }

@@ -42,7 +42,7 @@ describe('the controls that a policy brings', () => {
     });
     renderTab(api);
     const dialog = await ask('prod', 'Promote to prod');
-    expect(dialog).toHaveTextContent(/will wait in line.*Frozen for the sale/);
+    expect(dialog).toHaveTextContent(/must wait.*Frozen for the sale/);
     await press(dialog, 'Request release 3');
     await (await findStage('prod')).findByText('Release 3 is waiting');
 
@@ -83,6 +83,46 @@ describe('the controls that a policy brings', () => {
     expect(await obstacleOf(button)).toBe('You asked for it.');
   });
 
+  it('reject from the approval dialog, with the reason that was typed', async () => {
+    const approval = anApproval('prod', 3);
+    const api = withProd({ waiting: [approval.pending] });
+    api.approvals = [approval];
+    renderTab(api);
+    const dialog = await openDialog(
+      await screen.findByRole('button', { name: 'Approve release 3 for prod' }),
+    );
+    expect(dialog).toHaveTextContent(/ana requested.*1 approval from sre\./);
+    expect(document.body).not.toHaveTextContent(/(user|group):default/);
+    await userEvent.type(within(dialog).getByRole('textbox'), 'It leaks.');
+    await press(dialog, 'Reject release 3');
+    expect([api.sent('reject'), api.sent('approve')]).toEqual([
+      [{ release: 3, reason: 'It leaks.' }],
+      [],
+    ]);
+  });
+
+  it('show that a rollback undoes a hand edit, below its field, even to the release that is there', async () => {
+    const api = withProd({ rollback: { release: 2, reason: 'It is good.' } });
+    api.diff = { images: [], notes: ['api has an added command.'] };
+    renderTab(api);
+    const dialog = await ask('prod', 'Roll back to release 2');
+    await within(dialog).findByText('api has an added command.');
+    expect(dialog).not.toHaveTextContent('Nothing changes');
+    expect(dialog).toHaveTextContent(/Reason.*What changes in prod/);
+  });
+
+  it('restart the pods only when that is ticked', async () => {
+    const api = withProd();
+    api.errors.redeploy = await refusal(409, 'Not now.');
+    renderTab(api);
+    const dialog = await ask('prod', 'Redeploy or restart');
+    await press(dialog, 'Redeploy');
+    await within(dialog).findByRole('alert');
+    await userEvent.click(within(dialog).getByRole('checkbox'));
+    await press(dialog, 'Redeploy and restart');
+    expect([api.count('redeploy'), api.count('restart')]).toEqual([1, 1]);
+  });
+
   it('roll back from the rollout that was on screen, and mark the stage', async () => {
     const api = withProd({
       rollback: { release: 1, reason: 'It was the last good one.' },
@@ -91,7 +131,7 @@ describe('the controls that a policy brings', () => {
     const dialog = await ask('prod', 'Roll back to release 1');
     await within(dialog).findByText('+ shop/api:1.1.0');
     await press(dialog, 'Roll back to release 1');
-    await (await findStage('prod')).findByText('Rollback from 2');
+    await (await findStage('prod')).findByText('Rollback from release 2');
     expect(api.sent('rollBack')).toEqual([
       { stage: 'prod', release: 1, rollout: 'prod-2' },
     ]);
@@ -109,10 +149,10 @@ describe('the controls that a policy brings', () => {
     ]);
   });
 
-  it('say in the menu which permission a hotfix takes', async () => {
+  it('say in the menu whom to ask for a hotfix', async () => {
     renderTab(withProd(), { denied: ['throughline.app.bypass shop:prod'] });
     expect(await obstacleOf(await findControl('prod', /^Hotfix/))).toContain(
-      'throughline.app.bypass',
+      'You may not hotfix shop in prod. Ask payments, which owns it.',
     );
   });
 

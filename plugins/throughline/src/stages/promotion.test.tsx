@@ -39,6 +39,18 @@ describe('Promote', () => {
     ]);
   });
 
+  it('goes on to follow the next release', async () => {
+    const api = withProd();
+    renderTab(api);
+    await confirm(await openConfirmation());
+    await findRegion('Release 4 in prod');
+
+    api.status.stages[0].rollout = aRollout('dev', 5, { createdAt: at(7_200) });
+    expect(
+      await screen.findByRole('region', { name: 'Release 5 in dev' }),
+    ).toBeVisible();
+  });
+
   it('sends the release that was shown, even if a newer one has become ready', async () => {
     const api = withProd();
     renderTab(api);
@@ -114,7 +126,7 @@ describe('Promote', () => {
       why: 'the permission is missing',
       next: undefined,
       denied: ['throughline.app.promote shop:prod'],
-      said: /lack the permission throughline\.app\.promote in prod/,
+      said: /may not change shop in prod/,
     },
   ])('says why it cannot be used when $why', async ({ next, denied, said }) => {
     renderTab(withProd(next), { denied });

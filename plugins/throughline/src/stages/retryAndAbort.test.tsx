@@ -61,21 +61,25 @@ describe('Retry', () => {
       }),
     );
     const card = await findStage('prod');
-    expect(card.getByText(/something else deploys/)).toBeVisible();
+    expect(card.getByText(/another tool deploys/)).toBeVisible();
     expect(card.queryByRole('button', { name: /^Promote/ })).toBeNull();
     expect(await open('Retry')).toHaveTextContent(
-      "checks again with today's context",
+      "only runs the app's current checks",
     );
   });
 
   it.each([
-    ['Succeeded', /^Retry/, [], /nothing to retry/],
-    ['Failed', 'Retry prod', ['throughline.app.promote shop:prod'], /You lack/],
+    [
+      'Failed',
+      'Retry prod',
+      ['throughline.app.promote shop:prod'],
+      /You may not/,
+    ],
     [
       'Running',
       'Abort prod',
       ['throughline.app.promote shop:prod'],
-      /You lack/,
+      /You may not/,
     ],
   ] as const)(
     'says why, in the state %s, "%s" cannot be used',
@@ -102,6 +106,17 @@ describe('Abort', () => {
     expect(api.sent('abort')).toEqual([
       { stage: 'prod', rollout: 'prod-4', reason: 'oops' },
     ]);
+  });
+
+  it('stops a task that an ended rollout left running', async () => {
+    const api = withProd('Failed', {
+      leftRunning: ['pre-task migrate of release 4'],
+    });
+    renderTab(api);
+    const dialog = await open('Abort the running tasks');
+    expect(dialog).toHaveTextContent('stops the pre-task migrate of release 4');
+    await press(dialog, 'Abort the tasks');
+    expect(api.sent('abort')).toEqual([{ stage: 'prod', rollout: 'prod-4' }]);
   });
 
   it('names the rollout that was shown, even if a newer one has started, and shows the refusal', async () => {

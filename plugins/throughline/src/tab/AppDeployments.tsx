@@ -13,6 +13,7 @@ import { Stages } from '../stages/Stages';
 import { FormerStages } from '../upkeep/FormerStages';
 import { NameHolderNotice } from './NameHolderNotice';
 import { useView, Views } from './Views';
+import { WaitingForCi } from './WaitingForCi';
 
 export function AppDeployments({
   app,
@@ -23,11 +24,7 @@ export function AppDeployments({
   entity?: Entity;
 }): JSX.Element {
   const { data: status, failure, refresh } = useAppStatus(app);
-  const {
-    id: chosen,
-    deliberate,
-    choose,
-  } = useChosenRollout(status?.stages ?? []);
+  const choice = useChosenRollout(status?.stages ?? []);
   const [view] = useView();
   const hasSource = ANNOTATION_SOURCE in (entity?.metadata.annotations ?? {});
 
@@ -40,8 +37,8 @@ export function AppDeployments({
         title={`Throughline is picking up ${app}`}
         description={
           hasSource
-            ? "Its stages will appear here by themselves. If that takes more than a few minutes, ask the portal's operator to look at the backend's log."
-            : `Its stages will appear here once it is released or discovered in a cluster. If it already runs, check the name in this entity's annotation ${ANNOTATION_APP}.`
+            ? "The stages will appear here shortly. If that takes more than a few minutes, ask the portal's operator to check the backend's log."
+            : `The stages will appear here once the app has a release or is discovered in a cluster. If the app is already running, check its name in this entity's ${ANNOTATION_APP} annotation.`
         }
       />
     );
@@ -63,11 +60,17 @@ export function AppDeployments({
   const { entityRef } = status;
   const heldByAnother =
     entityRef !== undefined &&
+    (entity !== undefined || !status.entityMissing) &&
     entityRef.toLowerCase() !== (entity && stringifyEntityRef(entity));
   // With a source of its own, the entity meant another app, and Promote here would move the wrong one.
   const clash = heldByAnother && hasSource;
   const holder = heldByAnother && (
-    <NameHolderNotice app={app} holder={entityRef} clash={clash} />
+    <NameHolderNotice
+      app={app}
+      holder={entityRef}
+      missing={status.entityMissing}
+      clash={clash}
+    />
   );
   if (clash) return <>{holder}</>;
 
@@ -78,13 +81,15 @@ export function AppDeployments({
         <FailureNotice subject="the stages" failure={failure} stale />
       )}
       <SourceProblems problems={status.source.problems} />
+      {status.waitsForCi && <WaitingForCi wait={status.waitsForCi} />}
       <FormerStages status={status} />
       <SourceBar status={status} onChanged={refresh} />
       <Stages
         status={status}
-        chosen={view === 'rollout' ? chosen : undefined}
+        chosen={view === 'rollout' ? choice.id : undefined}
+        outage={failure?.message}
         onChanged={started => {
-          if (started) choose(started.id);
+          if (started) choice.follow(started);
           refresh();
         }}
       />
@@ -92,8 +97,7 @@ export function AppDeployments({
         <Views
           app={app}
           stages={status.stages}
-          chosen={chosen}
-          reveal={deliberate}
+          choice={choice}
           outageShown={failure !== undefined}
         />
       )}

@@ -2,10 +2,10 @@ import { screen, waitFor } from '@testing-library/react';
 import { ANNOTATION_APP } from '@throughline/backstage-plugin-common';
 import { FakeApi, refusal } from '../__testUtils__/FakeApi';
 import { findStage, renderTab } from '../__testUtils__/renderTab';
-import { aRollout, aStage } from '../__testUtils__/replies';
+import { aRollout, aStage, runs } from '../__testUtils__/replies';
 
 const devWithRelease1 = (): FakeApi =>
-  new FakeApi([aStage('dev', { rollout: aRollout('dev', 1) })]);
+  new FakeApi([aStage('dev', { rollout: aRollout('dev', 1), ...runs(1) })]);
 
 describe('the Deployments tab', () => {
   it('shows what each stage has, and what last succeeded where the newest rollout did not', async () => {
@@ -13,7 +13,7 @@ describe('the Deployments tab', () => {
     const dev = aRollout('dev', 2, { finishedAt });
     renderTab(
       new FakeApi([
-        aStage('dev', { rollout: dev, lastSucceeded: dev }),
+        aStage('dev', { rollout: dev, lastSucceeded: dev, ...runs(2) }),
         aStage('hardening', {
           rollout: aRollout('hardening', 2, {
             state: 'Failed',
@@ -27,13 +27,13 @@ describe('the Deployments tab', () => {
 
     const first = await screen.findByRole('article', { name: 'dev' });
     expect(first).toHaveTextContent(
-      /Succeeded.*Release 2.*5 min ago.*api.*1\.2\.0/,
+      /Runs release 2.*api.*1\.2\.0.*Release 2.*Succeeded.*5 min ago/,
     );
     expect(first).not.toHaveTextContent('Last succeeded');
     expect(
       screen.getByRole('article', { name: 'hardening' }),
     ).toHaveTextContent(
-      /Failed.*Release 2.*api keeps crashing.*Last succeeded: Release 1/,
+      /Release 2.*Failed.*api keeps crashing.*Last succeeded: Release 1/,
     );
     expect(screen.getByRole('article', { name: 'prod' })).toHaveTextContent(
       'Nothing has been rolled out here yet.',
@@ -58,6 +58,23 @@ describe('the Deployments tab', () => {
       /1 error.*api\.yaml:4:1 Unknown key replica\.Fix: Write replicas\./,
     );
     expect((await findStage('dev')).getByText('Succeeded')).toBeVisible();
+  });
+
+  it('shows an app that has no image yet as waiting, with what CI must run', async () => {
+    const api = new FakeApi([aStage('dev')]);
+    api.status.release = null;
+    api.status.waitsForCi = {
+      workloads: ['api'],
+      artifacts: [],
+      reason: 'Waiting for CI to release the first image of api.',
+      command: 'throughline release shop --image api=IMAGE',
+    };
+    renderTab(api);
+
+    expect(await screen.findByRole('status')).toHaveTextContent(
+      /^Waiting for CI.*throughline release shop --image api=IMAGE$/,
+    );
+    expect(screen.queryByRole('alert')).toBeNull();
   });
 
   it('shows how to start when the entity has no annotation, and asks the backend nothing', async () => {
@@ -88,7 +105,7 @@ describe('the Deployments tab', () => {
     renderTab(api);
 
     expect(
-      await screen.findByRole('link', { name: 'component:payments/shop' }),
+      await screen.findByRole('link', { name: 'payments/shop' }),
     ).toHaveAttribute('href', '/catalog/payments/component/shop');
     expect(
       screen.getByText(/Nothing is deployed from this entity's source/),
@@ -102,9 +119,7 @@ describe('the Deployments tab', () => {
     renderTab(api, { annotations: { [ANNOTATION_APP]: 'shop' } });
 
     expect(await screen.findByRole('article', { name: 'dev' })).toBeVisible();
-    expect(
-      screen.getByRole('link', { name: 'system:default/store' }),
-    ).toBeVisible();
+    expect(screen.getByRole('link', { name: 'store' })).toBeVisible();
   });
 
   it('keeps the stages through a failed refresh, with a notice that clears itself', async () => {
@@ -117,6 +132,7 @@ describe('the Deployments tab', () => {
       /Could not refresh.*Failed to fetch/,
     );
     expect((await findStage('dev')).getByText('Succeeded')).toBeVisible();
+    expect((await findStage('dev')).getByText('Health unknown')).toBeVisible();
 
     api.errors = {};
     await waitFor(() =>

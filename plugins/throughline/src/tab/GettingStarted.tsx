@@ -10,22 +10,22 @@ export function GettingStarted({ name }: { name: string }): JSX.Element {
     <Card className={styles.card}>
       <h2 className={styles.title}>Deploy {name} with Throughline</h2>
       <p>
-        Once its repo says what to run, the first release rolls out by itself,
-        and you can follow it here.
+        Add a file that describes what to run to this entity's repository. The
+        first release then rolls out automatically, and you can follow it here.
       </p>
       <div className={styles.template}>
         <div>
           <h3 className={styles.way}>From a template</h3>
           <p>
-            One opens a pull request that adds the files to this repo. Another
-            starts a new service.
+            One template opens a pull request that adds the files to this
+            repository. Another creates a new service.
           </p>
         </div>
         <ButtonLink variant="primary" href="/create">
           Choose a template
         </ButtonLink>
       </div>
-      <h3 className={styles.way}>Or by hand, in two small changes</h3>
+      <h3 className={styles.way}>Or by hand, in two steps</h3>
       <ol className={styles.steps}>
         <li>
           <p>
@@ -36,7 +36,7 @@ export function GettingStarted({ name }: { name: string }): JSX.Element {
         </li>
         <li>
           <p>
-            2. Name that folder in{' '}
+            2. Point to that folder in{' '}
             <code className={text.code}>catalog-info.yaml</code>
           </p>
           <pre className={text.block}>{annotation}</pre>

@@ -1,9 +1,10 @@
 import { useAppSearchParams } from '@backstage/frontend-plugin-api';
-import { Tab, TabList, TabPanel, Tabs } from '@backstage/ui';
+import { Button, Tab, TabList, TabPanel, Tabs } from '@backstage/ui';
 import type { StageStatus } from '@throughline/backstage-plugin-common';
 import text from '../display/text.module.css';
 import { History } from '../history/History';
 import { RolloutPanel } from '../rollout/RolloutPanel';
+import type { Choice } from '../rollout/useChosenRollout';
 import styles from './Views.module.css';
 
 const PARAMETER = 'view';
@@ -25,16 +26,15 @@ export function useView(): [View, (view: View) => void] {
 export interface ViewsProps {
   app: string;
   stages: StageStatus[];
-  chosen?: string;
-  reveal: boolean;
+  choice: Choice;
   outageShown: boolean;
 }
 
 export function Views({
   app,
   stages,
-  chosen,
-  ...panel
+  choice: { id, deliberate, newer, follow },
+  outageShown,
 }: ViewsProps): JSX.Element {
   const [view, show] = useView();
   return (
@@ -47,8 +47,23 @@ export function Views({
         <Tab id="history">History</Tab>
       </TabList>
       <TabPanel id="rollout" className={styles.view}>
-        {chosen ? (
-          <RolloutPanel app={app} id={chosen} {...panel} />
+        {newer && (
+          <div className={styles.newer}>
+            <p className={text.muted}>
+              The newest rollout is release {newer.release} in {newer.stage}.
+            </p>
+            <Button variant="secondary" onPress={() => follow()}>
+              Follow the newest
+            </Button>
+          </div>
+        )}
+        {id ? (
+          <RolloutPanel
+            app={app}
+            id={id}
+            reveal={deliberate}
+            outageShown={outageShown}
+          />
         ) : (
           <p className={text.muted}>Nothing has been rolled out yet.</p>
         )}

@@ -59,7 +59,9 @@ describe('a discovered app with no entity', () => {
         .map(term => term.textContent),
     ).toEqual(['web (this entity)', 'api']);
     expect(
-      (await findRegion('Workloads')).getAllByRole('listitem')[0],
+      (await findRegion('Workloads in this release')).getAllByRole(
+        'listitem',
+      )[0],
     ).toHaveTextContent(/web 1 \(this entity\)Deployment\/web/);
   });
 

@@ -1,11 +1,37 @@
 import { Alert } from '@backstage/ui';
+import { RiAlertLine } from '@remixicon/react';
 import type { AppStatus } from '@throughline/backstage-plugin-common';
+import { linesOfLeft } from '../stages/running/describeRunning';
+import { Versions } from '../stages/running/Versions';
+import { Sentence } from '../tab/Sentence';
+import { Notice } from './Notice';
 
-/** Stages that have left the pipeline have no card on which to say that they are being removed. */
+const FEW_WORKLOADS = 5;
+
+/** What has no card: workloads that a moved or removed stage left behind, and the removal of a stage that has left the pipeline. */
 export function FormerStages({ status }: { status: AppStatus }): JSX.Element {
-  const { decommissioning = [], stages } = status;
+  const { decommissioning = [], leftBehind = [], stages } = status;
   return (
     <>
+      {leftBehind.map(({ stage, cluster, namespace, running, advice }) => (
+        <Notice
+          key={`${stage} ${cluster} ${namespace}`}
+          title={`Left behind by ${stage}`}
+          icon={RiAlertLine}
+          urgent
+        >
+          <p>
+            These workloads are still in the namespace {namespace} on the
+            cluster {cluster}. New releases do not reach them.
+          </p>
+          <Versions lines={linesOfLeft(running)} most={FEW_WORKLOADS} />
+          {advice && (
+            <p>
+              <Sentence>{advice}</Sentence>
+            </p>
+          )}
+        </Notice>
+      ))}
       {decommissioning
         .filter(({ stage }) => !stages.some(({ name }) => name === stage))
         .map(({ stage, reason }) => (
@@ -15,7 +41,7 @@ export function FormerStages({ status }: { status: AppStatus }): JSX.Element {
             icon
             status="warning"
             title={`Decommissioning ${stage}`}
-            description={reason}
+            description={<Sentence>{reason}</Sentence>}
           />
         ))}
     </>

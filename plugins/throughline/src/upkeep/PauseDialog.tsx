@@ -39,8 +39,8 @@ export function PauseDialog({
     >
       <Text as="p">
         {observed
-          ? `Something else deploys ${app} to ${stage}, and a pause here does not stop it.`
-          : `The workloads of ${app} keep running, but nothing is written to them until ${stage} is resumed. Edits by hand stay, and rollouts wait.`}
+          ? `Another tool deploys ${app} to ${stage}. A pause does not stop that tool.`
+          : `${app} keeps running in ${stage}, but Throughline stops changing it until you resume the stage. Rollouts wait, and manual edits are not undone.`}
       </Text>
       <ReasonField value={reason} onChange={setReason} />
     </ConfirmDialog>

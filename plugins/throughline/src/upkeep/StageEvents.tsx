@@ -3,6 +3,8 @@ import { useStageEvents } from '../api/queries';
 import { Age } from '../display/Age';
 import { FailureNotice } from '../display/FailureNotice';
 import text from '../display/text.module.css';
+import dialog from '../stages/ConfirmDialog.module.css';
+import { Sentence } from '../tab/Sentence';
 import { iconOf } from './eventKinds';
 import styles from './StageEvents.module.css';
 
@@ -17,9 +19,9 @@ export function StageEvents({
   onClose,
 }: StageEventsProps & { onClose(): void }): JSX.Element {
   return (
-    <Dialog isOpen width={640} onOpenChange={onClose}>
+    <Dialog className={dialog.dialog} isOpen width={640} onOpenChange={onClose}>
       <DialogHeader>Events in {stage}</DialogHeader>
-      <DialogBody className={styles.body}>
+      <DialogBody>
         <EventList app={app} stage={stage} />
       </DialogBody>
     </Dialog>
@@ -40,8 +42,8 @@ function EventList({ app, stage }: StageEventsProps): JSX.Element {
       {!data && !failure && <p className={text.muted}>Loading…</p>}
       {data?.items.length === 0 && (
         <p className={text.muted}>
-          None yet. Requests, approvals, pauses and repairs of drift are listed
-          here.
+          There are no events yet. Promotion requests, approvals, pauses and
+          drift repairs will be listed here.
         </p>
       )}
       {data && data.items.length > 0 && (
@@ -52,7 +54,9 @@ function EventList({ app, stage }: StageEventsProps): JSX.Element {
             return (
               <li key={event.id} className={styles.event}>
                 <Icon size={16} aria-hidden />
-                <span>{event.message}</span>{' '}
+                <span>
+                  <Sentence>{event.message}</Sentence>
+                </span>{' '}
                 <span className={text.muted}>
                   <Age of={event.time} />
                 </span>
@@ -62,7 +66,9 @@ function EventList({ app, stage }: StageEventsProps): JSX.Element {
         </ol>
       )}
       {data?.nextCursor && (
-        <p className={text.muted}>These are the newest {data.items.length}.</p>
+        <p className={text.muted}>
+          Only the newest {data.items.length} events are shown.
+        </p>
       )}
     </>
   );

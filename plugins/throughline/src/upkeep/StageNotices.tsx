@@ -1,23 +1,27 @@
 import {
   RiAlertLine,
   RiDeleteBinLine,
+  RiEditLine,
   RiForbidLine,
+  RiLoader4Line,
   RiPauseCircleLine,
 } from '@remixicon/react';
-import type {
-  Removal,
-  StageEvent,
-  StageStatus,
+import {
+  isFinished,
+  type Removal,
+  type StageEvent,
+  type StageStatus,
 } from '@throughline/backstage-plugin-common';
-import { Fragment, type ReactNode } from 'react';
-import { changedAt, formatActor } from '../display/format';
+import { changedAt } from '../display/format';
+import { Named } from '../display/Named';
 import text from '../display/text.module.css';
+import { Sentence } from '../tab/Sentence';
 import { iconOf } from './eventKinds';
 import { howToResume } from './howToResume';
 import { Notice } from './Notice';
 import styles from './StageNotices.module.css';
 
-/** What holds for a stage apart from its rollout's state: a rejection, warnings, a removal, a pause, and drift. */
+/** What holds for a stage apart from its rollout's state: a rejection, warnings, a removal, a pause, hand edits and drift. */
 export function StageNotices({
   stage,
   removal,
@@ -25,20 +29,23 @@ export function StageNotices({
   stage: StageStatus;
   removal?: Removal;
 }): JSX.Element {
-  const { pause, rejected } = stage;
-  const warnings = stage.rollout?.warnings ?? [];
+  const { pause, rejected, rollout, leftRunning, running = [] } = stage;
+  const edits = running.flatMap(({ workload, edits: made = [] }) =>
+    made.map(edit => ({ workload, edit })),
+  );
+  const warnings = rollout?.warnings ?? [];
   const drift = driftSinceRollout(stage);
   return (
     <>
       {rejected && (
         <Notice
-          title="Rejected"
+          title={`Release ${rollout?.release} is rejected`}
           icon={RiForbidLine}
           time={rejected.time}
           urgent
         >
           <p className={styles.brief} title={rejected.reason}>
-            By {formatActor(rejected.by)}
+            By <Named>{rejected.by}</Named>
             {rejected.reason && `: ${rejected.reason}`}
           </p>
         </Notice>
@@ -47,14 +54,16 @@ export function StageNotices({
         <Notice title="Warnings" icon={RiAlertLine} urgent>
           {warnings.map((warning, index) => (
             <p key={index} className={styles.brief}>
-              {breakable(warning)}
+              <Sentence>{warning}</Sentence>
             </p>
           ))}
         </Notice>
       )}
       {removal && (
         <Notice title="Decommissioning" icon={RiDeleteBinLine} urgent>
-          <p>{removal.reason}</p>
+          <p>
+            <Sentence>{removal.reason}</Sentence>
+          </p>
         </Notice>
       )}
       {pause && (
@@ -66,15 +75,34 @@ export function StageNotices({
         >
           <p className={styles.brief} title={pause.reason}>
             By{' '}
-            {pause.source === 'annotation'
-              ? 'an annotation'
-              : formatActor(pause.by)}
+            {pause.source === 'annotation' ? (
+              'an annotation'
+            ) : (
+              <Named>{pause.by}</Named>
+            )}
             {pause.reason && `: ${pause.reason}`}
           </p>
           <p className={text.muted}>
-            {breakable(
-              howToResume(pause) ?? 'Edits by hand stay, and rollouts wait.',
-            )}
+            <Sentence>
+              {howToResume(pause) ??
+                'Rollouts wait, and manual edits are not undone.'}
+            </Sentence>
+          </p>
+        </Notice>
+      )}
+      {edits.length > 0 && (
+        <Notice title="Edited by hand" icon={RiEditLine} urgent>
+          {edits.map(({ workload, edit }) => (
+            <p key={`${workload} ${edit}`}>
+              <strong>{workload}:</strong> <Sentence>{edit}</Sentence>
+            </p>
+          ))}
+        </Notice>
+      )}
+      {leftRunning && rollout && isFinished(rollout.state) && (
+        <Notice title="Tasks still running" icon={RiLoader4Line}>
+          <p>
+            The next rollout will wait for the {leftRunning.join(' and the ')}.
           </p>
         </Notice>
       )}
@@ -87,7 +115,9 @@ export function StageNotices({
           time={drift.time}
           urgent={drift.kind !== 'repaired'}
         >
-          <p className={styles.brief}>{breakable(drift.message)}</p>
+          <p className={styles.brief}>
+            <Sentence>{drift.message}</Sentence>
+          </p>
         </Notice>
       )}
     </>
@@ -104,14 +134,4 @@ function driftSinceRollout({
   const outdated =
     rollout && Date.parse(lastEvent.time) < Date.parse(changedAt(rollout));
   return outdated ? undefined : lastEvent;
-}
-
-/** Lets a narrow card wrap a field's path or an annotation's name between its parts. */
-function breakable(sentence: string): ReactNode {
-  return sentence.split(/(?=[./]\w)/).map((part, index) => (
-    <Fragment key={index}>
-      {part}
-      <wbr />
-    </Fragment>
-  ));
 }

@@ -75,7 +75,7 @@ describe("a stage's events", () => {
   it('say so when there are none', async () => {
     renderTab(new FakeApi([devWith()]));
     await open();
-    expect(await screen.findByText(/^None yet/)).toBeVisible();
+    expect(await screen.findByText(/no events yet/)).toBeVisible();
   });
 
   it('say why they could not be loaded', async () => {
@@ -109,7 +109,7 @@ describe('decommissioning', () => {
     ).toHaveTextContent('Waiting for Service api to go');
     expect(
       prod.getByRole('button', { name: 'Promote to prod' }),
-    ).toHaveAccessibleDescription(/until it is decommissioned/);
+    ).toHaveAccessibleDescription(/is being decommissioned/);
     expect(screen.getByRole('status')).toHaveTextContent(
       /Decommissioning canary.*Waiting for cluster edge/,
     );

@@ -46,7 +46,7 @@ describe('a pause', () => {
   );
 
   it.each([
-    { pause: BY_ANA, said: /2 h ago.*By ana: incident 12.*rollouts wait/ },
+    { pause: BY_ANA, said: /2 h ago.*By ana: incident 12.*Rollouts wait/ },
     {
       pause: BY_ANNOTATION,
       said: /By an annotation: incident 12.*remove the annotation throughline\.dev\/paused from Deployment api/,
@@ -62,17 +62,32 @@ describe('a pause', () => {
     },
   );
 
-  it('ends after a warning about edits by hand and the waiting rollout', async () => {
-    renderTab(
-      withProd({
-        pause: BY_ANA,
-        rollout: aRollout('prod', 3, { state: 'Pending' }),
-      }),
-    );
+  it('ends after saying which edits will be undone and which will stay', async () => {
+    const api = withProd({
+      pause: BY_ANA,
+      rollout: aRollout('prod', 3, { state: 'Pending' }),
+    });
+    api.edits.edits = [
+      {
+        workload: 'api',
+        message: 'A command was added.',
+        undone: false,
+        reason: 'No release sets it.',
+      },
+      { workload: 'api', message: 'The image was set.', undone: true },
+    ];
+    renderTab(api);
     const dialog = await open('Resume prod');
-    expect(dialog).toHaveTextContent(
-      /Edits by hand will be undone.*rollout of release 3 goes ahead/,
-    );
+    expect(
+      (await within(dialog).findAllByRole('list')).map(list => [
+        list.getAttribute('aria-label'),
+        list.textContent,
+      ]),
+    ).toEqual([
+      ['These edits will be undone', 'The image was set.'],
+      ['These edits will stay', 'A command was added.No release sets it.'],
+    ]);
+    expect(dialog).toHaveTextContent('rollout of release 3 will continue');
 
     await userEvent.click(
       within(dialog).getByRole('button', { name: 'Resume prod' }),
@@ -110,7 +125,7 @@ describe('a pause', () => {
       name: /^Pause/,
       pause: undefined,
       denied: ['throughline.app.promote shop:prod'],
-      said: /lack the permission throughline\.app\.promote in prod/,
+      said: /may not change shop in prod/,
     },
     {
       name: 'Resume prod',

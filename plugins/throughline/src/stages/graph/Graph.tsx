@@ -6,6 +6,8 @@ import { layOut } from './layOut';
 import { Rail } from './Rail';
 
 const NARROWEST_CARD = 220;
+/** A card fits a name of this many characters beside its health. A row has more room. */
+const LONGEST_CARD_NAME = 24;
 const GAP = 32;
 /** Until it is measured: a laptop's window, less the sidebar. */
 const USUAL_WIDTH = 1_000;
@@ -29,7 +31,8 @@ export function Graph({ stages, children }: GraphProps): JSX.Element {
     return () => observer.disconnect();
   }, []);
 
-  const layout = layOut(stages, room);
+  const wordy = stages.some(({ name }) => name.length > LONGEST_CARD_NAME);
+  const layout = layOut(stages, wordy ? 0 : room);
   return (
     <section ref={section} aria-label="Stages">
       {layout.kind === 'columns' ? (
