@@ -59,7 +59,9 @@ const routes = Object.entries<any>(paths).flatMap(([path, item]) =>
 );
 // Listing is tested apart, since it leaves apps out instead of refusing.
 const appRoutes = routes.filter(({ path }) => path.includes('{app}'));
-const listings = routes.filter(route => !appRoutes.includes(route));
+const listings = routes.filter(
+  route => route.method === 'get' && !appRoutes.includes(route),
+);
 const values: Record<string, Record<string, string>> = {};
 let guest = '';
 const BODIES: Record<string, object> = {

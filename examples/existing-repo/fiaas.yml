@@ -1,4 +1,4 @@
-# The demo's Gitea holds this as acme/invoices, for the onboarding template.
+# The demo's Gitea holds this as acme/receipts, for the onboarding template.
 version: 2
 replicas: 2 # one may be down at month's end
 ports:

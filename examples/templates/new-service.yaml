@@ -10,11 +10,11 @@ spec:
   type: service
   parameters:
     - title: Service
-      required: [name, owner, image, port]
+      required: [name, owner, port]
       properties:
         name:
           title: Name
-          description: Lower-case letters, digits and dashes
+          description: Names the app and its catalog entity. Lower-case letters, digits and dashes.
           type: string
           pattern: '^[a-z]([-a-z0-9]*[a-z0-9])?$'
           maxLength: 40
@@ -30,7 +30,7 @@ spec:
             catalogFilter: { kind: Group }
         image:
           title: Image
-          description: What runs until CI releases another
+          description: What runs until CI releases another. Without it, the app waits for CI's first image.
           type: string
           default: traefik/whoami:v1.11.0
         port:
@@ -58,10 +58,11 @@ spec:
 
   steps:
     - id: repo
-      name: Find the host
+      name: Check the repo's name
       action: throughline:repo:locate
       input:
         repoUrl: ${{ parameters.repoUrl }}
+        expect: new
 
     - id: entity
       name: Write the entity
@@ -92,6 +93,14 @@ spec:
               healthchecks:
                 liveness:
                   http: { path: / }
+
+    # The steps so far have written only to the run's own workspace.
+    - id: check
+      name: Check that it will deploy
+      action: throughline:app:check
+      input:
+        name: ${{ parameters.name }}
+        repoUrl: ${{ parameters.repoUrl }}
 
     - id: gitea
       name: Publish to Gitea
@@ -137,6 +146,9 @@ spec:
         name: ${{ parameters.name }}
 
   output:
+    text:
+      - title: Result
+        content: ${{ steps.release.output.summary }}
     links:
       - title: Deployments
         url: ${{ steps.release.output.url }}

@@ -47,7 +47,7 @@ spec:
             catalogFilter: { kind: Group }
         image:
           title: Image
-          description: What to deploy on merge. Without it, the app waits for a release from CI.
+          description: What to deploy on merge, unless the repo has a .throughline folder already. Without it, the app waits for CI's first image.
           type: string
         keptnPath:
           title: Keptn folder
@@ -56,11 +56,12 @@ spec:
 
   steps:
     - id: repo
-      name: Find the host
+      name: Find the repo
       action: throughline:repo:locate
       input:
         repoUrl: ${{ parameters.repoUrl }}
         branch: ${{ parameters.branch }}
+        expect: existing
 
     - id: fetch
       name: Fetch the repo
@@ -105,6 +106,18 @@ spec:
             lifecycle: production
             owner: ${{ parameters.owner }}
 
+    # The steps so far have written only to the run's own workspace.
+    - id: check
+      name: Check that it will deploy
+      action: throughline:app:check
+      input:
+        targetPath: repo
+        name: ${{ parameters.name }}
+        repoUrl: ${{ parameters.repoUrl }}
+        branch: ${{ parameters.branch }}
+        register: ${{ parameters.register !== false }}
+        mayRun: true
+
     # A fetched archive is not the repo byte for byte, so the rest of it must not be committed again.
     - id: changes
       name: Collect the changes
@@ -114,9 +127,10 @@ spec:
           - { from: repo/.throughline, to: changes/.throughline }
           - { from: repo/catalog-info.yaml, to: changes/catalog-info.yaml }
 
+    # A repo that has all its files already needs no pull request, only to be registered.
     - id: gitea
       name: Open a pull request in Gitea
-      if: ${{ steps.repo.output.type === 'gitea' }}
+      if: ${{ steps.repo.output.type === 'gitea' and (steps.convert.output.files | length or steps.workload.output.files | length or steps.annotate.output.files | length) }}
       action: throughline:gitea:pull-request
       input: &proposal
         repoUrl: ${{ parameters.repoUrl }}
@@ -128,13 +142,13 @@ spec:
 
     - id: github
       name: Open a pull request in GitHub
-      if: ${{ steps.repo.output.type === 'github' }}
+      if: ${{ steps.repo.output.type === 'github' and (steps.convert.output.files | length or steps.workload.output.files | length or steps.annotate.output.files | length) }}
       action: publish:github:pull-request
       input: *proposal
 
     - id: gitlab
       name: Open a merge request in GitLab
-      if: ${{ steps.repo.output.type === 'gitlab' }}
+      if: ${{ steps.repo.output.type === 'gitlab' and (steps.convert.output.files | length or steps.workload.output.files | length or steps.annotate.output.files | length) }}
       action: publish:gitlab:merge-request
       input: *proposal
 
@@ -148,6 +162,15 @@ spec:
         optional: true
 
   output:
+    text:
+      - title: Result
+        content: |
+          ${{ 'Nothing changes until you merge the pull request.' if steps.gitea.output.remoteUrl or steps.github.output.remoteUrl or steps.gitlab.output.mergeRequestUrl else 'The repo has all its files already.' }}
+
+          ${{ steps.check.output.summary }}
     links:
+      - title: Repository
+        url: ${{ steps.repo.output.url }}
       - title: Pull request
+        if: ${{ steps.gitea.output.remoteUrl or steps.github.output.remoteUrl or steps.gitlab.output.mergeRequestUrl }}
         url: ${{ steps.gitea.output.remoteUrl or steps.github.output.remoteUrl or steps.gitlab.output.mergeRequestUrl }}

@@ -137,6 +137,26 @@ paths:
               schema: { $ref: '#/components/schemas/ApprovalList' }
         default: { $ref: '#/components/responses/Error' }
 
+  /rehearsals:
+    post:
+      operationId: rehearseApp
+      summary: Whether an app that is not registered yet would get its name, and be deployed
+      description: >-
+        Open to anyone who is signed in. It reserves nothing. Of an app that the caller may not read, it says only
+        that the name, the namespace or the host is taken.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/AppProposal' }
+      responses:
+        '200':
+          description: The answer.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Rehearsal' }
+        default: { $ref: '#/components/responses/Error' }
+
   /apps/{app}:
     parameters:
       - $ref: '#/components/parameters/app'
@@ -953,6 +973,69 @@ components:
         rendersSpecs:
           type: boolean
           description: The stage deploys objects rendered from specs. False where it only sets versions, or observes.
+
+    AppProposal:
+      type: object
+      additionalProperties: false
+      required: [app, entity]
+      properties:
+        app: { type: string }
+        entity: { type: string, description: The ref of the app's entity. }
+        owner: { type: string, description: The entity's spec.owner. }
+        system: { type: string, description: The entity's spec.system. }
+        repo:
+          type: string
+          description: The URL of the repo that has the entity's file. Without this or commit, an app that has a source counts as another's.
+        commit:
+          type: string
+          pattern: '^[0-9a-f]{40,64}$'
+          description: In place of repo, a commit that the repo has.
+        location:
+          type: string
+          description: The URL of the folder that has the entity's file. With files, it is held against allowedSources.
+        source:
+          type: string
+          description: 'The throughline.dev/source annotation. Default: dir:.throughline'
+        files:
+          type: array
+          description: The source folder. Without it, only the name is checked.
+          items:
+            type: object
+            additionalProperties: false
+            required: [path, content]
+            properties:
+              path: { type: string }
+              content: { type: string }
+        readSource:
+          type: boolean
+          description: If the entity has the app already and its source has never been read, do not wait for the next poll.
+
+    Rehearsal:
+      type: object
+      required: [name, findings]
+      properties:
+        name:
+          type: string
+          description: >-
+            free: the entity would get the name. own: it has the name already. needs-consent: it gets the app of that
+            name once the cluster or the operator agrees. taken: it would not get the name.
+          enum: [free, own, needs-consent, taken]
+        findings:
+          type: array
+          items: { $ref: '#/components/schemas/RehearsalFinding' }
+        waitsForCi: { $ref: '#/components/schemas/CiWait' }
+        observed:
+          type: boolean
+          description: The files deploy nothing, because something else deploys the app. Absent unless so.
+
+    RehearsalFinding:
+      type: object
+      required: [subject, severity, message, fix]
+      properties:
+        subject: { type: string, enum: [name, source, files, namespace, host] }
+        severity: { type: string, enum: [error, warning] }
+        message: { type: string }
+        fix: { type: string }
 
     CiWait:
       type: object

@@ -12,8 +12,8 @@ import { parse, stringify } from 'yaml';
 import { REPO_ROOT } from './paths';
 
 export const GITEA_ORG = 'acme';
-/** For the onboarding template. */
-export const EXISTING_REPO = `${GITEA_ORG}/invoices`;
+/** For the onboarding template. No app of the demo may have its name. */
+export const EXISTING_REPO = `${GITEA_ORG}/receipts`;
 
 export interface DemoGitea extends Gitea {
   /** The folder of the templates' copies. */

@@ -2,31 +2,32 @@ import type { ScmIntegrations } from '@backstage/integration';
 import { createAddCheckAction } from './actions/addCheck';
 import { createAddWorkloadAction } from './actions/addWorkload';
 import { createAnnotateEntityAction } from './actions/annotateEntity';
+import { createCheckAppAction } from './actions/checkApp';
 import { createConvertAppAction } from './actions/convertApp';
 import { createReleaseAction } from './actions/createRelease';
 import { createGiteaPullRequestAction } from './actions/giteaPullRequest';
 import { createLocateRepoAction } from './actions/locateRepo';
 import { createWriteAppAction } from './actions/writeApp';
+import type { PortalServices } from './backend/PortalServices';
+import { createNameGuard } from './checks/NameGuard';
 import type { SourceOptions } from './files/SourceDraft';
 
 export interface ActionOptions {
   source: SourceOptions;
   integrations: ScmIntegrations;
-  release: Parameters<typeof createReleaseAction>[0];
+  portal: PortalServices;
 }
 
-export function createActions({
-  source,
-  integrations,
-  release,
-}: ActionOptions) {
+export function createActions({ source, integrations, portal }: ActionOptions) {
+  const guard = createNameGuard(portal);
   return [
-    createWriteAppAction(source),
+    createWriteAppAction(source, guard),
     createAddWorkloadAction(source),
     createAddCheckAction(source),
-    createAnnotateEntityAction(source),
+    createAnnotateEntityAction(source, guard),
     createConvertAppAction(source),
-    createReleaseAction(release),
+    createCheckAppAction(portal, integrations),
+    createReleaseAction(portal),
     createLocateRepoAction(integrations),
     createGiteaPullRequestAction(integrations),
   ];

@@ -20,6 +20,7 @@ export const scaffolderModuleThroughline = createBackendModule({
         catalog: catalogServiceRef,
         config: coreServices.rootConfig,
         discovery: coreServices.discovery,
+        permissions: coreServices.permissions,
       },
       async init({ scaffolder, config, ...services }) {
         const integrations = ScmIntegrations.fromConfig(config);
@@ -35,7 +36,7 @@ export const scaffolderModuleThroughline = createBackendModule({
           ...createActions({
             source,
             integrations,
-            release: { ...services, portalUrl },
+            portal: { ...services, portalUrl },
           }),
         );
       },

@@ -263,6 +263,8 @@ export const throughlinePlugin = createBackendPlugin({
           storage,
           halt,
           poller,
+          reader,
+          gitHosts,
           apps,
           releases,
           discovery,

@@ -18,7 +18,7 @@ export function readActions(): Action[] {
     source: {},
     integrations: ScmIntegrations.fromConfig(new ConfigReader({})),
     // Only a handler uses these, and none is run.
-    release: {} as ActionOptions['release'],
+    portal: {} as ActionOptions['portal'],
   }).map(({ id, description = '', schema }) => ({
     id,
     description,

@@ -1,5 +1,6 @@
 import { InputError } from '@backstage/errors';
 import { createTemplateAction } from '@backstage/plugin-scaffolder-node';
+import type { NameGuard } from '../checks/NameGuard';
 import { assertAppName } from '../files/composeSource';
 import { pointEntity } from '../files/pointEntity';
 import { SourceDraft, type SourceOptions } from '../files/SourceDraft';
@@ -14,7 +15,10 @@ import {
 const id = 'throughline:entity:annotate';
 const example = examplesOf(id);
 
-export function createAnnotateEntityAction(options: SourceOptions = {}) {
+export function createAnnotateEntityAction(
+  options: SourceOptions = {},
+  guard?: NameGuard,
+) {
   return createTemplateAction({
     id,
     description: "Points an app's catalog entity at its source folder.",
@@ -50,8 +54,18 @@ export function createAnnotateEntityAction(options: SourceOptions = {}) {
         ...options,
         app: ctx.input.name,
       });
-      const { files, fault } = await pointEntity(draft, ctx.input);
+      const { files, fault, claimant, isNewFile } = await pointEntity(
+        draft,
+        ctx.input,
+      );
       if (fault) throw new InputError(fault);
+      if (claimant)
+        await guard?.(ctx, {
+          app: ctx.input.name,
+          entity: claimant,
+          isNewEntity: isNewFile,
+          isNewApp: false,
+        });
       ctx.output('files', await draft.save(files));
     },
   });

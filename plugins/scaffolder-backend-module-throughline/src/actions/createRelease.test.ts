@@ -24,8 +24,13 @@ const entity = {
 
 // A stand-in for the backend, to script its failures. test/templates.cluster.test.ts uses the real one.
 let statuses: number[];
+let status: object;
 let requests: Array<{ authorization?: string; body: ReleaseRequest }>;
 const server = createServer(async (request, response) => {
+  if (request.method === 'GET') {
+    response.end(JSON.stringify(status));
+    return;
+  }
   requests.push({
     authorization: request.headers.authorization,
     body: (await json(request)) as ReleaseRequest,
@@ -49,6 +54,7 @@ const catalog = catalogServiceMock.mock();
 const action = createReleaseAction({
   auth: mockServices.auth(),
   catalog,
+  permissions: mockServices.permissions(),
   discovery: mockServices.discovery.mock({
     getBaseUrl: async () =>
       `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
@@ -67,11 +73,24 @@ const run = (input: object = {}, more: object = {}) =>
     },
   );
 
+const statusWith = (rollout: object) => ({
+  app: 'shop',
+  entityRef: 'system:default/store',
+  stages: [
+    {
+      name: 'dev',
+      after: [],
+      rollout: { release: 4, stage: 'dev', ...rollout },
+    },
+  ],
+});
+
 beforeAll(() => once(server.listen(0, '127.0.0.1'), 'listening'));
 afterAll(() => void server.close());
 beforeEach(() => {
   statuses = [];
   requests = [];
+  status = statusWith({ state: 'Running' });
   catalog.getEntities.mockResolvedValue({ items: [entity] });
 });
 
@@ -82,6 +101,7 @@ describe('throughline:release:create', () => {
     expect(await run()).toEqual({
       release: 4,
       created: true,
+      summary: 'Release 4 of shop is rolling out in dev.',
       entityRef: 'system:default/store',
       url: 'https://portal.example.com/catalog/default/system/Store/deployments',
     });
@@ -114,6 +134,22 @@ describe('throughline:release:create', () => {
     statuses = [403];
     await expect(run()).rejects.toThrow(/You lack the permission/);
     expect(requests).toHaveLength(1);
+  });
+
+  it('fails if the first stage turns the release away', async () => {
+    status = statusWith({
+      state: 'Failed',
+      reason: 'Namespace shop-dev is taken',
+    });
+    await expect(run()).rejects.toThrow(
+      'Release 4 of shop is cut, but failed in dev: Namespace shop-dev is taken',
+    );
+  });
+
+  it('cuts no release of an app that another entity holds', async () => {
+    status = { ...status, entityRef: 'component:default/shop' };
+    await expect(run()).rejects.toThrow(/taken by another entity/);
+    expect(requests).toEqual([]);
   });
 
   it('asks for nothing in a dry run, or for an app that never appears', async () => {

@@ -1,53 +1,17 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import type {
-  AuthService,
-  BackstageCredentials,
-  DiscoveryService,
-} from '@backstage/backend-plugin-api';
-import { stringifyEntityRef, type Entity } from '@backstage/catalog-model';
-import {
-  ForwardedError,
-  NotFoundError,
-  ResponseError,
-} from '@backstage/errors';
-import type { CatalogService } from '@backstage/plugin-catalog-node';
+import { stringifyEntityRef } from '@backstage/catalog-model';
 import { createTemplateAction } from '@backstage/plugin-scaffolder-node';
 import { isSpanContextValid, trace } from '@opentelemetry/api';
-import {
-  ANNOTATION_APP,
-  ANNOTATION_SOURCE,
-  formatProblem,
-  getAppName,
-  ThroughlineClient,
-  type ReleaseRequest,
-  type ReleaseResult,
-} from '@throughline/backstage-plugin-common';
+import type { ReleaseRequest } from '@throughline/backstage-plugin-common';
+import type { PortalServices } from '../backend/PortalServices';
 import { assertAppName } from '../files/composeSource';
+import { ReleaseStep } from '../release/ReleaseStep';
 import { examplesOf } from './examplesOf';
 import { appNameInput } from './inputs';
 
 const id = 'throughline:release:create';
 const example = examplesOf(id);
-const RETRY_MS = 500;
-const REQUEST_MS = 60_000;
 
-export interface ReleaseServices {
-  auth: AuthService;
-  catalog: CatalogService;
-  discovery: DiscoveryService;
-  /** The portal's `app.baseUrl`. */
-  portalUrl: string;
-}
-
-interface Attempt {
-  app: string;
-  credentials: BackstageCredentials;
-  /** Waits for the next try, or gives false if the time is up. */
-  pause(): Promise<boolean>;
-  signal?: AbortSignal;
-}
-
-export function createReleaseAction(services: ReleaseServices) {
+export function createReleaseAction(services: PortalServices) {
   return createTemplateAction({
     id,
     description:
@@ -98,8 +62,18 @@ export function createReleaseAction(services: ReleaseServices) {
           z
             .number()
             .optional()
-            .describe("The release's number. A dry run has none"),
-        created: z => z.boolean().describe('False if the release existed'),
+            .describe(
+              "The release's number. Absent in a dry run, and while the app waits for CI",
+            ),
+        created: z =>
+          z.boolean().describe('False unless this step cut the release'),
+        summary: z =>
+          z
+            .string()
+            .optional()
+            .describe(
+              'In Markdown: where the release is, or what the app waits for',
+            ),
         entityRef: z => z.string().optional().describe("The app's entity"),
         url: z => z.string().optional().describe("The app's Deployments tab"),
       },
@@ -128,29 +102,23 @@ export function createReleaseAction(services: ReleaseServices) {
         },
         idempotencyKey: `scaffolder:${task.id}:${step?.id ?? ''}`.slice(0, 200),
       };
-      const deadline = Date.now() + timeoutSeconds * 1000;
-      const attempt: Attempt = {
-        app,
-        credentials: await ctx.getInitiatorCredentials(),
-        pause: async () =>
-          Date.now() < deadline && sleep(RETRY_MS, true, { signal }),
-        signal,
-      };
-
-      // First, because a policy that goes by owner denies an app that it cannot find.
-      const entity = await awaitEntity(services, attempt);
-      const { release, created, warnings } = await cut(
+      const { entity, release, created, summary } = await ReleaseStep.run(
         services,
-        attempt,
-        request,
+        {
+          app,
+          request,
+          credentials: await ctx.getInitiatorCredentials(),
+          workspacePath: ctx.workspacePath,
+          timeoutSeconds,
+          logger: ctx.logger,
+          signal,
+        },
       );
-      for (const warning of warnings) ctx.logger.warn(formatProblem(warning));
-      ctx.logger.info(
-        `Release ${release.id} of ${app} ${created ? 'is cut' : 'already exists'}.`,
-      );
+      ctx.logger.info(summary);
 
       const { namespace = 'default', name } = entity.metadata;
-      ctx.output('release', release.id);
+      if (release !== undefined) ctx.output('release', release);
+      ctx.output('summary', summary);
       ctx.output('created', created);
       ctx.output('entityRef', stringifyEntityRef(entity));
       ctx.output(
@@ -159,60 +127,6 @@ export function createReleaseAction(services: ReleaseServices) {
       );
     },
   });
-}
-
-/** The catalog processes a new location in the background. */
-async function awaitEntity(
-  { catalog }: ReleaseServices,
-  { app, credentials, pause }: Attempt,
-): Promise<Entity> {
-  const filter: Array<Record<string, string>> = [
-    { 'metadata.name': app },
-    { [`metadata.annotations.${ANNOTATION_APP}`]: app },
-  ];
-  do {
-    const { items } = await catalog.getEntities({ filter }, { credentials });
-    const found = items.find(
-      entity =>
-        getAppName(entity) === app &&
-        entity.metadata.annotations?.[ANNOTATION_SOURCE] !== undefined,
-    );
-    if (found) return found;
-  } while (await pause());
-  throw new NotFoundError(
-    `The catalog shows you no entity of the app ${app} with ${ANNOTATION_SOURCE}. Register it in an earlier step, or raise timeoutSeconds.`,
-  );
-}
-
-async function cut(
-  { auth, discovery }: ReleaseServices,
-  { app, credentials, pause, signal }: Attempt,
-  request: ReleaseRequest,
-): Promise<ReleaseResult> {
-  const client = new ThroughlineClient({ discoveryApi: discovery });
-  for (;;) {
-    const { token } = await auth.getPluginRequestToken({
-      onBehalfOf: credentials,
-      targetPluginId: 'throughline',
-    });
-    try {
-      return await client.createRelease(app, request, {
-        token,
-        signal: AbortSignal.any([
-          AbortSignal.timeout(REQUEST_MS),
-          ...(signal ? [signal] : []),
-        ]),
-      });
-    } catch (error) {
-      // The idempotency key makes it safe to ask again, even if only the answer was lost.
-      const answered = error instanceof ResponseError;
-      if ((!answered || error.statusCode >= 500) && (await pause())) continue;
-      throw new ForwardedError(
-        `${app} could not be released`,
-        answered ? error.cause : error,
-      );
-    }
-  }
 }
 
 function activeTraceparent(): string | undefined {

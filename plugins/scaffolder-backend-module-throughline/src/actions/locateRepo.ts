@@ -1,9 +1,9 @@
-import { InputError } from '@backstage/errors';
+import { InputError, stringifyError } from '@backstage/errors';
 import type { ScmIntegrationRegistry } from '@backstage/integration';
-import {
-  createTemplateAction,
-  parseRepoUrl,
-} from '@backstage/plugin-scaffolder-node';
+import { createTemplateAction } from '@backstage/plugin-scaffolder-node';
+import { explainExistingRepo, explainNewRepo } from '../repos/explainRepo';
+import { hostApiOf } from '../repos/hostApi';
+import { locateRepo } from '../repos/locateRepo';
 import { examplesOf } from './examplesOf';
 
 const id = 'throughline:repo:locate';
@@ -18,6 +18,10 @@ export function createLocateRepoAction(integrations: ScmIntegrationRegistry) {
       examplesOf(id)('The value of a RepoUrlPicker', {
         repoUrl: 'github.com?owner=acme&repo=shop',
       }),
+      examplesOf(id)('A repo that a later step creates', {
+        repoUrl: 'github.com?owner=acme&repo=shop',
+        expect: 'new',
+      }),
     ],
     supportsDryRun: true,
     schema: {
@@ -29,6 +33,20 @@ export function createLocateRepoAction(integrations: ScmIntegrationRegistry) {
               'As HOST?owner=OWNER&repo=REPO. The repo need not exist yet',
             ),
         branch: z => z.string().optional().describe('Default: main'),
+        expect: z =>
+          z
+            .enum(['new', 'existing'])
+            .optional()
+            .describe(
+              'Ask the host, and fail unless the repo can be created, or has the branch. Default: do not ask',
+            ),
+        token: z =>
+          z
+            .string()
+            .optional()
+            .describe(
+              "To ask the host with. Default: the integration's credentials",
+            ),
       },
       output: {
         type: z =>
@@ -45,63 +63,28 @@ export function createLocateRepoAction(integrations: ScmIntegrationRegistry) {
       },
     },
     async handler(ctx) {
-      const { host, owner, repo } = parseRepoUrl(
-        ctx.input.repoUrl,
-        integrations,
-      );
-      const { type, baseUrl, tree, blob } = layoutOf(host, integrations);
-      const path = `${owner}/${repo}`;
-      if (
-        !owner ||
-        !repo ||
-        !path.split('/').every(part => /^(?!\.\.?$)[\w.-]+$/.test(part))
-      )
-        throw new InputError(
-          `${ctx.input.repoUrl} names no repo. Write it as HOST?owner=OWNER&repo=REPO.`,
-        );
-      const branch = ctx.input.branch || 'main';
-      if (!/^(?!\.)[\w.+-]+$/.test(branch))
-        throw new InputError(
-          `Backstage cannot read the branch ${JSON.stringify(branch)} from a URL. Use one named with letters, digits, ".", "_" and "-".`,
-        );
-
-      const url = `${baseUrl}/${path}`;
-      ctx.output('type', type);
-      ctx.output('url', url);
-      ctx.output('contentsUrl', `${url}/${tree}/${branch}/`);
-      ctx.output(
-        'catalogInfoUrl',
-        `${url}/${blob}/${branch}/catalog-info.yaml`,
-      );
+      const { expect, token } = ctx.input;
+      const place = locateRepo(ctx.input, integrations);
+      if (expect) {
+        const explain = expect === 'new' ? explainNewRepo : explainExistingRepo;
+        const fault = await hostApiOf(place, integrations, {
+          token,
+          signal: ctx.signal,
+        })
+          .then(api => explain(place, api))
+          .catch(error => {
+            ctx.signal?.throwIfAborted();
+            // The steps that follow may have other credentials, and say for themselves what stops them.
+            ctx.logger.warn(
+              `${place.host} could not be asked about ${place.path}: ${stringifyError(error)}`,
+            );
+          });
+        if (fault) throw new InputError(fault);
+      }
+      ctx.output('type', place.type);
+      ctx.output('url', place.url);
+      ctx.output('contentsUrl', place.contentsUrl);
+      ctx.output('catalogInfoUrl', place.catalogInfoUrl);
     },
   });
-}
-
-function layoutOf(host: string, integrations: ScmIntegrationRegistry) {
-  const gitea = integrations.gitea.byHost(host)?.config;
-  if (gitea)
-    return {
-      type: 'gitea',
-      baseUrl: gitea.baseUrl,
-      tree: 'src/branch',
-      blob: 'src/branch',
-    } as const;
-  const gitlab = integrations.gitlab.byHost(host)?.config;
-  if (gitlab)
-    return {
-      type: 'gitlab',
-      baseUrl: gitlab.baseUrl,
-      tree: '-/tree',
-      blob: '-/blob',
-    } as const;
-  if (integrations.github.byHost(host))
-    return {
-      type: 'github',
-      baseUrl: `https://${host}`,
-      tree: 'tree',
-      blob: 'blob',
-    } as const;
-  throw new InputError(
-    `${host} is of the type ${integrations.byHost(host)?.type}. Choose a Gitea, GitHub or GitLab host.`,
-  );
 }

@@ -1,4 +1,5 @@
 import { createTemplateAction } from '@backstage/plugin-scaffolder-node';
+import type { NameGuard } from '../checks/NameGuard';
 import { composeSource } from '../files/composeSource';
 import { pointEntity } from '../files/pointEntity';
 import { SourceDraft, type SourceOptions } from '../files/SourceDraft';
@@ -14,7 +15,10 @@ import {
 } from './inputs';
 import { examples } from './writeApp.examples';
 
-export function createWriteAppAction(options: SourceOptions = {}) {
+export function createWriteAppAction(
+  options: SourceOptions = {},
+  guard?: NameGuard,
+) {
   return createTemplateAction({
     id: 'throughline:app:write',
     description:
@@ -54,8 +58,18 @@ export function createWriteAppAction(options: SourceOptions = {}) {
       const draft = await SourceDraft.open(ctx, { ...options, app });
       draft.assertOwnFolder();
       draft.add(composeSource(ctx.input));
-      const { files, fault } = await pointEntity(draft, ctx.input);
+      const { files, fault, claimant } = await pointEntity(draft, ctx.input);
       if (fault) ctx.logger.warn(fault);
+      if (claimant) {
+        // With nothing but the entity's file in it, the folder is no repo that was fetched.
+        const isNew = (await draft.workspace.countEntries()) === 1;
+        await guard?.(ctx, {
+          app,
+          entity: claimant,
+          isNewEntity: isNew,
+          isNewApp: isNew,
+        });
+      }
       ctx.output('files', await draft.save(files));
       ctx.output('app', app);
     },

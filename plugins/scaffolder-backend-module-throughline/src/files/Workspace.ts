@@ -72,6 +72,12 @@ export class Workspace {
     return found.sort();
   }
 
+  /** How many files and folders are directly in the repo's folder. */
+  async countEntries(): Promise<number> {
+    const root = await this.resolve('.', 'folder');
+    return (await unlessMissing(readdir(root)))?.length ?? 0;
+  }
+
   /** The chosen files directly in a folder, with paths relative to it. */
   async readFolder(
     folder: string,

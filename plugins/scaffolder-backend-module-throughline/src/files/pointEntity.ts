@@ -1,8 +1,10 @@
 import { posix } from 'node:path';
+import type { Entity } from '@backstage/catalog-model';
 import { InputError } from '@backstage/errors';
 import { parseSourceAnnotation } from '@throughline/backstage-plugin-common';
 import { annotateCatalogInfo } from './catalogInfo';
 import { toYaml } from './composeSource';
+import { findAppEntity } from './findAppEntity';
 import type { SourceDraft } from './SourceDraft';
 import type { TextFile } from './Workspace';
 
@@ -11,6 +13,10 @@ export interface EntityEdit {
   files: TextFile[];
   /** Why the backend would not follow the annotation. */
   fault?: string;
+  /** The entity, if this edit is what makes it ask for the app. */
+  claimant?: Entity;
+  /** The edit starts the entity's file. */
+  isNewFile: boolean;
 }
 
 /** Points the app's entity at the draft's folder. `entity` starts a file that does not exist. */
@@ -36,6 +42,11 @@ export async function pointEntity(
   });
   const parsed = parseSourceAnnotation(location);
   return {
+    claimant:
+      stored && findAppEntity(stored.content, input.name)
+        ? undefined
+        : findAppEntity(content, input.name),
+    isNewFile: !stored,
     files: content === stored?.content ? [] : [{ path, content }],
     fault:
       'fault' in parsed

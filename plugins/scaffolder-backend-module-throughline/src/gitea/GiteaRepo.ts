@@ -41,7 +41,7 @@ export class GiteaRepo {
     const repo = await this.#call<{ default_branch: string }>('GET', '');
     if (!repo)
       throw new NotFoundError(
-        `Gitea has no repo ${this.name} that the integration may read. Check its name.`,
+        `Gitea has no repo ${this.name} that the portal can see. Correct Owner and Repository. If they are right, give the portal access to the repo.`,
       );
     const base = rest.base || repo.default_branch;
     if (base === branch)
@@ -49,11 +49,17 @@ export class GiteaRepo {
         `branchName is ${base}, the branch to merge into. Choose another.`,
       );
 
+    if (!(await this.#call('GET', `/branches/${escapePath(base)}`)))
+      throw new NotFoundError(
+        `${this.name} has no branch ${base} to merge into. Its default branch is ${repo.default_branch}.`,
+      );
+
     const exists = await this.#call('GET', `/branches/${escapePath(branch)}`);
     const changes = await this.#changes(files, exists ? branch : base);
+    const open = exists ? await this.#findOpen(branch, base) : undefined;
     if (exists && changes.length > 0)
       throw new ConflictError(
-        `${this.name} already has a branch ${branch}, with other content. Merge or delete it, or choose another branchName.`,
+        `${this.name} already has a branch ${branch}, with other content${open ? `, in the pull request ${open.html_url}` : ''}. An earlier run with other values may have left it. Merge it, or delete the branch and run this again.`,
       );
     const unmerged = exists ? await this.#changes(files, base) : changes;
     if (unmerged.length === 0)
@@ -67,7 +73,6 @@ export class GiteaRepo {
         message: title,
         files: changes,
       });
-    const open = exists ? await this.#findOpen(branch, base) : undefined;
     return (
       open ??
       (await this.#call<PullRequest>('POST', '/pulls', {
@@ -143,9 +148,21 @@ export class GiteaRepo {
     const text = await response.text();
     if (response.ok) return JSON.parse(text);
     if (response.status === 404 && method === 'GET') return undefined;
-    throw new Error(
-      `Gitea answered ${method} ${this.name}${route} with ${response.status}: ${text.slice(0, 500)}`,
-    );
+    const answer = `Gitea answered ${method} ${this.name}${route} with ${response.status}: ${text.slice(0, 500)}`;
+    const cause = this.#explain(response.status);
+    throw new Error(cause ? `${cause}\n${answer}` : answer);
+  }
+
+  #explain(status: number): string | undefined {
+    if (status === 401)
+      return "Gitea refuses the portal's credentials. Ask the portal's operator to renew them.";
+    if (status === 403 || status === 404)
+      return `The portal may not change ${this.name}. Give it write access, or enter another Repository.`;
+    if (status === 423)
+      return `${this.name} is archived, so it takes no changes. Unarchive it, or enter another Repository.`;
+    if (status === 409 || status === 422)
+      return `Something else changed ${this.name} meanwhile, such as a second run of this template. Run it again to find the pull request.`;
+    return undefined;
   }
 }
 

@@ -46,6 +46,7 @@ export interface Operation {
 export interface Listing {
   list(call: {
     query: Call['query'];
+    body: Call['body'];
     caller: Caller;
     /** The only way to its apps: all that the caller may read, or the one with that name. */
     visible(name?: string): Promise<App[]>;
@@ -116,7 +117,7 @@ export function createRouter(
             app => app.life !== 'decommissioned' && mayRead(app),
           );
         };
-        response.json(await operation.list({ query, caller, visible }));
+        response.json(await operation.list({ query, body, caller, visible }));
         return;
       }
       const serve = async () => {

@@ -26,6 +26,10 @@ import {
 } from './promotionOperations';
 import { readOperations } from './readOperations';
 import { registerActions } from './registerActions';
+import {
+  rehearsalOperations,
+  type RehearsalServices,
+} from './rehearsal/rehearsalOperations';
 import { createRouter, HEALTH_PATH, type RouterServices } from './routes';
 import { writeOperations, type WriteServices } from './writeOperations';
 
@@ -34,6 +38,7 @@ export interface ApiServices
     WriteServices,
     AppServices,
     DoctorServices,
+    RehearsalServices,
     Omit<PromotionServices, 'memberships'>,
     Omit<RouterServices, 'authorizer'> {
   actionsRegistry: ActionsRegistryService;
@@ -63,6 +68,7 @@ export function serve(given: ApiServices): void {
     ...promotionOperations(services),
     ...doctorOperations(services),
     ...doraOperations(services),
+    ...rehearsalOperations(services),
   };
   registerPermissions(services.permissionsRegistry, services.apps);
   registerActions(services.actionsRegistry, services);

@@ -1,5 +1,5 @@
 import type { CiWait } from '@throughline/backstage-plugin-common';
-import type { App } from './apps';
+import type { App, Awaited } from './apps';
 
 /** What the app's files wait for, if they are valid and nothing but a release from CI is missing. */
 export function ciWaitOf({
@@ -16,7 +16,13 @@ export function ciWaitOf({
     problems.some(({ severity }) => severity === 'error')
   )
     return undefined;
-  const { workloads, artifacts } = awaited;
+  return describeCiWait(name, awaited);
+}
+
+export function describeCiWait(
+  name: string,
+  { workloads, artifacts }: Awaited,
+): CiWait {
   const list = new Intl.ListFormat('en');
   const firsts = [
     ...(workloads.length > 0 ? [`image of ${list.format(workloads)}`] : []),

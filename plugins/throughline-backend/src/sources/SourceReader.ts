@@ -6,10 +6,12 @@ import {
 } from '@throughline/backstage-plugin-common';
 import {
   explainInvalidName,
+  holdsEntity,
   parseSource,
   type AppDefinition,
   type CheckDefinitions,
   type ParsedSource,
+  type ParseOptions,
   type SourceFile,
 } from '@throughline/backstage-plugin-spec';
 import { LRUCache } from 'lru-cache';
@@ -80,6 +82,25 @@ export class SourceReader {
     return this.#read(app, { etag });
   }
 
+  /** Lints files that are in no repo yet. */
+  parse(app: App, files: SourceFile[]): ParsedSource {
+    const repoRoot = holdsEntity(files.map(({ path }) => path));
+    return this.#parse(app, files, { repoRoot });
+  }
+
+  /** Why an entity's source would not be read. One whose location is unknown is not judged. */
+  examinePlace(entity: App['entity']): Problem[] {
+    const { integrations, allowedSources } = this.options;
+    if (entity.location === undefined) return [];
+    try {
+      assertAllowed(resolveSource(entity, integrations).folder, allowedSources);
+      return [];
+    } catch (error) {
+      if (error instanceof SourceError) return [error.problem];
+      throw error;
+    }
+  }
+
   async #read(
     app: App,
     { commit, etag }: { commit?: string; etag?: SourceState['etag'] },
@@ -120,29 +141,7 @@ export class SourceReader {
     const [files, strays] = [source.files, source.strays].map(list =>
       [...list].sort((a, b) => (a.path < b.path ? -1 : 1)),
     );
-    const parse = () =>
-      parseSource(files, {
-        app: app.name,
-        repoRoot,
-        strays,
-        shared: sharedChecks,
-        // A context that names no pipeline fits whichever discovers the app.
-        observed: pipeline =>
-          pipeline === 'default'
-            ? pipelines
-                .allStagesOf(app.name)
-                .some(({ traits }) => !traits.promotable)
-            : pipelines.isObserved(pipeline, app.name),
-        stages: pipeline =>
-          pipelines.stagesOf(pipeline, app.name)?.map(stage => stage.name),
-        platforms: pipeline =>
-          pipelines.stagesOf(pipeline, app.name)?.map(stage =>
-            // Only the database knows what is closed to this app, so the rehearsal says that.
-            onlySetsValues(stage.traits)
-              ? undefined
-              : { ...stage.platform, kept: 'all' },
-          ),
-      });
+    const parse = () => this.#parse(app, files, { repoRoot, strays });
     const bytes = digestOf(files);
     const size = files.reduce((sum, { content }) => sum + content.length, 0);
     const key = [app.name, context, repoRoot, bytes, digestOf(strays)].join();
@@ -159,6 +158,35 @@ export class SourceReader {
         source.etag === undefined ? undefined : { value: source.etag, context },
       digest: bytes,
     };
+  }
+
+  #parse(
+    app: App,
+    files: SourceFile[],
+    folder: Pick<ParseOptions, 'repoRoot' | 'strays'>,
+  ): ParsedSource {
+    const { pipelines, sharedChecks } = this.options;
+    return parseSource(files, {
+      app: app.name,
+      ...folder,
+      shared: sharedChecks,
+      // A context that names no pipeline fits whichever discovers the app.
+      observed: pipeline =>
+        pipeline === 'default'
+          ? pipelines
+              .allStagesOf(app.name)
+              .some(({ traits }) => !traits.promotable)
+          : pipelines.isObserved(pipeline, app.name),
+      stages: pipeline =>
+        pipelines.stagesOf(pipeline, app.name)?.map(stage => stage.name),
+      platforms: pipeline =>
+        pipelines.stagesOf(pipeline, app.name)?.map(stage =>
+          // Only the database knows what is closed to this app, so the rehearsal says that.
+          onlySetsValues(stage.traits)
+            ? undefined
+            : { ...stage.platform, kept: 'all' },
+        ),
+    });
   }
 
   async #fetch(

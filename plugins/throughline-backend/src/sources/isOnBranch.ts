@@ -9,7 +9,7 @@ import { SourceError } from './SourceError';
 import type { SourceReader } from './SourceReader';
 
 /** The hosts that can be asked for a commit's history. */
-const COMPARING = ['github', 'gitlab', 'gitea'];
+export const COMPARING = ['github', 'gitlab', 'gitea'];
 
 /** Whether a commit is the newest of the branch that the app's source names, or in its history. */
 export async function isOnBranch(

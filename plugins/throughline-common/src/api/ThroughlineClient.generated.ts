@@ -41,6 +41,11 @@ export class ThroughlineClient {
     return send(this.#backend, options, client => client.GET('/approvals', { params: { query } }));
   }
 
+  /** Whether an app that is not registered yet would get its name, and be deployed */
+  rehearseApp(request: api.AppProposal, options?: RequestOptions): Promise<api.Rehearsal> {
+    return send(this.#backend, options, client => client.POST('/rehearsals', { body: request }));
+  }
+
   /** The app's source, newest release and stages */
   getStatus(app: string, options?: RequestOptions): Promise<api.AppStatus> {
     return send(this.#backend, options, client => client.GET('/apps/{app}', { params: { path: { app } } }));

@@ -124,6 +124,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/rehearsals": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Whether an app that is not registered yet would get its name, and be deployed
+         * @description Open to anyone who is signed in. It reserves nothing. Of an app that the caller may not read, it says only that the name, the namespace or the host is taken.
+         */
+        post: operations["rehearseApp"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/apps/{app}": {
         parameters: {
             query?: never;
@@ -920,6 +940,49 @@ export interface components {
             ownsObjects: boolean;
             /** @description The stage deploys objects rendered from specs. False where it only sets versions, or observes. */
             rendersSpecs: boolean;
+        };
+        AppProposal: {
+            app: string;
+            /** @description The ref of the app's entity. */
+            entity: string;
+            /** @description The entity's spec.owner. */
+            owner?: string;
+            /** @description The entity's spec.system. */
+            system?: string;
+            /** @description The URL of the repo that has the entity's file. Without this or commit, an app that has a source counts as another's. */
+            repo?: string;
+            /** @description In place of repo, a commit that the repo has. */
+            commit?: string;
+            /** @description The URL of the folder that has the entity's file. With files, it is held against allowedSources. */
+            location?: string;
+            /** @description The throughline.dev/source annotation. Default: dir:.throughline */
+            source?: string;
+            /** @description The source folder. Without it, only the name is checked. */
+            files?: {
+                path: string;
+                content: string;
+            }[];
+            /** @description If the entity has the app already and its source has never been read, do not wait for the next poll. */
+            readSource?: boolean;
+        };
+        Rehearsal: {
+            /**
+             * @description free: the entity would get the name. own: it has the name already. needs-consent: it gets the app of that name once the cluster or the operator agrees. taken: it would not get the name.
+             * @enum {string}
+             */
+            name: "free" | "own" | "needs-consent" | "taken";
+            findings: components["schemas"]["RehearsalFinding"][];
+            waitsForCi?: components["schemas"]["CiWait"];
+            /** @description The files deploy nothing, because something else deploys the app. Absent unless so. */
+            observed?: boolean;
+        };
+        RehearsalFinding: {
+            /** @enum {string} */
+            subject: "name" | "source" | "files" | "namespace" | "host";
+            /** @enum {string} */
+            severity: "error" | "warning";
+            message: string;
+            fix: string;
         };
         /** @description The app's files are valid, but no release can be cut from them until CI asks for one. That is no error, and is not among the source's problems. */
         CiWait: {
@@ -2048,6 +2111,31 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ApprovalList"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    rehearseApp: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AppProposal"];
+            };
+        };
+        responses: {
+            /** @description The answer. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Rehearsal"];
                 };
             };
             default: components["responses"]["Error"];

@@ -10,7 +10,12 @@ import { messageOf } from '../../runtime/messageOf';
 import { grantOf } from '../namespaces/grantOf';
 import { targetOf } from '../promotion/targetOf';
 import { keptPatterns } from './keptPatterns';
-import { reserveHosts, type PlacedHosts } from './reserveHosts';
+import {
+  judgeHosts,
+  reserveHosts,
+  type PlacedHosts,
+  type Refusal,
+} from './reserveHosts';
 import { tenantsOf } from './tenants';
 import { renderingStagesOf, usesIn, wantedHostsOf } from './wantedHostsOf';
 
@@ -30,6 +35,42 @@ export async function rehearseHosts(
   snapshot: Snapshot,
   { previous, pipelines }: { previous?: Snapshot; pipelines: Pipelines },
 ): Promise<HostRehearsal> {
+  const { byStage, fault } = await placeHosts(store, app, snapshot, pipelines);
+  if (fault) return { problems: [fault] };
+
+  let before: Map<string, HostUse> | undefined;
+  const refusals = await reserveHosts(store, app.name, byStage, {
+    keptPatterns: keptPatterns(pipelines),
+    wantedBefore(stage, host) {
+      before ??= previous && usesIn(pipelines, app, previous);
+      return before?.has(`${stage} ${host}`) ?? false;
+    },
+  });
+  return { problems: refusals.map(problemOf), taken: refusals.length > 0 };
+}
+
+/** The hosts that a first release would be refused. It reserves none. Call it in a transaction. */
+export async function findHostRefusals(
+  store: Store,
+  app: App,
+  snapshot: Snapshot,
+  pipelines: Pipelines,
+): Promise<Array<Refusal & { problem: Problem }>> {
+  const { byStage } = await placeHosts(store, app, snapshot, pipelines);
+  const { refusals } = await judgeHosts(store, app.name, byStage, {
+    keptPatterns: keptPatterns(pipelines),
+    wantedBefore: () => false,
+  });
+  return refusals.map(refusal => ({ ...refusal, problem: problemOf(refusal) }));
+}
+
+/** It stops at the first stage that the release does not render for. */
+async function placeHosts(
+  store: Store,
+  app: App,
+  snapshot: Snapshot,
+  pipelines: Pipelines,
+): Promise<{ byStage: PlacedHosts[]; fault?: Problem }> {
   const place = async (
     ofStage: WantedHosts,
     stage: Stage,
@@ -54,29 +95,20 @@ export async function rehearseHosts(
     } catch (error) {
       const message = `The release cannot be rendered for stage ${stage.name}.`;
       return {
-        problems: [{ severity: 'error', message, fix: messageOf(error) }],
+        byStage,
+        fault: { severity: 'error', message, fix: messageOf(error) },
       };
     }
     byStage.push(await place(ofStage, stage));
   }
+  return { byStage };
+}
 
-  let before: Map<string, HostUse> | undefined;
-  const refusals = await reserveHosts(store, app.name, byStage, {
-    keptPatterns: keptPatterns(pipelines),
-    wantedBefore(stage, host) {
-      before ??= previous && usesIn(pipelines, app, previous);
-      return before?.has(`${stage} ${host}`) ?? false;
-    },
-  });
+function problemOf({ stage, reason }: Refusal): Problem {
+  const [cause, ...fix] = reason.split('. ');
   return {
-    problems: refusals.map(({ stage, reason }) => {
-      const [cause, ...fix] = reason.split('. ');
-      return {
-        severity: 'error',
-        message: `Stage ${stage} is refused a host. ${asSentence(cause)}`,
-        fix: asSentence(fix.join('. ')),
-      };
-    }),
-    taken: refusals.length > 0,
+    severity: 'error',
+    message: `Stage ${stage} is refused a host. ${asSentence(cause)}`,
+    fix: asSentence(fix.join('. ')),
   };
 }

@@ -19,7 +19,15 @@ export interface PlacedHosts extends WantedHosts {
 
 export interface Refusal {
   stage: string;
+  host: string;
   reason: string;
+  /** The apps that the reason may name. */
+  rivals: string[];
+}
+
+interface HostRules {
+  keptPatterns: string[];
+  wantedBefore(stage: string, host: string): boolean;
 }
 
 /**
@@ -31,18 +39,10 @@ export async function reserveHosts(
   store: Store,
   app: string,
   byStage: PlacedHosts[],
-  {
-    keptPatterns,
-    wantedBefore,
-  }: {
-    keptPatterns: string[];
-    wantedBefore(stage: string, host: string): boolean;
-  },
+  rules: HostRules,
 ): Promise<Refusal[]> {
   const whose = { app, state: 'reserved' } as const;
-  const wanted = byStage.flatMap(({ claimant: { stage, cluster }, uses }) =>
-    uses.map((use): HostClaim => ({ ...use, ...whose, stage, cluster })),
-  );
+  const wanted = reservationsOf(app, byStage);
   const shutOut = new Set(
     byStage
       .filter(ofStage => ofStage.shutOut)
@@ -54,6 +54,26 @@ export async function reserveHosts(
   )
     return [];
 
+  const { refusals, refused } = await judgeHosts(store, app, byStage, rules);
+  if (refusals.length === 0)
+    await store.hostClaims.replace(
+      whose,
+      wanted.filter(
+        ({ stage, host }) =>
+          !shutOut.has(stage) && !refused.has(`${stage} ${host}`),
+      ),
+    );
+  return refusals;
+}
+
+/** Call it in a transaction. `refused` has each `STAGE HOST` that is taken, also those that are not held against the release. */
+export async function judgeHosts(
+  store: Store,
+  app: string,
+  byStage: PlacedHosts[],
+  { keptPatterns, wantedBefore }: HostRules,
+): Promise<{ refusals: Refusal[]; refused: Set<string> }> {
+  const wanted = reservationsOf(app, byStage);
   const stages = new Set(byStage.map(({ claimant }) => claimant.stage));
   const claims = await store.hostClaims.lockOverlapping(
     wanted.map(({ host }) => host),
@@ -84,18 +104,27 @@ export async function reserveHosts(
       if (!reason) continue;
       refused.add(`${stage} ${use.host}`);
       if (!refusals.has(use.host) && !wantedBefore(stage, use.host))
-        refusals.set(use.host, { stage, reason });
+        refusals.set(use.host, {
+          stage,
+          host: use.host,
+          reason,
+          rivals: overlapping.flatMap(({ owner }) => owner?.app ?? []),
+        });
     }
   }
-  if (refusals.size === 0)
-    await store.hostClaims.replace(
-      whose,
-      wanted.filter(
-        ({ stage, host }) =>
-          !shutOut.has(stage) && !refused.has(`${stage} ${host}`),
-      ),
-    );
-  return [...refusals.values()];
+  return { refusals: [...refusals.values()], refused };
+}
+
+function reservationsOf(app: string, byStage: PlacedHosts[]): HostClaim[] {
+  return byStage.flatMap(({ claimant: { stage, cluster }, uses }) =>
+    uses.map((use): HostClaim => ({
+      ...use,
+      app,
+      state: 'reserved',
+      stage,
+      cluster,
+    })),
+  );
 }
 
 function isServed(use: HostUse, holders: Holder[]): boolean {

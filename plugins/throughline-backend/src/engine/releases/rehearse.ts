@@ -18,25 +18,9 @@ export function rehearse(
   previous?: Snapshot,
 ): Problem[] {
   const { pipeline } = snapshot.definition.context;
-  const stages = pipelines.stagesOf(pipeline, app.name);
-  if (!stages) {
-    return [
-      {
-        severity: 'error',
-        message: `There is no pipeline "${pipeline}".`,
-        fix: 'Ask the operator to add it to throughline.pipelines.',
-      },
-    ];
-  }
-  const foreign = explainForeignOwner(stages[0], app.entity.owner);
-  if (foreign)
-    return [
-      {
-        severity: 'error',
-        message: `${foreign}.`,
-        fix: 'Name another pipeline in the context, or ask the operator to add the owner.',
-      },
-    ];
+  const closed = rehearsePipeline(app, pipeline, pipelines);
+  if (closed.length > 0) return closed;
+  const stages = pipelines.stagesOf(pipeline, app.name) ?? [];
   if (snapshot.offBranch && !stages.some(stage => stage.offBranchCommits))
     return [
       {
@@ -90,4 +74,32 @@ export function rehearse(
         ];
       }
     });
+}
+
+/** Why the app cannot use the pipeline at all. */
+export function rehearsePipeline(
+  app: App,
+  pipeline: string,
+  pipelines: EngineServices['pipelines'],
+): Problem[] {
+  const stages = pipelines.stagesOf(pipeline, app.name);
+  if (!stages) {
+    return [
+      {
+        severity: 'error',
+        message: `There is no pipeline "${pipeline}".`,
+        fix: 'Ask the operator to add it to throughline.pipelines.',
+      },
+    ];
+  }
+  const foreign = explainForeignOwner(stages[0], app.entity.owner);
+  if (foreign)
+    return [
+      {
+        severity: 'error',
+        message: `${foreign}.`,
+        fix: 'Name another pipeline in the context, or ask the operator to add the owner.',
+      },
+    ];
+  return [];
 }

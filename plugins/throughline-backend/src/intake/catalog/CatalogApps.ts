@@ -20,6 +20,7 @@ import { digest } from '../../runtime/digest';
 import { logError } from '../../runtime/logError';
 import { withDeadline } from '../../runtime/withDeadline';
 import { isSameEntity, toEntityRef } from './entityConsent';
+import { judgeName } from './judgeName';
 import { toAppEntity } from './toAppEntity';
 
 const SOURCE = `metadata.annotations.${ANNOTATION_SOURCE}`;
@@ -98,6 +99,29 @@ export class CatalogApps {
     const known = await store.apps.find(name);
     await this.#settle(name, known, await this.#claimantsOf(name));
     return store.apps.find(name);
+  }
+
+  /** Whether an entity that is not registered yet would get the name, and the app that has it now. */
+  async judgeName(
+    name: string,
+    entity: AppEntity,
+    sharesRepo: (holder: AppEntity) => Promise<boolean | undefined>,
+  ) {
+    const { store, vouchedFor } = this.services;
+    const holder = await this.refreshOne(name);
+    const hasRelease = (await store.releases.newest(name)) !== undefined;
+    const vouched =
+      hasRelease && holder?.entity.source === undefined
+        ? await vouchedFor(name)
+        : [];
+    const sameRepo =
+      holder && holder.entity.ref === entity.ref
+        ? await sharesRepo(holder.entity)
+        : undefined;
+    return {
+      holder,
+      verdict: judgeName({ holder, hasRelease, vouched, entity, sameRepo }),
+    };
   }
 
   /** Gives an app to an entity that names it, with the owner that the catalog has now. */
