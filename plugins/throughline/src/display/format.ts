@@ -33,11 +33,6 @@ export function formatAge(ms: number): string {
   return `${Math.floor(ms / DAY)} days ago`;
 }
 
-/** `user:default/ana` is `ana` to those who work with her. Any other name stays whole. */
-export function formatActor(ref: string): string {
-  return ref.replace(/^user:default\//, '');
-}
-
 /** When a rollout took on its present state. */
 export function changedAt(rollout: Rollout): string {
   return rollout.finishedAt ?? rollout.createdAt;
