@@ -55,7 +55,9 @@ export function Metadata({ app, workloads }: MetadataProps): JSX.Element {
                     <span className={text.muted}>instead of {replaced}</span>
                   )}
                 </td>
-                <td className={text.muted}>{from}</td>
+                <td className={text.muted} data-label="from">
+                  {from}
+                </td>
               </tr>
             );
           })}

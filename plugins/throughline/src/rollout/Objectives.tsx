@@ -51,7 +51,9 @@ export function Objectives({
               <td className={text.code} title={value?.toString()}>
                 {value === undefined ? 'none' : shorten(value, target)}
               </td>
-              <td className={text.code}>{target}</td>
+              <td className={text.code} data-label="target">
+                {target}
+              </td>
               <td>{OUTCOMES[outcome]}</td>
             </tr>
             <tr>

@@ -109,7 +109,6 @@ export function ConfirmDialog<T>({
         {opposite && (
           <Button
             variant="secondary"
-            destructive
             isPending={sending === opposite.action}
             onPress={() => give(opposite)}
           >

@@ -98,7 +98,7 @@ export function Stage({
           </p>
         )}
         {health && !outage && needsWords(health, rollout) && (
-          <p className={styles.reason} title={health.reason}>
+          <p>
             <strong>Health:</strong> <Sentence>{health.reason}</Sentence>
           </p>
         )}

@@ -37,7 +37,7 @@ export function describeRules({
     promotion === 'manual' && 'Manual promotion',
     soakSeconds && `${formatDuration(soakSeconds * 1_000)} soak`,
     approvals &&
-      `${approvals.count} approval${approvals.count === 1 ? '' : 's'}`,
+      `Requires ${approvals.count} approval${approvals.count === 1 ? '' : 's'}`,
     ...windows,
     autoRollback && 'Rolls back on failure',
   ].filter(rule => typeof rule === 'string');

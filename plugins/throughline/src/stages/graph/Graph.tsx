@@ -6,8 +6,9 @@ import { layOut } from './layOut';
 import { Rail } from './Rail';
 
 const NARROWEST_CARD = 220;
-/** A card fits a name of this many characters beside its health. A row has more room. */
-const LONGEST_CARD_NAME = 24;
+/** What a card's padding and health take from the line that has its name. */
+const BESIDE_NAME = 150;
+const LETTER = 10;
 const GAP = 32;
 /** Until it is measured: a laptop's window, less the sidebar. */
 const USUAL_WIDTH = 1_000;
@@ -20,19 +21,19 @@ export interface GraphProps {
 /** Places the stages and draws the lines between them. */
 export function Graph({ stages, children }: GraphProps): JSX.Element {
   const section = useRef<HTMLElement>(null);
-  const [room, setRoom] = useState(() => roomIn(USUAL_WIDTH));
+  const card = narrowestCard(stages);
+  const [room, setRoom] = useState(() => roomIn(USUAL_WIDTH, card));
   useLayoutEffect(() => {
     const element = section.current;
     if (!element?.clientWidth) return undefined;
-    const measure = () => setRoom(roomIn(element.clientWidth));
+    const measure = () => setRoom(roomIn(element.clientWidth, card));
     const observer = new ResizeObserver(measure);
     observer.observe(element);
     measure();
     return () => observer.disconnect();
-  }, []);
+  }, [card]);
 
-  const wordy = stages.some(({ name }) => name.length > LONGEST_CARD_NAME);
-  const layout = layOut(stages, wordy ? 0 : room);
+  const layout = layOut(stages, room);
   return (
     <section ref={section} aria-label="Stages">
       {layout.kind === 'columns' ? (
@@ -67,6 +68,7 @@ export function Graph({ stages, children }: GraphProps): JSX.Element {
                   leftmost={layout.leftmost}
                   rightmost={layout.rightmost}
                   state={stage.rollout?.state}
+                  health={stage.health?.state}
                 />
               )}
               {children(stage, 'row')}
@@ -78,6 +80,15 @@ export function Graph({ stages, children }: GraphProps): JSX.Element {
   );
 }
 
-function roomIn(width: number): number {
-  return Math.floor((width + GAP) / (NARROWEST_CARD + GAP));
+/** A name can wrap only at its hyphens. */
+function narrowestCard(stages: StageStatus[]): number {
+  const words = stages.flatMap(({ name }) => name.split('-'));
+  return Math.max(
+    NARROWEST_CARD,
+    ...words.map(word => BESIDE_NAME + LETTER * word.length),
+  );
+}
+
+function roomIn(width: number, card: number): number {
+  return Math.floor((width + GAP) / (card + GAP));
 }

@@ -1,4 +1,7 @@
-import type { RolloutState } from '@throughline/backstage-plugin-common';
+import type {
+  HealthState,
+  RolloutState,
+} from '@throughline/backstage-plugin-common';
 import styles from './graph.module.css';
 import type { Track } from './layOut';
 
@@ -16,6 +19,7 @@ export interface RailProps {
   leftmost: number;
   rightmost: number;
   state?: RolloutState;
+  health?: HealthState;
 }
 
 const offsetOf = (lane: number): number =>
@@ -27,6 +31,7 @@ export function Rail({
   leftmost,
   rightmost,
   state,
+  health,
 }: RailProps): JSX.Element {
   const dot = MARGIN - offsetOf(leftmost);
   const x = (lane: number): number => dot + offsetOf(lane);
@@ -61,7 +66,13 @@ export function Rail({
             {down(leaves, Y + 3 * BEND)}
           </>
         )}
-        <circle cx={dot} cy={Y} r={RADIUS} data-state={state} />
+        <circle
+          cx={dot}
+          cy={Y}
+          r={RADIUS}
+          data-state={state}
+          data-health={health}
+        />
       </svg>
     </div>
   );

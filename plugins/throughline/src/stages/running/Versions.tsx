@@ -74,19 +74,20 @@ function Workload({
         {own ? <strong>{name} (this entity)</strong> : name}
       </dt>
       <dd>
-        {running.map(({ image, label }, index) => (
-          <span key={image}>
-            {index > 0 && '+ '}
-            <span
-              className={text.code}
-              data-differs={difference && true}
-              title={difference ? `${image}, while ${difference}` : image}
-            >
-              {difference && <span aria-hidden>≠&nbsp;</span>}
-              <Breakable>{label}</Breakable>
-            </span>{' '}
+        {running.length > 0 && (
+          <span className={styles.version} data-differs={difference && true}>
+            {difference && <span aria-hidden>≠&nbsp;</span>}
+            {running.map(({ image, label }, index) => (
+              <span
+                key={image}
+                title={difference ? `${image}, while ${difference}` : image}
+              >
+                {index > 0 && ' + '}
+                <Breakable>{label}</Breakable>
+              </span>
+            ))}
           </span>
-        ))}
+        )}{' '}
         {difference && <VisuallyHidden>while {difference}, </VisuallyHidden>}
         {live && (
           <span
