@@ -234,103 +234,115 @@ describe('the templates, with a real Gitea', () => {
     );
   });
 
-  it('refuse what is taken or missing before they publish, in the words of the form', async () => {
-    await portal.addApp('shop', { 'api.yaml': spec() });
-    await portal.rollout('shop', 'dev', 1);
-    await portal.gitea!.api.createRepo('acme/other');
-    await portal.enter('squat', 'dev', {
-      labels: { 'throughline.dev/app': 'shop' },
-    });
-    await writeComponent('wiki');
-    const other = { repoUrl: repoUrl('other'), branch: 'main', owner: OWNER };
-    const elsewhere = repoUrl('till').replace(GITEA_ORG, 'nobody');
-    const refusals: Array<[() => Promise<unknown>, RegExp]> = [
-      [
-        () => create('shop'),
-        /app name shop is taken by component:default\/shop/,
-      ],
-      [() => create('shop', {}, 'bare-new-service'), /app name shop is taken/],
-      [
-        () => run('bare-onboard-repo', { ...other, name: 'shop' }),
-        /app name shop is taken/,
-      ],
-      [
-        () => create('wiki', {}, 'bare-new-service'),
-        /name wiki is taken in the catalog/,
-      ],
-      [() => create('squat'), /squat-dev in cluster local belongs to shop/],
-      [
-        () => create('other'),
-        /already has a repo acme\/other. Enter another name under Repository/,
-      ],
-      [
-        () => create('till', { repoUrl: elsewhere }),
-        /no organization nobody .* Correct the repo's Owner/,
-      ],
-      [
-        () => onboard('absent'),
-        /no repo acme\/absent .* Correct Owner and Repository/,
-      ],
-      [
-        () => onboard('other', { branch: 'master' }),
-        /Correct Branch: the repo's default is main/,
-      ],
-    ];
-    await Promise.all(
-      refusals.map(([attempt, message]) =>
-        expect(attempt()).rejects.toThrow(message),
-      ),
-    );
-    for (const repo of ['shop', 'wiki', 'squat'])
-      expect(await exists(repo)).toBe(false);
-    expect(
-      await portal.gitea!.api.request('GET', '/repos/acme/other/pulls'),
-    ).toEqual([]);
-  });
+  it.concurrent(
+    'refuse what is taken or missing before they publish, in the words of the form',
+    async () => {
+      await portal.addApp('shop', { 'api.yaml': spec() });
+      await portal.rollout('shop', 'dev', 1);
+      await portal.gitea!.api.createRepo('acme/other');
+      await portal.enter('squat', 'dev', {
+        labels: { 'throughline.dev/app': 'shop' },
+      });
+      await writeComponent('wiki');
+      const other = { repoUrl: repoUrl('other'), branch: 'main', owner: OWNER };
+      const elsewhere = repoUrl('till').replace(GITEA_ORG, 'nobody');
+      const refusals: Array<[() => Promise<unknown>, RegExp]> = [
+        [
+          () => create('shop'),
+          /app name shop is taken by component:default\/shop/,
+        ],
+        [
+          () => create('shop', {}, 'bare-new-service'),
+          /app name shop is taken/,
+        ],
+        [
+          () => run('bare-onboard-repo', { ...other, name: 'shop' }),
+          /app name shop is taken/,
+        ],
+        [
+          () => create('wiki', {}, 'bare-new-service'),
+          /name wiki is taken in the catalog/,
+        ],
+        [() => create('squat'), /squat-dev in cluster local belongs to shop/],
+        [
+          () => create('other'),
+          /already has a repo acme\/other. Enter another name under Repository/,
+        ],
+        [
+          () => create('till', { repoUrl: elsewhere }),
+          /no organization nobody .* Correct the repo's Owner/,
+        ],
+        [
+          () => onboard('absent'),
+          /no repo acme\/absent .* Correct Owner and Repository/,
+        ],
+        [
+          () => onboard('other', { branch: 'master' }),
+          /Correct Branch: the repo's default is main/,
+        ],
+      ];
+      await Promise.all(
+        refusals.map(([attempt, message]) =>
+          expect(attempt()).rejects.toThrow(message),
+        ),
+      );
+      for (const repo of ['shop', 'wiki', 'squat'])
+        expect(await exists(repo)).toBe(false);
+      expect(
+        await portal.gitea!.api.request('GET', '/repos/acme/other/pulls'),
+      ).toEqual([]);
+    },
+  );
 
-  it("never release another entity's app, nor end well where nothing deploys, though no step checks", async () => {
-    await portal.addApp('store', { 'api.yaml': spec() });
-    await portal.rollout('store', 'dev', 1);
-    await portal.enter('evicted', 'dev', {
-      labels: { 'throughline.dev/app': 'store' },
-    });
-    const twin = (repo: string) =>
-      create('twin', { repoUrl: repoUrl(repo) }, 'skeleton');
-    const [twins] = await Promise.all([
-      Promise.allSettled([twin('twin-a'), twin('twin-b')]),
-      expect(create('store', {}, 'skeleton')).rejects.toThrow(
-        /store is taken by another entity/,
-      ),
-      expect(create('evicted', {}, 'bare-new-service')).rejects.toThrow(
-        /is cut, but failed in dev: Namespace/,
-      ),
-    ]);
-    expect((await portal.api.getStatus('store')).release!.id).toBe(1);
-    expect(twins.map(({ status }) => status).sort()).toEqual([
-      'fulfilled',
-      'rejected',
-    ]);
-    const winner = twins[0].status === 'fulfilled' ? 'twin-a' : 'twin-b';
-    expect((await portal.api.getStatus('twin')).release!.commit).toBe(
-      await portal.gitea!.api.headOf(`acme/${winner}`),
-    );
-  });
+  it.concurrent(
+    "never release another entity's app, nor end well where nothing deploys, though no step checks",
+    async () => {
+      await portal.addApp('store', { 'api.yaml': spec() });
+      await portal.rollout('store', 'dev', 1);
+      await portal.enter('evicted', 'dev', {
+        labels: { 'throughline.dev/app': 'store' },
+      });
+      const twin = (repo: string) =>
+        create('twin', { repoUrl: repoUrl(repo) }, 'skeleton');
+      const [twins] = await Promise.all([
+        Promise.allSettled([twin('twin-a'), twin('twin-b')]),
+        expect(create('store', {}, 'skeleton')).rejects.toThrow(
+          /store is taken by another entity/,
+        ),
+        expect(create('evicted', {}, 'bare-new-service')).rejects.toThrow(
+          /is cut, but failed in dev: Namespace/,
+        ),
+      ]);
+      expect((await portal.api.getStatus('store')).release!.id).toBe(1);
+      expect(twins.map(({ status }) => status).sort()).toEqual([
+        'fulfilled',
+        'rejected',
+      ]);
+      const winner = twins[0].status === 'fulfilled' ? 'twin-a' : 'twin-b';
+      expect((await portal.api.getStatus('twin')).release!.commit).toBe(
+        await portal.gitea!.api.headOf(`acme/${winner}`),
+      );
+    },
+  );
 
-  it("end well for another team's service, and for one that waits for CI", async () => {
-    const [theirs, unbuilt] = await Promise.all([
-      create('theirs', { owner: 'group:default/growth' }, 'bare-new-service'),
-      create('unbuilt', { image: undefined }),
-    ]);
-    expect(theirs.result).toMatch(/^Release 1 of theirs .* in dev\.$/);
-    expect(unbuilt.result).toBe(
-      'Waiting for CI to release the first image of unbuilt. Have CI run `throughline release unbuilt --image unbuilt=IMAGE`.',
-    );
-    expect(
-      (await portal.api.listApps({ state: 'waiting', q: 'unbuilt' })).total,
-    ).toBe(1);
-  });
+  it.concurrent(
+    "end well for another team's service, and for one that waits for CI",
+    async () => {
+      const [theirs, unbuilt] = await Promise.all([
+        create('theirs', { owner: 'group:default/growth' }, 'bare-new-service'),
+        create('unbuilt', { image: undefined }),
+      ]);
+      expect(theirs.result).toMatch(/^Release 1 of theirs .* in dev\.$/);
+      expect(unbuilt.result).toBe(
+        'Waiting for CI to release the first image of unbuilt. Have CI run `throughline release unbuilt --image unbuilt=IMAGE`.',
+      );
+      expect(
+        (await portal.api.listApps({ state: 'waiting', q: 'unbuilt' })).total,
+      ).toBe(1);
+    },
+  );
 
-  it('onboard the repo that a cancelled run has left', async () => {
+  it.concurrent('onboard the repo that a cancelled run has left', async () => {
     const { id } = await call('scaffolder/v2/tasks', {
       templateRef: 'template:default/new-service',
       values: {

@@ -172,5 +172,4 @@ spec:
       - title: Repository
         url: ${{ steps.repo.output.url }}
       - title: Pull request
-        if: ${{ steps.gitea.output.remoteUrl or steps.github.output.remoteUrl or steps.gitlab.output.mergeRequestUrl }}
         url: ${{ steps.gitea.output.remoteUrl or steps.github.output.remoteUrl or steps.gitlab.output.mergeRequestUrl }}
