@@ -281,7 +281,7 @@ describe('the portal, in Chromium', () => {
     await setImage('shop');
     await portal.events('shop', /put back/);
     expect(await imageOf('till')).toBe(HOTFIX);
-    await screen.stage('dev').getByTitle(HOTFIX).waitFor();
+    await screen.stage('dev').getByTitle(HOTFIX, { exact: true }).waitFor();
 
     await screen.press(
       screen.stage('dev').getByRole('button', { name: 'Resume dev' }),

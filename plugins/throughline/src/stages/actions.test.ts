@@ -80,6 +80,12 @@ describe("a stage's main button", () => {
         {},
         { rejected: REJECTED },
       ],
+      [
+        'after an abort that cannot be retried now',
+        undefined,
+        { state: 'Aborted' },
+        { ...runs(2), retry: { reason: 'It is frozen.' } },
+      ],
       ['during a rollout', 'Abort', { state: 'Running' }, {}],
       ['after a success', undefined, {}, {}],
     ],
@@ -123,11 +129,10 @@ describe("a stage's menu", () => {
     ).toEqual(labels);
   });
 
-  it.each<[string, Partial<StageStatus>]>([
-    ['a rejected release', { rejected: REJECTED }],
-    ['a release that the backend would refuse', { retry: { reason: 'No.' } }],
-  ])('has no Retry for %s', (_, rest) => {
+  it('has no Retry for a rejected release', () => {
     expect(offered({ state: 'Failed' }).all).toContain('Retry');
-    expect(offered({ state: 'Failed' }, rest).all).not.toContain('Retry');
+    expect(
+      offered({ state: 'Failed' }, { rejected: REJECTED }).all,
+    ).not.toContain('Retry');
   });
 });

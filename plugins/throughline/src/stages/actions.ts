@@ -175,16 +175,18 @@ function retryingOrAborting(
       },
     ];
   const succeeded = rollout.state === 'Succeeded';
-  const refused = retry && retry.release === undefined;
-  if (rejected || refused || (succeeded && traits.promotable)) return [];
+  if (rejected || (succeeded && traits.promotable)) return [];
+  const obstacle =
+    decommissioning ??
+    (retry?.release === undefined ? retry?.reason : undefined);
   return [
     {
       label: 'Retry',
       name: `Retry ${name}`,
       request: { kind: 'retry', rollout },
       right,
-      obstacle: decommissioning,
-      due: !succeeded && !decommissioning,
+      obstacle,
+      due: !succeeded && !obstacle,
     },
   ];
 }

@@ -30,9 +30,7 @@ export function StageNotices({
   removal?: Removal;
 }): JSX.Element {
   const { pause, rejected, rollout, leftRunning, running = [] } = stage;
-  const edits = running.flatMap(({ workload, edits: made = [] }) =>
-    made.map(edit => ({ workload, edit })),
-  );
+  const edits = running.flatMap(workload => workload.edits ?? []);
   const warnings = rollout?.warnings ?? [];
   const drift = driftSinceRollout(stage);
   return (
@@ -92,9 +90,9 @@ export function StageNotices({
       )}
       {edits.length > 0 && (
         <Notice title="Edited by hand" icon={RiEditLine} urgent>
-          {edits.map(({ workload, edit }) => (
-            <p key={`${workload} ${edit}`}>
-              <strong>{workload}:</strong> <Sentence>{edit}</Sentence>
+          {edits.map((edit, index) => (
+            <p key={index}>
+              <Sentence>{edit}</Sentence>
             </p>
           ))}
         </Notice>

@@ -69,7 +69,7 @@ describe('a stage card', () => {
           edits: ['A command was added.'],
         }),
       },
-      /fix 0 pods wanted 1\.2\.0me\/api:fix is not from a release.*Paused.*Edited by handapi: A command was added/,
+      /fix 0 pods wanted 1\.2\.0me\/api:fix is not from a release.*Paused.*Edited by handA command was added/,
     ],
     [
       'what an unreachable cluster had, as old',
