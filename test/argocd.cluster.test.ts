@@ -222,6 +222,40 @@ describe('the argocd driver', () => {
     },
   );
 
+  it.concurrent(
+    'puts back, in a rollback, the values that only the newer release set',
+    async () => {
+      const theirs = { name: 'colour', value: 'red' };
+      const value = (name: string) => ({
+        ...chart('7'),
+        metadata: { name },
+        spec: { version: '7', set: { helm: name } },
+      });
+      await create('undone', {
+        source: { ...CHART, helm: { parameters: [theirs] } },
+      });
+      await add('undone');
+      await ends('undone', 1, 'Succeeded');
+      const { spec } = await argo.get('undone');
+      change(
+        'undone',
+        inHelm('api', '1'),
+        chart('1.1.0'),
+        value('colour'),
+        value('menu'),
+      );
+      await ends('undone', 2, 'Succeeded');
+      expect(
+        (await argo.get('undone')).spec.source.helm.parameters,
+      ).toHaveLength(3);
+
+      await portal.api.rollBack('undone', 'dev');
+      await ends('undone', 3, 'Succeeded');
+      expect((await argo.get('undone')).spec).toEqual(spec);
+      expect(argo.operations.undone).toHaveLength(3);
+    },
+  );
+
   it.concurrent('needs exact consent before any task runs', async () => {
     await create('shy', undefined, {});
     await portal.addApp('shy', {

@@ -1,8 +1,8 @@
 import { waitFor } from '@throughline/local-stack';
 import { join } from 'node:path';
 import { parseAllDocuments, stringify } from 'yaml';
-import { kubectlIn } from './harness/cluster';
-import { context, plain, spec } from './harness/documents';
+import { installCrd, kubectlIn } from './harness/cluster';
+import { context, named, plain, spec } from './harness/documents';
 import { TestGitea } from './harness/gitea';
 import { HoldingProxy } from './harness/holdingProxy';
 import { TestPortal } from './harness/portal';
@@ -44,6 +44,12 @@ const portal: TestPortal = new TestPortal({
             edit: { values: 'values.yaml', chart: 'Chart.yaml' },
             pullRequest: true,
             skipCi: true,
+          }),
+          values: pipeline({
+            edit: { values: 'values.yaml', chart: 'Chart.yaml' },
+          }),
+          overlay: pipeline({
+            edit: { kustomization: 'k/kustomization.yaml' },
           }),
           synced: pipeline(
             { path: 'out', pullRequest: true },
@@ -180,15 +186,19 @@ it.concurrent(
       4,
     );
 
+    await portal.api.restart('pushed', 'dev');
+    await until('pushed', 3, /Deployment api has not been restarted/);
+    const third = await deliver('pushed', 3);
+
     await release('pushed', '2', { metadata: { note: 'the same objects' } });
-    expect((await portal.nth('pushed', 'dev', 3)).state).toBe('Succeeded');
+    expect((await portal.nth('pushed', 'dev', 4)).state).toBe('Succeeded');
     await portal.api.decommissionStage('pushed', 'dev');
     await waitFor(
       'the stage to go',
       async () => (await portal.api.listRollouts('pushed')).items.length === 0,
     );
     expect(await gitea.api.headOf('acme/pushed')).toBe(
-      await second.git('rev-parse', 'HEAD'),
+      await third.git('rev-parse', 'HEAD'),
     );
     expect(await dev('pushed').names('deployments')).toEqual([
       'Deployment/api',
@@ -390,6 +400,186 @@ it.concurrent(
     ]);
   },
 );
+
+it.concurrent(
+  'creates the namespace, and waits until what a release removes is gone',
+  async () => {
+    await gitea.api.createRepo('acme/pruned');
+    await portal.addApp('pruned', {
+      'context.yaml': context('pruned', { pipeline: 'push' }),
+      'api.yaml': spec('1', { replicas: { minimum: 1, maximum: 2 } }),
+    });
+    await deliver('pruned', 1);
+    portal.write('pruned', {
+      'api.yaml': spec('1', { replicas: { minimum: 1, maximum: 1 } }),
+    });
+    await written('pruned', 2);
+    await standInFlux(gitea, 'acme/pruned', 'out', dev('pruned'));
+    await until(
+      'pruned',
+      2,
+      /still has HorizontalPodAutoscaler api.*Turn on pruning/,
+    );
+    await dev('pruned').run('delete', 'hpa,pdb', '--all');
+    expect((await portal.nth('pruned', 'dev', 2)).state).toBe('Succeeded');
+  },
+);
+
+it.concurrent(
+  'succeeds with a chart or a value only on evidence, and a rollback restores both',
+  async () => {
+    const [app, repo] = ['proven', 'acme/proven'];
+    const redis = document('Artifact', 'redis', { version: '2.0.0' });
+    const value = (name: string) =>
+      document('Artifact', name, {
+        version: '7',
+        set: { helm: `${name}.version` },
+      });
+    const values = 'size:\n  version: 1 # ours\n';
+    const flux = kubectlIn(portal.namespace(app, 'flux'));
+    // A stand-in for Flux's controller, and for Helm.
+    const report = (commit: string) =>
+      flux.apply({
+        apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
+        kind: 'Kustomization',
+        metadata: { name: 'apps' },
+        status: { lastAppliedRevision: `main@sha1:${commit}` },
+      });
+    const install = (version: string) => {
+      const object = plain(app, 'redis', version);
+      const labels = {
+        'helm.sh/chart': `redis-${version}`,
+        'kustomize.toolkit.fluxcd.io/name': 'apps',
+        'kustomize.toolkit.fluxcd.io/namespace': portal.namespace(app, 'flux'),
+      };
+      return dev(app).apply({ ...object, metadata: { name: 'redis', labels } });
+    };
+    const succeeds = async (n: number) =>
+      expect(await portal.nth(app, 'dev', n)).toMatchObject({
+        state: 'Succeeded',
+      });
+
+    await Promise.all([
+      add(app, 'values', { 'w.yaml': redis }),
+      portal.enter(app, 'flux'),
+      installCrd(
+        'kustomize.toolkit.fluxcd.io/v1',
+        'Kustomization',
+        'kustomizations',
+      ),
+    ]);
+    await report(
+      await gitea.api.commit(repo, {
+        'values.yaml': values,
+        'Chart.yaml': 'dependencies:\n- name: redis\n  version: 1.0.0\n',
+      }),
+    );
+    await release(app);
+    await until(
+      app,
+      1,
+      /no evidence of version of chart redis "2.0.0". To provide it/,
+    );
+    await install('1.0.0');
+    await until(app, 1, /Deployment redis has chart redis-1.0.0/);
+    await install('2.0.0');
+    await succeeds(1);
+
+    portal.write(app, { 'w.yaml': [redis, value('size'), value('menu')] });
+    await release(app);
+    await until(
+      app,
+      2,
+      /Kustomization \S+ is at commit \w+, which does not contain/,
+    );
+    await report(await gitea.api.commit(repo, { 'later.txt': 'x' }));
+    await succeeds(2);
+
+    await portal.api.rollBack(app, 'dev');
+    await until(app, 3, /the earlier Helm value .* does not contain/);
+    expect(await gitea.api.readFile(repo, 'values.yaml')).toBe(values);
+    await report(await gitea.api.headOf(repo));
+    await succeeds(3);
+
+    await portal.api.redeploy(app, 'dev');
+    expect((await portal.nth(app, 'dev', 4)).reason).toBe('Nothing changed');
+    await expect(portal.api.restart(app, 'dev')).rejects.toHaveProperty(
+      'cause.message',
+      expect.stringContaining('has only artifacts'),
+    );
+  },
+);
+
+it.concurrent(
+  "sees an image in a CronJob and a partition, and restarts others' pods",
+  async () => {
+    const app = 'kinds';
+    const inHelm = (name: string) =>
+      document('Workload', name, {
+        image: `registry.example.com/${name}:1`,
+        set: { helm: { tag: name } },
+      });
+    const db = (tag: string, partition: number) =>
+      plain(app, 'db', tag, {
+        kind: 'StatefulSet',
+        more: { replicas: 1, updateStrategy: { rollingUpdate: { partition } } },
+      });
+    await add(app, 'values', { 'w.yaml': [inHelm('report'), inHelm('db')] });
+    await gitea.api.commit('acme/kinds', { 'values.yaml': 'db: old\n' });
+    await release(app);
+    await dev(app).apply(db('1', 0));
+    await until(
+      app,
+      1,
+      /^Workload report: waiting for the release to reach[^;]*$/,
+    );
+    await dev(app).run(
+      'create',
+      'cronjob',
+      'nightly',
+      '--image=registry.example.com/report:1',
+      '--schedule=0 0 29 2 *',
+    );
+    expect((await portal.nth(app, 'dev', 1)).state).toBe('Succeeded');
+
+    const podOf = async () => (await dev(app).get('pod', 'db-0')).metadata.uid;
+    const before = await podOf();
+    await portal.api.restart(app, 'dev');
+    expect((await portal.nth(app, 'dev', 2)).state).toBe('Succeeded');
+    expect(await podOf()).not.toBe(before);
+
+    await release(app, undefined, {
+      images: { db: 'registry.example.com/db:crashloop' },
+    });
+    await dev(app).apply(db('crashloop', 1));
+    await until(app, 3, /partition of 1 keeps every pod/);
+    await dev(app).apply(db('crashloop', 0));
+    expect(await portal.nth(app, 'dev', 3)).toMatchObject({
+      state: 'Failed',
+      reason: expect.stringContaining('crashes'),
+    });
+  },
+);
+
+it.concurrent("waits for an image under the stage's own registry", async () => {
+  const app = 'mirrored';
+  await add(app, 'overlay', { 'w.yaml': named('api', '2') });
+  await gitea.api.commit('acme/mirrored', {
+    'k/kustomization.yaml': stringify({
+      resources: ['api.yaml'],
+      images: [
+        { name: 'registry.example.com/api', newName: 'mirror.example.com/api' },
+      ],
+    }),
+    'k/api.yaml': stringify(plain(app, 'api', '1')),
+  });
+  await release(app);
+  await deliver(app, 1, app, 'k');
+  await portal.api.redeploy(app, 'dev');
+  expect((await portal.nth(app, 'dev', 2)).reason).toBe(
+    'Nothing changed: 1 workload ready',
+  );
+});
 
 it.concurrent(
   'pushes nothing that was superseded or paused on the way, nor to a protected branch',

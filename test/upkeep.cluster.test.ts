@@ -85,6 +85,36 @@ describe('redeploy', () => {
     expect((await portal.api.getStatus('two')).release?.id).toBe(1);
   }, 240_000);
 
+  it('says when nothing changed, and restarts pods once, with no drift', async () => {
+    const dev = inStage('one');
+    const generation = async () =>
+      (await dev.get('deployment', 'api')).metadata.generation;
+    const before = await generation();
+    expect((await portal.cli('redeploy', 'one', 'dev')).stdout).toBe(
+      'Redeployed release 1 of one in dev, but nothing changed. To replace its pods, pass --restart.\n',
+    );
+    expect(await generation()).toBe(before);
+
+    const pods = await dev.names('pods');
+    expect(
+      await portal.cli('redeploy', 'one', 'dev', '--restart'),
+    ).toMatchObject({
+      code: 0,
+      stdout: 'Restarted release 1 of one in dev\n',
+    });
+    expect((await dev.names('pods')).filter(pod => pods.includes(pod))).toEqual(
+      [],
+    );
+    const { template } = (await dev.get('deployment', 'api')).spec;
+
+    await portal.api.createRelease('one', { metadata: { ticket: '7' } });
+    await portal.rollout('one', 'hardening', 2);
+    expect((await dev.get('deployment', 'api')).spec.template).toEqual(
+      template,
+    );
+    expect((await portal.api.listEvents('one')).items).toEqual([]);
+  }, 120_000);
+
   it('starts no further app after one has failed', async () => {
     const broken = join(portal.dir, 'broken');
     await portal.addApp('a-fragile', {

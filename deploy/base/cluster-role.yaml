@@ -43,12 +43,15 @@ rules:
   - apiGroups: [cert-manager.io]
     resources: [certificates]
     verbs: [list, watch]
-  # Following what others deploy, with Keptn's definitions.
+  # Following what others deploy, with Keptn's definitions. `patch` is for redeploy --restart.
   - apiGroups: [apps]
     resources: [statefulsets, daemonsets]
-    verbs: [get, list, watch]
+    verbs: [get, list, watch, patch]
   - apiGroups: [argoproj.io]
     resources: [rollouts]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [batch]
+    resources: [cronjobs]
     verbs: [get, list, watch]
   - apiGroups: [lifecycle.keptn.sh]
     resources:
@@ -61,4 +64,14 @@ rules:
     verbs: [list, watch]
   - apiGroups: [metrics.keptn.sh]
     resources: [keptnmetrics, keptnmetricsproviders]
+    verbs: [list, watch]
+  # Seeing which commit Flux or Argo CD has applied, in a git stage that edits files.
+  - apiGroups: [kustomize.toolkit.fluxcd.io]
+    resources: [kustomizations]
+    verbs: [list, watch]
+  - apiGroups: [helm.toolkit.fluxcd.io]
+    resources: [helmreleases]
+    verbs: [list, watch]
+  - apiGroups: [argoproj.io]
+    resources: [applications]
     verbs: [list, watch]

@@ -17,6 +17,12 @@ const everyFeature = [
   },
   {
     ...place,
+    name: 'edited',
+    driver: 'git',
+    git: { repo: 'https://git.example.com/a/b', edit: { values: 'v.yaml' } },
+  },
+  {
+    ...place,
     name: 'applied',
     createNamespace: true,
     fiaasApplications: true,

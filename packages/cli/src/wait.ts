@@ -23,6 +23,8 @@ export interface PollResult {
   checks?: Record<string, Check[] | undefined>;
   /** The rollout that is waited for, once there is one. */
   rollout?: Rollout;
+  /** It is a redeploy that had nothing to write. */
+  changedNothing?: boolean;
   /** Why there will be none. */
   stopped?: string;
 }
@@ -126,11 +128,12 @@ export async function pollRollout(
   backend: Backend,
   { app, id, label }: { app: string; id: string; label: string },
 ): Promise<PollResult> {
-  const { rollout, deliveries, checks } = await backend.call(
+  const { rollout, deliveries, checks, changedNothing } = await backend.call(
     (client, options) => client.getRollout(app, id, options),
   );
   return {
     rollout,
+    changedNothing,
     progress: { [label]: describeRollout(rollout) },
     warnings: { [label]: rollout.warnings },
     deliveries: { [label]: deliveries },

@@ -25,6 +25,12 @@ export const ANNOTATION_RELEASE = 'throughline.dev/release';
 /** On a deployed object or a task's Job: the rollout that last wrote it. */
 export const ANNOTATION_ROLLOUT = 'throughline.dev/rollout';
 
+/** On a workload that others deploy, followed by an artifact's name: the version of that artifact which it was deployed with. */
+export const ANNOTATION_ARTIFACT_PREFIX = 'artifact.throughline.dev/';
+
+/** On a workload that others deploy: the commit of the stage's repo that was last applied. */
+export const ANNOTATION_APPLIED_COMMIT = 'throughline.dev/applied-commit';
+
 /** On an entity that points at an app: the one workload that the entity stands for. */
 export const ANNOTATION_WORKLOAD = 'throughline.dev/workload';
 

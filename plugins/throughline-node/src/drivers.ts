@@ -71,6 +71,7 @@ export interface Driver<Settings = unknown, Destination = unknown> {
 
 /**
  * A step for `each` that waits until the stage's namespace runs the workload's released image, and its pods are ready.
+ * If an artifact has changed, the rollout first waits for evidence of that: see `applied` in `StepReport`.
  * `deployer` names what puts it there, for the message at the timeout.
  */
 export function arrivalStep(options: { timeoutMs: number; deployer: string }): {

@@ -64,6 +64,11 @@ export interface StepReport<Data = JsonValue> {
   data?: Data;
   /** The step has changed what the stage is to run. From then on, a pause no longer holds it. */
   written?: boolean;
+  /**
+   * For a driver's step under `once`: the deployer has reported that the cluster has the whole release. Without this,
+   * `arrivalStep` also waits for a label or an annotation that shows each changed artifact.
+   */
+  applied?: boolean;
   /** Where a person can see the step's work. */
   url?: string;
   /** For its span. */

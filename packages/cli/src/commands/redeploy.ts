@@ -13,6 +13,7 @@ interface Flags {
   stage?: string;
   concurrency: number;
   keepGoing?: boolean;
+  restart?: boolean;
   timeout: number;
 }
 
@@ -24,6 +25,10 @@ export function addRedeploy(program: Command, terminal: Screen): void {
     )
     .argument('[app]')
     .argument('[stage]', 'default: each stage whose newest rollout succeeded')
+    .option(
+      '--restart',
+      'also replace the pods, as after a Secret has been rotated',
+    )
     .option('--all', 'every app that you may read, a few at a time')
     .option('--stage <stage>', 'with --all: only this stage')
     .option(
@@ -91,19 +96,29 @@ async function redeployApp(
     // Not repeated: each request is a new rollout.
     const { id, release } = (
       await new Backend(terminal).call((client, options) =>
-        client.redeploy(app, name, options),
+        flags.restart
+          ? client.restart(app, name, {}, options)
+          : client.redeploy(app, name, options),
       )
     ).rollout;
-    assertSucceeded(
-      await watchRollout(new Backend(terminal, until), terminal, until, {
+    const ended = await watchRollout(
+      new Backend(terminal, until),
+      terminal,
+      until,
+      {
         app,
         id,
         label: `${app} ${name}`,
-      }),
-      release,
-      `${app} ${name}`,
+      },
     );
-    terminal.out(`Redeployed release ${release} of ${app} in ${name}`);
+    assertSucceeded(ended, release, `${app} ${name}`);
+    terminal.out(
+      `${flags.restart ? 'Restarted' : 'Redeployed'} release ${release} of ${app} in ${name}${
+        ended.changedNothing
+          ? ', but nothing changed. To replace its pods, pass --restart.'
+          : ''
+      }`,
+    );
     count++;
   }
   return count;

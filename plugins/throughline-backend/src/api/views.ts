@@ -5,6 +5,7 @@ import type { Mark } from '../model/promotion';
 import { decisionView, verdictView } from '../model/promotionViews';
 import type { Release, Snapshot } from '../model/releases/types';
 import { versionOf } from '../model/releases/versionOf';
+import { changedNothing } from '../model/rollouts/changedNothing';
 import { kindNameOf, listOf } from '../model/rollouts/checkLists';
 import { mergeMetadata } from '../model/rollouts/metadata';
 import type { CheckStep, DeliveryStep } from '../model/rollouts/steps';
@@ -100,6 +101,7 @@ export function rolloutDetailView(
   return {
     rollout: rolloutView(rollout, release, traceUrl),
     release: releaseView(release, marks),
+    changedNothing: changedNothing(rollout) || undefined,
     cluster: target.cluster,
     namespace: target.namespace,
     metadata: mergeMetadata(release.snapshot, target),

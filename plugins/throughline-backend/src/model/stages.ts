@@ -53,4 +53,19 @@ export interface ValueClaim extends StageKey {
   /** The one that last claimed. */
   rollout: string;
   values: Record<string, string>;
+  /** Oldest first. */
+  taken?: TakenValue[];
+}
+
+/** What a place held before a release of the stage began to set it. */
+export interface TakenValue<State = unknown> {
+  /** As it is named among a claim's values. */
+  place: string;
+  release: number;
+  /** Of the rollout. */
+  sequence: number;
+  /** In the driver's own form. */
+  was: State;
+  /** A rollout has found another value there, and set out to put this one back. */
+  differed?: true;
 }

@@ -5,6 +5,7 @@ import { observeDefinition } from '../drivers/observe/observeDriver';
 import type { DriverDefinition, Strategy } from '../model/drivers';
 import { rollingStrategy } from '../strategies/rolling/rollingStrategy';
 import { argoRolloutKind } from '../workloads/kinds/argoRollout/argoRolloutKind';
+import { cronJobKind } from '../workloads/kinds/cronJob/cronJobKind';
 import { daemonSetKind } from '../workloads/kinds/daemonSet/daemonSetKind';
 import { deploymentKind } from '../workloads/kinds/deployment/deploymentKind';
 import { statefulSetKind } from '../workloads/kinds/statefulSet/statefulSetKind';
@@ -28,4 +29,5 @@ export const WORKLOAD_KINDS = new WorkloadKinds([
   statefulSetKind,
   daemonSetKind,
   argoRolloutKind,
+  cronJobKind,
 ]);

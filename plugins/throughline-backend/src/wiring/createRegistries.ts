@@ -9,7 +9,7 @@ import type { Checkouts } from '../drivers/git/remote/Checkouts';
 import { createModuleDriver } from '../drivers/module/createModuleDriver';
 import { createObserveDriver } from '../drivers/observe/observeDriver';
 import type { EngineServices } from '../engine/EngineServices';
-import { createArrivalKind } from '../engine/registries/createArrivalKind';
+import { createArrivalKinds } from '../engine/registries/createArrivalKinds';
 import { Registries } from '../engine/registries/Registries';
 import { pruneKind } from '../engine/stages/pruneKind';
 import type { GitHosts } from '../gitHosts/GitHosts';
@@ -92,7 +92,7 @@ export function createRegistries(
     ],
     strategies: STRATEGIES,
     preludes: [createReleasePullRequests(pullRequests)],
-    stepKinds: [pruneKind, createArrivalKind(arrival)],
+    stepKinds: [pruneKind, ...createArrivalKinds(arrival)],
     workloadKinds,
   });
 }

@@ -10,7 +10,13 @@ import { explainInvalidOrigin, mayHoldCredentials } from '../values/origin';
 import { API_VERSION, documentMetadata, workloadContext } from './context';
 import { checkedText, image, oneOf, rule } from './fields';
 
-const OBJECT_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet', 'Rollout'];
+const OBJECT_KINDS = [
+  'Deployment',
+  'StatefulSet',
+  'DaemonSet',
+  'CronJob',
+  'Rollout',
+];
 
 /** A key that was dropped with a warning would send the version somewhere else. */
 function closed<S extends z.ZodRawShape>(shape: S) {

@@ -1,4 +1,5 @@
 import type { Registries } from '../../engine/registries/Registries';
+import { onlySetsValues } from '../../model/drivers';
 import type { Stage } from '../../model/pipelines';
 import { FOLLOW, rights, type GrantedRight } from '../../model/rights';
 
@@ -46,6 +47,7 @@ export function rightsOf(
     ...checks.flatMap(kind => kind.rights ?? []),
     ...PODS,
     ...when(!traits.ownsObjects, workloadKinds.rights()),
+    ...when(onlySetsValues(traits), workloadKinds.restartRights()),
     ...driver.rights,
     ...when(traits.promotable, [...CLAIM, ...BESIDE_KEPTN]),
     ...when(

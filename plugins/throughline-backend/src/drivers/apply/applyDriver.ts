@@ -1,11 +1,11 @@
 import type { DriverRuntime, StepKind } from '../../engine/registries/types';
 import type { DriverDefinition } from '../../model/drivers';
+import { rightsToApply } from '../../workloads/writing/rights';
 import {
   applyWorkload,
   type ApplyServices,
   type ApplyStep,
 } from './applyWorkload';
-import { rightsToApply } from './rights';
 
 /** Writes the rendered objects to the cluster. */
 export const applyDefinition: DriverDefinition = {

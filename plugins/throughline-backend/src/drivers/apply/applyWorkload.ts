@@ -12,7 +12,12 @@ import type {
   ReadinessContext,
   RolloutContext,
 } from '../../workloads/RolloutContext';
-import { hasIntent, intentsOf, stampsOf } from '../../workloads/writing/stamps';
+import {
+  awaitsRestart,
+  hasIntent,
+  intentsOf,
+  stampsOf,
+} from '../../workloads/writing/stamps';
 import {
   ensureObject,
   removeObject,
@@ -64,6 +69,7 @@ export async function applyWorkload(
   const isFresh =
     cached &&
     hasIntent(cached, intent) &&
+    !awaitsRestart(cached, stampsOf(rollout, plan.name)) &&
     (cached.metadata.generation ?? 0) >= (step.generation ?? 0);
   const live = isFresh ? cached : await namespace.get(kind, name);
   if (!live || !hasIntent(live, intent)) {

@@ -24,6 +24,7 @@ import {
   explainUndone,
   parentOf,
 } from './owners';
+import { fieldsToRestore } from './takenFields';
 
 /** An Application that lets the stage change it. */
 export interface Admitted {
@@ -50,7 +51,9 @@ export async function surveyApplication(context: ArgoContext): Promise<Survey> {
       intent: [
         application.metadata.uid,
         image,
-        own.map(({ id, value }) => [id, value]),
+        own
+          .filter(({ restored }) => !restored)
+          .map(({ id, value }) => [id, value]),
       ],
       live: own.every(field => isSet(application.spec, field)),
     };
@@ -77,7 +80,7 @@ export async function admit({
       `${title} ${refusal ?? `does not let this stage change it. Add ${stageId(rollout)} to its annotation ${ANNOTATION_AUTHORIZED_STAGE}${kargo}`}`,
     );
   }
-  return {
+  const wanted = {
     application,
     fields: destination.follows
       ? []
@@ -87,6 +90,10 @@ export async function admit({
         ? claimsOf(application, stages)
         : await readKeptClaims(store, application, stages),
   };
+  const restored = destination.follows
+    ? []
+    : await fieldsToRestore(store, rollout, wanted);
+  return { ...wanted, fields: [...wanted.fields, ...restored] };
 }
 
 export function assertNoConflict(

@@ -38,7 +38,12 @@ export interface Resolved {
 export interface Operation {
   initiatedBy?: { username?: string; automated?: boolean };
   info?: Array<{ name: string; value: string }>;
-  sync?: { dryRun?: boolean; resources?: object[]; syncOptions?: string[] };
+  sync?: {
+    dryRun?: boolean;
+    prune?: boolean;
+    resources?: object[];
+    syncOptions?: string[];
+  };
   retry?: object;
 }
 
@@ -71,7 +76,7 @@ export interface Application extends LiveObject {
   spec: Sourced & {
     ignoreDifferences?: IgnoreRule[];
     syncPolicy?: {
-      automated?: { enabled?: boolean; selfHeal?: boolean };
+      automated?: { enabled?: boolean; selfHeal?: boolean; prune?: boolean };
       syncOptions?: string[];
       retry?: object;
     };

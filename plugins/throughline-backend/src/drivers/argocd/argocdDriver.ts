@@ -9,11 +9,13 @@ import type { StageKey } from '../../model/stages';
 import { digest } from '../../runtime/digest';
 import { ARRIVE } from '../../workloads/arrival/arrive';
 import type { ArriveStep } from '../../workloads/arrival/types';
+import { EVIDENCE, type EvidenceStep } from '../../workloads/evidence/types';
 import { admit, surveyApplication } from './admit';
 import { Applications } from './Applications';
 import type { ArgoServices } from './ArgoContext';
 import { argoDestinationOf } from './argoDestinationOf';
 import { awaitSynced } from './awaitApplication';
+import { awaitSyncedValues } from './awaitSyncedValues';
 import { argocdSettings, type ArgoSettings } from './settings';
 import { syncApplication } from './syncApplication';
 import type { ArgoDestination, SyncStep } from './types';
@@ -83,11 +85,16 @@ export function createArgocdDriver({
     kind: ARRIVE,
     run: (context, step) => awaitSynced({ ...context, ...services }, step),
   };
+  const evidence: StepKind<EvidenceStep, ArgoDestination> = {
+    kind: EVIDENCE,
+    run: (context, step) =>
+      awaitSyncedValues({ ...context, ...services }, step),
+  };
   return {
     name: argocdDefinition.name,
     survey: context => surveyApplication({ ...context, ...services }),
     admit: context => admit({ ...context, ...services }),
-    stepKinds: [sync, arrival],
+    stepKinds: [sync, arrival, evidence],
     vouching: {
       vouchesFor: (applicant, destination) =>
         vouchesFor(services, applicant, destination),

@@ -1,6 +1,9 @@
+import { asDelivered } from '../../model/rollouts/asDelivered';
 import type { LeafReport } from '../../model/rollouts/steps';
 import { isDelivery, leavesOf } from '../../model/rollouts/tree';
-import { arrive, keepWaiting } from '../../workloads/arrival/arrive';
+import type { Rollout } from '../../model/rollouts/types';
+import { arrive } from '../../workloads/arrival/arrive';
+import { keepWaiting } from '../../workloads/arrival/keepWaiting';
 import type { ArriveStep } from '../../workloads/arrival/types';
 import { admit, assertStillSet } from './admit';
 import type { ArgoContext } from './ArgoContext';
@@ -29,14 +32,11 @@ async function awaitApplication(
   const { rollout, snapshot, destination, delivered } = context;
   const admitted = await admit(context);
   assertStillSet(context, admitted);
-  const sync: SyncStep | undefined = leavesOf(rollout.root)
-    .filter(isDelivery)
-    .find(({ kind }) => kind === 'sync');
   const verdict = judgeHealth(
     admitted.application,
-    snapshot,
+    asDelivered(snapshot, rollout),
     step.workload ?? '',
-    sync?.syncedAt,
+    syncedAtOf(rollout),
     delivered.kinds,
   );
   const reason = `${verdict.reason} (by Application ${destination.application} alone: Throughline may not read namespace ${rollout.target.namespace})`;
@@ -48,4 +48,11 @@ async function awaitApplication(
       reason,
     },
   };
+}
+
+export function syncedAtOf({ root }: Rollout): string | undefined {
+  const sync: SyncStep | undefined = leavesOf(root)
+    .filter(isDelivery)
+    .find(({ kind }) => kind === 'sync');
+  return sync?.syncedAt;
 }

@@ -53,7 +53,7 @@ export function conflictsOf(
   fields: Field[],
 ): Conflict[] {
   return Object.entries(claims).flatMap(([holder, claim]) =>
-    fields.flatMap(field => {
+    claimed(fields).flatMap(field => {
       const held = claim.fields[field.id] ?? field.value;
       return holder === stage || held === field.value
         ? []
@@ -77,5 +77,11 @@ export function withClaim(
 }
 
 export function valuesOf(fields: Field[]): Record<string, string> {
-  return Object.fromEntries(fields.map(({ id, value }) => [id, value]));
+  return Object.fromEntries(
+    claimed(fields).map(({ id, value }) => [id, value]),
+  );
+}
+
+function claimed(fields: Field[]): Field[] {
+  return fields.filter(({ restored }) => !restored);
 }

@@ -18,7 +18,31 @@ export type Field = Assignment & {
   index: number;
   /** Names it in claims and to people. It outlasts a reordering of the sources. */
   id: string;
+  /** Only a newer release set it. It is to be as it was before that, and is not claimed. */
+  restored?: Pick<EarlierField, 'entry'>;
 };
+
+type Parameter = NonNullable<NonNullable<Source['helm']>['parameters']>[number];
+
+/** What a field held before a release set it. It is stored as JSON. */
+export interface EarlierField {
+  assignment: Assignment;
+  /** The parameter, image or revision, as the source had it. Absent if it had none. */
+  entry?: Parameter | string;
+}
+
+export function entryOf(
+  sourced: Sourced | undefined,
+  field: Field,
+): EarlierField['entry'] {
+  const source = sourcesOf(sourced).at(field.index);
+  if (field.field === 'revision') return source?.targetRevision || undefined;
+  return field.field === 'kustomize-image'
+    ? source?.kustomize?.images?.findLast(
+        image => imageNameOf(image) === field.key,
+      )
+    : source?.helm?.parameters?.findLast(({ name }) => name === field.key);
+}
 
 export const SECTIONS: Record<Field['field'], string[]> = {
   revision: ['targetRevision'],
@@ -51,23 +75,24 @@ export function fieldsOf(
 }
 
 export function isSet(sourced: Sourced | undefined, field: Field): boolean {
-  const source = sourcesOf(sourced).at(field.index);
-  if (field.field === 'revision') return source?.targetRevision === field.value;
-  if (field.field === 'kustomize-image') {
-    const entry = source?.kustomize?.images?.findLast(
-      image => imageNameOf(image) === field.key,
-    );
-    return entry?.slice(entry.indexOf('=') + 1) === field.value;
-  }
-  const parameter = source?.helm?.parameters?.findLast(
-    ({ name }) => name === field.key,
-  );
+  const entry = entryOf(sourced, field);
+  if (field.restored) return textOf(entry) === textOf(field.restored.entry);
+  if (field.field === 'revision') return entry === field.value;
+  if (typeof entry === 'string')
+    return entry.slice(entry.indexOf('=') + 1) === field.value;
   return (
-    parameter !== undefined &&
-    (parameter.value ?? '') === toHelmText(field.value) &&
-    (parameter.forceString === true ||
+    entry !== undefined &&
+    (entry.value ?? '') === toHelmText(field.value) &&
+    (entry.forceString === true ||
       !/^([-+]?\d+|true|false|null)$/i.test(field.value))
   );
+}
+
+/** Argo CD leaves out what is empty or false when it writes a parameter back. */
+function textOf(entry: EarlierField['entry']): string | undefined {
+  return typeof entry === 'object'
+    ? JSON.stringify([entry.value ?? '', entry.forceString ?? false])
+    : entry;
 }
 
 /** Whether a comparison or a sync was of these values. A branch, tag or range resolves to something else, and is taken at its word. */
@@ -85,6 +110,7 @@ export function reflects(
       : /^[a-f\d]{40}$/i;
     return (
       field.field !== 'revision' ||
+      field.restored !== undefined ||
       !pinned.test(field.value) ||
       plain(revisionsOf(resolved)[field.index]) === plain(field.value)
     );
@@ -102,37 +128,49 @@ export function withFields(spec: Sourced, fields: Field[]): Sourced {
 }
 
 function withField(source: Source, field: Field): Source {
-  const { value } = field;
-  if (field.field === 'revision') return { ...source, targetRevision: value };
+  const entry = field.restored ? field.restored.entry : entryFor(field);
+  const text = typeof entry === 'string' ? entry : undefined;
+  if (field.field === 'revision')
+    return { ...source, targetRevision: text ?? '' };
   const { key } = field;
   if (field.field === 'kustomize-image') {
-    const entry =
-      splitImage(value).repository === key ? value : `${key}=${value}`;
     const images = put(
       source.kustomize?.images,
-      entry,
+      text,
       image => imageNameOf(image) === key,
     );
     return { ...source, kustomize: { ...source.kustomize, images } };
   }
   const parameters = put(
     source.helm?.parameters,
-    { name: key, value: toHelmText(value), forceString: true },
+    typeof entry === 'object' ? entry : undefined,
     ({ name }) => name === key,
   );
   return { ...source, helm: { ...source.helm, parameters } };
 }
 
+function entryFor(field: Field): EarlierField['entry'] {
+  const { value } = field;
+  if (field.field === 'revision') return value;
+  if (field.field === 'helm-value')
+    return { name: field.key, value: toHelmText(value), forceString: true };
+  return splitImage(value).repository === field.key
+    ? value
+    : `${field.key}=${value}`;
+}
+
+/** With no item, it only removes. */
 function put<T>(
   list: T[] | undefined,
-  item: T,
+  item: T | undefined,
   replaces: (old: T) => boolean,
 ): T[] {
   const old = list ?? [];
   const index = old.findIndex(replaces);
-  return old
-    .filter(other => !replaces(other))
-    .toSpliced(index < 0 ? old.length : index, 0, item);
+  const others = old.filter(other => !replaces(other));
+  return item === undefined
+    ? others
+    : others.toSpliced(index < 0 ? old.length : index, 0, item);
 }
 
 function imageNameOf(entry: string): string {

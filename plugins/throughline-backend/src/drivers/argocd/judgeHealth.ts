@@ -17,11 +17,23 @@ export function judgeHealth(
   if (!isReconciledSince(application, syncedAt))
     return { outcome: 'waiting', reason: 'its status is older than the sync' };
   const { resources = [], health, summary } = application.status ?? {};
-  const own = resources.filter(
-    resource =>
-      resource.health &&
-      runsWorkload(application, resource, released, workload, kinds),
+  const runners = resources.filter(resource =>
+    runsWorkload(application, resource, released, workload, kinds),
   );
+  // Between its runs it has no pod, so the Application lists no image of it.
+  if (
+    runners.length > 0 &&
+    runners.every(
+      ({ kind, status }) => kinds.find(kind)?.scheduled && status === 'Synced',
+    )
+  )
+    return {
+      outcome: 'done',
+      reason: runners
+        .map(({ kind, name }) => `${kind} ${name} is Synced`)
+        .join(', '),
+    };
+  const own = runners.filter(resource => resource.health);
   // Argo CD 3 keeps each object's health out of the Application, unless it is told otherwise.
   const judged =
     own.length > 0

@@ -30,16 +30,24 @@ export function keepClaims(
   const id = idOf(application);
   return outer.transaction(async store => {
     await store.valueClaims.lock(id);
+    const kept = await store.valueClaims.of(id);
     await store.valueClaims.put(
       id,
       Object.entries(claims).map(([holder, { fields, request }]) => {
         const [app, stage] = holder.split(':');
-        return { app, stage, rollout: request?.rollout ?? '', values: fields };
+        const taken = kept.find(claim => stageId(claim) === holder)?.taken;
+        return {
+          app,
+          stage,
+          rollout: request?.rollout ?? '',
+          values: fields,
+          taken,
+        };
       }),
     );
   });
 }
 
-function idOf({ metadata }: Application): string {
+export function idOf({ metadata }: Application): string {
   return digest(['Application', metadata.uid]);
 }

@@ -16,7 +16,7 @@ export async function requestSync(
   request: SyncRequest,
 ): Promise<boolean> {
   const { rollout, destination } = context;
-  const { syncOptions, retry } = application.spec.syncPolicy ?? {};
+  const { syncOptions, retry, automated } = application.spec.syncPolicy ?? {};
   // Sync windows tell people from machines.
   const person = rollout.promotedBy?.startsWith('user:')
     ? rollout.promotedBy
@@ -30,7 +30,11 @@ export async function requestSync(
       },
       { name: INFO_ROLLOUT, value: rollout.id },
     ],
-    sync: { syncOptions },
+    // Auto-sync skips a revision that has been synced, so it would never prune what this one removes.
+    sync: {
+      syncOptions,
+      prune: (automated?.enabled !== false && automated?.prune) || undefined,
+    },
     retry,
   };
   await context.confirm();

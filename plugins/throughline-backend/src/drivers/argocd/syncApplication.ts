@@ -1,6 +1,7 @@
 import { StepDelay } from '@throughline/backstage-plugin-node';
 import { isDeepStrictEqual } from 'node:util';
 import { stageId } from '../../model/consent';
+import { placeOfValue } from '../../model/releases/assignments';
 import type { LeafReport } from '../../model/rollouts/steps';
 import { isDelivery, leavesOf } from '../../model/rollouts/tree';
 import type { Rollout } from '../../model/rollouts/types';
@@ -17,6 +18,7 @@ import {
 import { isOurs, judgeSync, type SyncQuestion } from './judgeSync';
 import { keepClaims } from './keptClaims';
 import { requestSync } from './requestSync';
+import { rememberTaken } from './takenFields';
 import type { SyncStep } from './types';
 import { othersIn } from './whose';
 
@@ -80,6 +82,7 @@ export async function syncApplication(
       isDeepStrictEqual(claims[stage]?.fields ?? {}, valuesOf(fields));
     if (!request && !claimed) {
       if (context.paused) return paused;
+      await rememberTaken(context.store, rollout, admitted);
       await context.confirm();
       const annotations = {
         [ANNOTATION_CLAIMS]: JSON.stringify(withClaim(claims, stage, fields)),
@@ -106,6 +109,10 @@ export async function syncApplication(
           .filter(Boolean)
           .join('. '),
         syncedAt: verdict.syncedAt,
+        rewrote:
+          request &&
+          fields.filter(({ restored }) => restored).map(placeOfValue),
+        ...(!request && { changedNothing: true }),
         attributes: {
           ...step.attributes,
           'argocd.revision': verdict.revisions.join(','),
@@ -161,6 +168,7 @@ export async function syncApplication(
     afterHistory:
       request?.afterHistory ?? application.status?.history?.at(-1)?.id ?? -1,
   };
+  await rememberTaken(context.store, rollout, admitted);
   if (!(await requestSync(context, admitted, step.id, next))) throw overtaken();
   await keepClaims(
     context.store,

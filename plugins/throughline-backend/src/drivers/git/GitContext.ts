@@ -1,18 +1,18 @@
 import type { EngineServices } from '../../engine/EngineServices';
 import type { PullRequestServices } from '../../gitHosts/awaitMerge';
 import type { BodyLinks } from '../../gitHosts/markdown';
+import type { ArrivalServices } from '../../workloads/arrival/types';
 import type { RolloutContext } from '../../workloads/RolloutContext';
-import type { OnDemandWatches } from '../../workloads/watching/OnDemandWatches';
 import type { Checkouts } from './remote/Checkouts';
 import type { GitDestination } from './types';
 
 export interface GitServices
   extends
     Pick<EngineServices, 'store' | 'clusters' | 'clock' | 'logger'>,
+    Pick<ArrivalServices, 'delivered'>,
     PullRequestServices {
   checkouts: Checkouts;
-  /** Of the namespaces that stages hand their releases over to. */
-  delivered: OnDemandWatches;
+  settings: ArrivalServices['settings'] & PullRequestServices['settings'];
   links: BodyLinks;
 }
 

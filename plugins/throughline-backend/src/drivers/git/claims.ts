@@ -5,7 +5,7 @@ import { repoKey } from '../../gitHosts/repoKey';
 import { stageId } from '../../model/consent';
 import { placeOfValue } from '../../model/releases/assignments';
 import type { Rollout } from '../../model/rollouts/types';
-import type { ValueClaim } from '../../model/stages';
+import type { TakenValue, ValueClaim } from '../../model/stages';
 import { digest } from '../../runtime/digest';
 import { fileFor } from './files/setVersions';
 import { gitOf } from './stored';
@@ -13,7 +13,7 @@ import type { GitDestination } from './types';
 
 type Claimant = Pick<Rollout, 'id' | 'app' | 'stage' | 'target' | 'decision'>;
 
-interface EditedFile {
+export interface EditedFile {
   id: string;
   path: string;
 }
@@ -28,16 +28,26 @@ export async function assertKeysFree(
     await claimsAfter(store, rollout, file, assignments);
 }
 
-/** The stage then holds exactly these keys. Throws as `assertKeysFree` does, and then takes none. Safe to repeat. */
+/**
+ * The stage then holds exactly these keys. Throws as `assertKeysFree` does, and then takes none. Safe to repeat.
+ * `taken`: by file, what its keys held before the stage took them.
+ */
 export function claimKeys(
   outer: Store,
   rollout: Claimant,
   assignments: Assignment[],
+  taken?: Map<string, TakenValue[]>,
 ): Promise<void> {
   return outer.transaction(async store => {
     for (const file of filesOf(gitOf(rollout.target))) {
       await store.valueClaims.lock(file.id);
-      const claims = await claimsAfter(store, rollout, file, assignments);
+      const claims = await claimsAfter(
+        store,
+        rollout,
+        file,
+        assignments,
+        taken?.get(file.path),
+      );
       await store.valueClaims.put(file.id, claims);
     }
   });
@@ -48,6 +58,7 @@ async function claimsAfter(
   { id, app, stage, target, decision }: Claimant,
   file: EditedFile,
   assignments: Assignment[],
+  taken?: TakenValue[],
 ): Promise<ValueClaim[]> {
   const wanted = Object.fromEntries(
     assignments
@@ -80,11 +91,11 @@ async function claimsAfter(
     throw new StepFailure(
       `conflict in ${file.path}: ${conflicts.join('; ')}. Agree on one value, or run "throughline retry ${app} ${stage} --take-over"`,
     );
-  return [...others, { app, stage, rollout: id, values: wanted }];
+  return [...others, { app, stage, rollout: id, values: wanted, taken }];
 }
 
 /** A claim lapses once its stage is decommissioned, or rolls out to another place. */
-async function stillEdits(
+export async function stillEdits(
   store: Store,
   claim: ValueClaim,
   file: EditedFile,
@@ -96,7 +107,7 @@ async function stillEdits(
 }
 
 /** In one order for all stages, so that their locks cannot cross. */
-function filesOf(git: GitDestination | undefined): EditedFile[] {
+export function filesOf(git: GitDestination | undefined): EditedFile[] {
   if (!git) return [];
   return [...new Set(Object.values(git.edit ?? {}))]
     .filter(Boolean)

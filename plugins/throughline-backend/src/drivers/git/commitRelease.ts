@@ -1,16 +1,15 @@
-import { assignmentsOf } from '@throughline/backstage-plugin-spec';
 import { askHost } from '../../gitHosts/askHost';
 import type { LeafReport } from '../../model/rollouts/steps';
 import { stampsOf } from '../../workloads/writing/stamps';
-import { claimKeys } from './claims';
 import { commitMessage, trailerOf } from './commitMessage';
 import { confirmWanted } from '../../engine/stages/confirmWanted';
-import { setVersions } from './files/setVersions';
-import type { Change, Tree } from './files/types';
+import { editVersions, type TakenKey, type VersionEdit } from './editVersions';
+import type { Tree } from './files/types';
 import { writeRendered } from './files/writeRendered';
 import type { GitContext } from './GitContext';
 import { branchOf } from './names';
 import { publish } from './publish';
+import { recoverTakenKeys } from './recoverTakenKeys';
 import type { CommitStep } from './types';
 
 /** Puts the release on the stage's branch or, for a pull request, on a branch of the rollout's own. Safe to repeat. */
@@ -25,11 +24,12 @@ export function commitRelease(
   const work = () =>
     checkouts.inTurn(destination.repo, branch, async () => {
       await confirmWanted(context);
+      const recovered = await recoverTakenKeys(context);
       return checkouts.use(repo, checkout =>
         publish(checkout, {
           destination,
           head,
-          change: tree => changeOf(context, tree),
+          change: tree => changeOf(context, tree, recovered),
           message: changes =>
             commitMessage(rollout, {
               ...destination,
@@ -48,7 +48,7 @@ export function commitRelease(
   const asked = askHost(context, { ...step, reason }, 'commit', work);
   if (!asked.answered) return { step: asked.step, wakeAt: asked.wakeAt };
 
-  const { outcome, commit, changes } = asked.value;
+  const { outcome, commit, change } = asked.value;
   const on = outcome === 'unchanged' ? destination.branch : branch;
   return {
     step: {
@@ -65,24 +65,24 @@ export function commitRelease(
         'vcs.ref.head.name': on,
         'vcs.ref.head.revision': commit,
       },
+      rewrote: change.rewrote,
+      renamedImages: change.renamedImages,
+      ...(outcome === 'unchanged' && { changedNothing: true }),
       ...(outcome === 'proposed'
-        ? { proposed: commit, changes }
+        ? { proposed: commit, changes: change.summary }
         : { revision: commit, writtenAt: now }),
     },
   };
 }
 
 async function changeOf(
-  { rollout, snapshot, destination, store }: GitContext,
+  context: GitContext,
   tree: Tree,
-): Promise<Change> {
-  if (destination.edit) {
-    const assignments = assignmentsOf(snapshot);
-    const change = await setVersions(tree, destination.edit, assignments);
-    // After the head was read: if a stage takes over and pushes first, this push loses, and the claim is judged again.
-    await claimKeys(store, rollout, assignments);
-    return change;
-  }
+  recovered: TakenKey[],
+): Promise<VersionEdit> {
+  const { rollout, destination } = context;
+  if (destination.edit)
+    return editVersions(context, tree, destination.edit, recovered);
   return writeRendered(tree, destination, {
     app: rollout.app,
     stage: rollout.stage,

@@ -2,6 +2,7 @@ import { InputError } from '@backstage/errors';
 import { expandTemplate, type TemplateValues } from '../../config/template';
 import {
   explainInvalidBranch,
+  explainInvalidObjectName,
   explainInvalidPath,
   explainInvalidRepo,
 } from './names';
@@ -29,7 +30,7 @@ export function gitDestinationOf(
   const pathOf = (template: string | undefined) =>
     template && expand('path', template, explainInvalidPath);
 
-  const { edit, pullRequest, author, skipCi } = settings;
+  const { edit, appliedBy, pullRequest, author, skipCi } = settings;
   const [path, file] = [pathOf(settings.path), pathOf(settings.file)];
   if (path && `${file}/`.startsWith(`${path}/`))
     throw new InputError(
@@ -44,6 +45,15 @@ export function gitDestinationOf(
       kustomization: pathOf(edit.kustomization),
       values: pathOf(edit.values),
       chart: pathOf(edit.chart),
+    },
+    appliedBy: appliedBy && {
+      kind: appliedBy.kind,
+      namespace: expand(
+        'appliedBy.namespace',
+        appliedBy.namespace,
+        explainInvalidObjectName,
+      ),
+      name: expand('appliedBy.name', appliedBy.name, explainInvalidObjectName),
     },
     pullRequest,
     author,

@@ -6,6 +6,9 @@ import type {
 } from '../../engine/registries/types';
 import type { DriverDefinition } from '../../model/drivers';
 import { asSentence } from '../../runtime/asSentence';
+import { awaitEvidence } from '../../workloads/evidence/awaitEvidence';
+import { EVIDENCE } from '../../workloads/evidence/types';
+import { askAppliers, type GitEvidenceStep } from './appliers/askAppliers';
 import { branchesLeft, closePullRequest } from './closePullRequest';
 import { commitRelease } from './commitRelease';
 import { explainOverlap } from './explainOverlap';
@@ -13,6 +16,7 @@ import type { GitServices } from './GitContext';
 import { gitDestinationOf } from './gitDestinationOf';
 import { mergeRelease } from './mergeRelease';
 import { rehearseEdits } from './rehearseEdits';
+import { rightsToSee } from './rights';
 import { gitSettings, type GitSettings } from './settings';
 import { GIT_DRIVER } from './stored';
 import { surveyGit } from './surveyGit';
@@ -45,7 +49,7 @@ export const gitDefinition: DriverDefinition<GitSettings, GitDestination> = {
       deployer: 'what applies the repo',
     }),
   }),
-  rights: () => [],
+  rights: (settings, { platform }) => rightsToSee(settings, platform),
 
   rehearse(destination, { stage, snapshot, entity }) {
     const misfits = destination.edit
@@ -81,9 +85,16 @@ export function createGitDriver(
     handlesPause: true,
     run: (context, step) => mergeRelease({ ...context, ...services }, step),
   };
+  const evidence: StepKind<GitEvidenceStep, GitDestination> = {
+    kind: EVIDENCE,
+    run(given, step) {
+      const context = { ...given, ...services };
+      return awaitEvidence(context, step, askAppliers(context));
+    },
+  };
   return {
     name: GIT_DRIVER,
     survey: context => surveyGit({ ...context, ...services }),
-    stepKinds: [commit, merge],
+    stepKinds: [commit, merge, evidence],
   };
 }

@@ -25,7 +25,8 @@ export async function mergeRelease(
   const done = { state: 'Succeeded', finishedAt: now, writtenAt: now } as const;
   if (commit?.revision) {
     const reason = 'none is needed, since nothing changes';
-    return { step: { ...step, ...done, reason, revision: commit.revision } };
+    const { revision, changedNothing } = commit;
+    return { step: { ...step, ...done, reason, revision, changedNothing } };
   }
 
   if (step.number === undefined) {

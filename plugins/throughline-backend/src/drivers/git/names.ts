@@ -32,6 +32,12 @@ export function explainInvalidRepo(repo: string): string | undefined {
     : undefined;
 }
 
+export function explainInvalidObjectName(name: string): string | undefined {
+  return /^[a-z\d]([a-z\d.-]{0,251}[a-z\d])?$/.test(name)
+    ? undefined
+    : 'a name in Kubernetes takes lower-case letters, digits, "-" and "."';
+}
+
 /** The rollout's own branch. A restart finds it by this name. */
 export function branchOf({
   app,

@@ -6,11 +6,11 @@ import type { GitDestination } from './types';
 const PUSHES_BEFORE_BACKOFF = 5;
 const COMMITS_SEARCHED = 50;
 
-export interface Publication {
+export interface Publication<C extends Change = Change> {
   destination: Pick<GitDestination, 'repo' | 'branch' | 'author'>;
   /** The branch to create for a pull request. Without it, the commit goes on the base branch. */
   head?: string;
-  change(tree: Tree): Promise<Change>;
+  change(tree: Tree): Promise<C>;
   message(changes: string[]): string;
   /** A line that only this publication's message has. */
   trailer: string;
@@ -18,46 +18,45 @@ export interface Publication {
   confirm(): Promise<void>;
 }
 
-export interface Published {
+export interface Published<C> {
   /** `unchanged`: the base branch held it all, and `commit` is its head. */
   outcome: 'landed' | 'proposed' | 'unchanged';
   commit: string;
-  changes: string[];
+  change: C;
 }
 
 /**
  * Commits a change and pushes it. Safe to repeat. Each push is conditional on the head that was
  * read before `confirm`, so it cannot land after that of a rollout which came later.
  */
-export async function publish(
+export async function publish<C extends Change>(
   checkout: Checkout,
-  publication: Publication,
-): Promise<Published> {
+  publication: Publication<C>,
+): Promise<Published<C>> {
   const { destination, head, confirm } = publication;
   const { branch, author } = destination;
   const { objects } = checkout;
   let said = '';
   for (let pushes = 0; pushes < PUSHES_BEFORE_BACKOFF; pushes++) {
     const base = await checkout.fetchBranch(branch);
-    const { files, summary: changes } = await publication.change(
-      objects.treeOf(base),
-    );
+    const change = await publication.change(objects.treeOf(base));
+    const { files, summary } = change;
     const proposed = head && (await checkout.headOf(head));
-    if (proposed) return { outcome: 'proposed', commit: proposed, changes };
+    if (proposed) return { outcome: 'proposed', commit: proposed, change };
     if (files.size === 0) {
       const own = head ? undefined : await findOwn(checkout, publication);
       return own
-        ? { outcome: 'landed', commit: own, changes }
-        : { outcome: 'unchanged', commit: base, changes };
+        ? { outcome: 'landed', commit: own, change }
+        : { outcome: 'unchanged', commit: base, change };
     }
 
-    const message = publication.message(changes);
+    const message = publication.message(summary);
     const commit = await objects.commit(base, files, message, author);
     const expected = head ? undefined : base;
     const to = head ?? branch;
     const result = await checkout.push(commit, to, expected, confirm);
     if (result.pushed)
-      return { outcome: head ? 'proposed' : 'landed', commit, changes };
+      return { outcome: head ? 'proposed' : 'landed', commit, change };
     ({ said } = result);
     // Hosts word a lost race in many ways, and the branch itself tells best.
     const lostRace =

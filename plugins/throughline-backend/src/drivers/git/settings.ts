@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { durationOr, explained, flag } from '../../config/fields';
 import { explainUnknownVariable, PLACEHOLDER } from '../../config/template';
+import { APPLIER_KINDS } from './appliers/types';
 import {
   explainInvalidBranch,
+  explainInvalidObjectName,
   explainInvalidPath,
   explainInvalidRepo,
 } from './names';
@@ -56,6 +58,22 @@ const fields = z.strictObject({
     .describe(
       'Use it instead of `path` and `file` to set only images and versions, in files that are in the repo already.',
     ),
+  appliedBy: z
+    .strictObject({
+      kind: z
+        .enum(APPLIER_KINDS)
+        .describe(
+          "Flux's `Kustomization` or `HelmRelease`, or Argo CD's `Application`.",
+        ),
+      namespace: template(explainInvalidObjectName).describe(
+        "Its namespace, in the stage's cluster.",
+      ),
+      name: template(explainInvalidObjectName).describe('Its name.'),
+    })
+    .optional()
+    .describe(
+      "With `edit`: the object that applies the files, whose status is evidence that a chart or a value has arrived. By default, the labels of the namespace's workloads say which it is.",
+    ),
   pullRequest: flag
     .default(false)
     .describe(
@@ -89,5 +107,7 @@ function explainUnclearMode(settings: GitSettings): string | undefined {
     return 'give either "path" or "file", for rendered objects, or "edit" with a kustomization, values or chart file';
   if (new Set(edited).size < edited.length)
     return '"edit" names one file twice';
+  if (renders && settings.appliedBy)
+    return '"appliedBy" is only for "edit": rendered objects carry evidence of their own';
   return undefined;
 }

@@ -4,6 +4,7 @@ import type { SurveyContext } from '../../engine/registries/types';
 import { rehearseSpecs } from '../../engine/releases/rehearseSpecs';
 import type { Survey } from '../../model/drivers';
 import { Outage } from '../../model/errors/Outage';
+import { asDelivered } from '../../model/rollouts/asDelivered';
 import {
   explainNotArrived,
   findRunners,
@@ -41,6 +42,12 @@ export async function surveyGit(
     if (error instanceof Outage) return [];
     throw error;
   });
+  const { app, stage } = rollout;
+  const last = await store.rollouts.newest({ app, stage, state: 'Succeeded' });
+  const expected = asDelivered(
+    snapshot,
+    last && (await store.rollouts.get(app, last.id)),
+  );
   return snapshot.workloads.map(({ name, image }) => ({
     name,
 
@@ -52,8 +59,8 @@ export async function surveyGit(
       ),
     ],
     live: !explainNotArrived(
-      findRunners(running, snapshot, name),
-      snapshot,
+      findRunners(running, expected, name),
+      expected,
       name,
     ),
   }));

@@ -1,6 +1,7 @@
 import type { HostPacing, PacedStep } from '../../gitHosts/askHost';
 import type { DeliveryStep } from '../../model/rollouts/steps';
 import type { CleanUp } from '../../model/stages';
+import type { ApplierRef } from './appliers/types';
 
 // These are stored as JSON. See database/format.ts before changing them.
 
@@ -13,6 +14,8 @@ export interface GitDestination {
   /** One file with all objects. */
   file?: string;
   edit?: EditedFiles;
+  /** Absent if the workloads' labels are to tell. */
+  appliedBy?: ApplierRef;
   pullRequest: boolean;
   author: { name: string; email: string };
   skipCi: boolean;

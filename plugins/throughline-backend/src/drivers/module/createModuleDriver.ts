@@ -9,9 +9,20 @@ import {
 import type { DriverRuntime, StepKind } from '../../engine/registries/types';
 import type { LeafStep } from '../../model/rollouts/steps';
 import { ARRIVE } from '../../workloads/arrival/arrive';
+import { RESTART_STEP } from '../../workloads/arrival/restartPods';
+import { EVIDENCE, REMOVAL } from '../../workloads/evidence/types';
 
 const DEFAULT_TIMEOUT_MS = 60 * 60_000;
-const RESERVED_KINDS = ['rollout', 'phase', 'workload', 'prune', ARRIVE];
+const RESERVED_KINDS = [
+  'rollout',
+  'phase',
+  'workload',
+  'prune',
+  ARRIVE,
+  EVIDENCE,
+  REMOVAL,
+  RESTART_STEP.kind,
+];
 
 const timeoutOf = (step: LeafStep & { timeoutMs?: number }) =>
   step.timeoutMs ?? DEFAULT_TIMEOUT_MS;

@@ -3,6 +3,7 @@ import { planRollout } from '../../model/rollouts/planRollout';
 import type { DeliveryStep } from '../../model/rollouts/steps';
 import type { StageMemory } from '../../model/stages';
 import { newSpanId } from '../../model/tracing/ids';
+import { planEvidence } from '../../workloads/evidence/planEvidence';
 import type { RolloutContext } from '../../workloads/RolloutContext';
 import type { EngineServices } from '../EngineServices';
 import { dropReservation } from '../hosts/dropReservations';
@@ -11,6 +12,7 @@ import { claimNamespace } from '../namespaces/claimNamespace';
 import type { Planned } from '../registries/types';
 import { assertMayBorrowAccounts } from '../rendering/borrowedAccounts';
 import { surveyRendered } from '../rendering/surveyRendered';
+import { earlierDeliveries } from './earlierDeliveries';
 
 /** Claims the namespace, gathers what planning needs from outside, and plans. It writes nothing in the namespace. */
 export async function makePlan(
@@ -43,7 +45,16 @@ export async function makePlan(
     isKeptns: keptn.isKeptns,
     newSpanId,
   });
-  const { plan, root } = planned;
+  const { plan } = planned;
+  const { arrival } = rollout.target;
+  const root = arrival
+    ? planEvidence(
+        { rollout: { ...rollout, ...planned }, snapshot },
+        await earlierDeliveries(store, rollout),
+        arrival,
+        newSpanId(),
+      )
+    : planned.root;
   const warnings = [
     ...(root.warnings ?? []),
     ...registries.checks.flatMap(

@@ -11,6 +11,7 @@ const reportSchema = z
     reason: z.string(),
     data: z.unknown().optional(),
     written: z.boolean().optional(),
+    applied: z.boolean().optional(),
     url: z.url({ protocol: /^https?$/ }).optional(),
     attributes: z
       .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))

@@ -13,6 +13,7 @@ import { withRoot } from '../../model/rollouts/withRoot';
 import { newRolloutId, newSpanId, newTraceId } from '../../model/tracing/ids';
 import { rootLinks } from '../../model/tracing/links';
 import { messageOf } from '../../runtime/messageOf';
+import { RESTART_STEP } from '../../workloads/arrival/restartPods';
 import { recordChange } from '../loop/recordChange';
 import { endRollout } from './endRollout';
 import { clearLineFor } from './leaveLine';
@@ -103,12 +104,16 @@ function newRollout(
     // A failed rollout, not a thrown error: this transaction may also hold the success of the stage before.
     fault = messageOf(error);
   }
+  const { once, each } = stage.driver.steps;
   const steps: GroupStep = {
     ...buildSteps({
       app: app.name,
       stage: stage.name,
       snapshot: release.snapshot,
-      deploy: stage.driver.steps,
+      deploy:
+        decision?.restart && !stage.traits.rendersSpecs
+          ? { once: [...once, RESTART_STEP], each }
+          : { once, each },
       strategies: registries.strategies,
       subjects: observed?.subjects,
       rollback: decision?.kind === 'rollback',

@@ -3,6 +3,7 @@ import { expandNamespace } from '../../config/namespaceTemplate';
 import type { App } from '../../model/apps';
 import type { Stage } from '../../model/pipelines';
 import type { Target } from '../../model/rollouts/types';
+import { arrivalOf } from '../../workloads/arrival/arrive';
 
 /** Throws if the stage's template gives this app no valid namespace. */
 export function namespaceOf(app: App, stage: Stage): string {
@@ -17,6 +18,7 @@ export function targetOf(app: App, stage: Stage): Target {
     destinations: stage.driver.destinations(stageFactsOf(app, stage)),
     otherClusters: otherClustersOf(stage),
     releasePullRequest: stage.releasePullRequest,
+    arrival: arrivalOf(stage.driver.steps),
   };
 }
 

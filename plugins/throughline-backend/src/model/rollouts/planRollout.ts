@@ -60,7 +60,7 @@ export function planRollout({
         objects,
         certificates,
         fingerprint,
-        unchanged: live && passed,
+        unchanged: live && passed && !rollout.decision?.restart,
       };
     },
   );

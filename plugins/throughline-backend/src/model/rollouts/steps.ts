@@ -78,6 +78,14 @@ export interface DeliveryStep extends LeafBase {
   awaitsPerson?: true;
   /** A commit of the stage's branch that holds the release, for the steps that follow. */
   revision?: string;
+  /** It found all as the release has it, and so had nothing to write. */
+  changedNothing?: true;
+  /** What deploys the stage has reported that the cluster has the whole release. */
+  applied?: boolean;
+  /** The values that it changed where the stage's manifests are kept, each as `placeOfValue` names it. */
+  rewrote?: string[];
+  /** By workload: the image that will run, where the stage's manifests give it another name, as for a mirror. */
+  renamedImages?: Record<string, string>;
 }
 
 /** Deploys one workload, or sees that something else has. */

@@ -32,6 +32,14 @@ export interface Target {
   /** Those that its drivers call, beside the stage's own. */
   otherClusters: string[];
   releasePullRequest?: ReleasePullRequestTarget;
+  /** Set where Throughline waits for something else to put the release in the cluster. */
+  arrival?: Arrival;
+}
+
+export interface Arrival {
+  timeoutMs: number;
+  /** What puts the release in the cluster, such as "Application shop". */
+  deployer: string;
 }
 
 export interface ReleasePullRequestTarget {

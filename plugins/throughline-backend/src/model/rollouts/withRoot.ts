@@ -1,3 +1,4 @@
+import { changedNothing } from './changedNothing';
 import { warningsOf } from './reasons';
 import type { GroupStep } from './steps';
 import type { Rollout } from './types';
@@ -16,7 +17,9 @@ export function withRoot<R extends Omit<Rollout, 'state' | 'reason'>>(
     ...rollout,
     root,
     state: root.state,
-    reason: root.reason,
+    reason: changedNothing({ ...rollout, root })
+      ? ['Nothing changed', root.reason].filter(Boolean).join(': ')
+      : root.reason,
     finishedAt: root.finishedAt,
     warnings: warnings.length > 0 ? warnings : undefined,
   };

@@ -1,18 +1,31 @@
-import { StepFailure } from '@throughline/backstage-plugin-node';
-import { hasCode, unlessMissing } from '../../model/errors/KubernetesError';
-import { pathOf, toKind, type LiveObject } from '../../model/objects';
+import type { DeploySteps } from '../../model/drivers';
+import { toKind, type LiveObject } from '../../model/objects';
+import { asDelivered } from '../../model/rollouts/asDelivered';
 import type { LeafReport } from '../../model/rollouts/steps';
-import type { WorkloadPlan } from '../../model/rollouts/types';
+import type { Arrival, WorkloadPlan } from '../../model/rollouts/types';
 import { messageOf } from '../../runtime/messageOf';
-import type { LiveWorkload, WorkloadObject } from '../kinds/types';
-import { awaitReady, selectorOf } from '../readiness/awaitReady';
 import type { RolloutContext } from '../RolloutContext';
-import { hasIntent, intentsOf } from '../writing/stamps';
-import { explainNotArrived, findRunners, titleOf } from './findRunners';
+import {
+  awaitsRestart,
+  hasIntent,
+  intentsOf,
+  stampsOf,
+} from '../writing/stamps';
+import { awaitRunners, followWorkloads } from './awaitRunners';
+import { explainNotArrived, findRunners } from './findRunners';
+import { isForbidden } from './isForbidden';
+import { keepWaiting } from './keepWaiting';
 import type { ArrivalHooks, ArrivalServices, ArriveStep } from './types';
 
 /** The kind that `arrivalStep` gives its steps. */
 export const ARRIVE = 'arrive';
+
+/** Undefined unless the driver waits for its workloads with `arrivalStep`. */
+export function arrivalOf({ each }: DeploySteps): Arrival | undefined {
+  return each.kind === ARRIVE
+    ? { timeoutMs: Number(each.timeoutMs), deployer: String(each.deployer) }
+    : undefined;
+}
 
 type Context = RolloutContext & ArrivalServices;
 
@@ -44,7 +57,7 @@ async function awaitRendered(
   step: ArriveStep,
   plan: WorkloadPlan,
 ): Promise<LeafReport<ArriveStep>> {
-  const { namespace, now } = context;
+  const { rollout, namespace, now } = context;
   const main = context.delivered.kinds.mainOf(plan);
   let object: LiveObject | undefined;
   // All of them: a release may change only an Ingress.
@@ -58,6 +71,12 @@ async function awaitRendered(
         live
           ? `${kind} ${metadata.name} is of another version`
           : `there is no ${kind} ${metadata.name} of this stage`,
+      );
+    if (awaitsRestart(live, stampsOf(rollout, plan.name)))
+      return keepWaiting(
+        context,
+        step,
+        `${kind} ${metadata.name} has not been restarted`,
       );
     if (intent.object === main.intent.object) object = live;
   }
@@ -76,109 +95,13 @@ async function awaitNamed(
   step: ArriveStep,
   whileMissing: ArrivalHooks['whileMissing'],
 ): Promise<LeafReport<ArriveStep>> {
-  const { rollout, snapshot, delivered, now } = context;
-  const { cluster, namespace } = rollout.target;
-
+  const snapshot = asDelivered(context.snapshot, context.rollout);
   const { workload = '' } = step;
-  const follow = (concerns: (object: LiveObject) => boolean) =>
-    delivered.follow(rollout, step.id, {
-      cluster,
-      namespace,
-      concerns,
-      wake: context.wake,
-    });
-  // Before the read, so that no change falls between the two.
-  follow(() => true);
-
-  const runners = findRunners(
-    await delivered.workloadsIn(rollout.target),
-    snapshot,
-    workload,
-  );
-  const selectors = runners.map(selectorOf);
-  // Of what is watched here, only pods have no template or reference to one.
-  follow(
-    (object: WorkloadObject) =>
-      Boolean(object.spec?.template ?? object.spec?.workloadRef) ||
-      selectors.some(selects => selects(object)),
+  const runners = await followWorkloads(context, step, all =>
+    findRunners(all, snapshot, workload),
   );
   const missing = explainNotArrived(runners, snapshot, workload);
-  if (missing) {
-    await whileMissing?.();
-    return keepWaiting(context, step, missing);
-  }
-
-  const arrivedAt = step.arrivedAt ?? now;
-  const first = (outcome: string) =>
-    runners.find(live => live.rules.judge(live).outcome === outcome);
-  const unready = first('failed') ?? first('waiting');
-  if (!unready && !(await areCurrent(context, runners)))
-    return { step: { ...step, arrivedAt }, retry: true };
-
-  const live = unready ?? runners[0];
-  const awaited = titleOf(live);
-  const report = await awaitReady(
-    context,
-    {
-      ...step,
-      arrivedAt,
-      awaited,
-      progress: step.awaited === awaited ? step.progress : undefined,
-    },
-    { live, since: arrivedAt, podsIn: () => delivered.podsIn(rollout.target) },
-  );
-  return {
-    ...report,
-    step: { ...report.step, reason: `${awaited}: ${report.step.reason}` },
-  };
-}
-
-/** A watch may trail the sync that has just ended, and an old object with the same image would then pass. */
-async function areCurrent(
-  { rollout, clusters }: Context,
-  runners: LiveWorkload[],
-): Promise<boolean> {
-  const { client } = clusters.open(rollout.target.cluster);
-  const checks = runners.map(async ({ kind, object: { metadata } }) => {
-    const fresh = await unlessMissing(
-      client.json<LiveObject>({
-        path: pathOf(kind, metadata.namespace, metadata.name),
-      }),
-    );
-    return (
-      fresh?.metadata.uid === metadata.uid &&
-      fresh.metadata.generation === metadata.generation
-    );
-  });
-  return (await Promise.all(checks)).every(Boolean);
-}
-
-/** Throws once the step's time is up. */
-export function keepWaiting(
-  { rollout, now }: RolloutContext,
-  step: ArriveStep,
-  cause: string,
-): LeafReport<ArriveStep> {
-  const { namespace } = rollout.target;
-  const { timeoutMs, deployer } = step;
-  const deadline = (step.startedAt ?? now) + timeoutMs;
-  if (now >= deadline)
-    throw new StepFailure(
-      `the release is not in namespace ${namespace} after ${timeoutMs / 1000} s: ${cause}. Check that ${deployer} deploys it there, and retry`,
-    );
-  return {
-    step: {
-      ...step,
-      arrivedAt: undefined,
-      progress: undefined,
-      reason: `waiting for the release to reach namespace ${namespace}: ${cause}`,
-    },
-    wakeAt: deadline,
-  };
-}
-
-function isForbidden(error: unknown): boolean {
-  return (
-    hasCode(error, 403) || (error instanceof Error && hasCode(error.cause, 403))
-  );
+  if (!missing) return awaitRunners(context, step, runners);
+  await whileMissing?.();
+  return keepWaiting(context, step, missing);
 }

@@ -19,8 +19,15 @@ it.each([
 describe('the arrival of worker', () => {
   const live = (name: string, image: string, chart?: string): any => ({
     kind: 'Deployment',
+    rules: {},
     object: { metadata: { name, labels: { 'helm.sh/chart': chart } } },
     template: { spec: { containers: [{ image: 'proxy:1' }, { image }] } },
+  });
+
+  const cron = (name: string, image: string) => ({
+    ...live(name, image),
+    kind: 'CronJob',
+    rules: { scheduled: true },
   });
 
   it.each<[string, any[], RegExp | undefined, object?]>([
@@ -61,6 +68,27 @@ describe('the arrival of worker', () => {
       [live('a', 'app:2')],
       /no StatefulSet a/,
       { kind: 'StatefulSet', name: 'a' },
+    ],
+    ['only a CronJob runs it', [cron('nightly', 'app:2')], undefined],
+    [
+      'only an old CronJob runs it',
+      [cron('nightly', 'app:1')],
+      /CronJob nightly runs app:1/,
+    ],
+    [
+      'a CronJob borrows its image',
+      [live('jobs', 'app:2'), cron('backup', 'app:1')],
+      undefined,
+    ],
+    [
+      'a CronJob has its name',
+      [live('server', 'app:2'), cron('shop-worker', 'app:1')],
+      /CronJob shop-worker runs app:1/,
+    ],
+    [
+      'a CronJob has nearly its name',
+      [live('jobs', 'app:1'), cron('clean-worker', 'app:2')],
+      /Deployment jobs runs app:1/,
     ],
     [
       'the chart is old',

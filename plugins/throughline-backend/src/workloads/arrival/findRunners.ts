@@ -1,5 +1,6 @@
 import type { Snapshot } from '../../model/releases/types';
 import type { LiveWorkload } from '../kinds/types';
+import { chartOf, isChartVersion } from './charts';
 import { isImage, repositoryOf } from './images';
 
 type Released = Pick<Snapshot, 'definition' | 'workloads' | 'artifacts'>;
@@ -24,11 +25,33 @@ export function findRunners(
   const related = all.filter(live =>
     imagesOf(live).some(other => repositoryOf(other) === repositoryOf(image)),
   );
-  // One image often serves several workloads, and their objects' names then tell them apart.
-  const goesBy = (name: string) => (live: LiveWorkload) =>
-    `-${live.object.metadata.name}`.endsWith(`-${name}`);
   const exact = related.filter(live => live.object.metadata.name === workload);
-  const named = exact.length > 0 ? exact : related.filter(goesBy(workload));
+  const candidates = exact.length > 0 ? exact : related;
+  const [lasting, scheduled] = [false, true].map(wanted =>
+    amongRelated(
+      candidates.filter(({ rules }) => Boolean(rules.scheduled) === wanted),
+      released,
+      workload,
+    ),
+  );
+  if (lasting.length === 0) return scheduled;
+  // A CronJob often borrows a server's image, at a version of its own, so only its name makes it count beside one.
+  return lasting.some(goesBy(workload))
+    ? lasting
+    : [...lasting, ...scheduled.filter(goesBy(workload))];
+}
+
+const goesBy = (name: string) => (live: LiveWorkload) =>
+  `-${live.object.metadata.name}`.endsWith(`-${name}`);
+
+/** One image often serves several workloads, and their objects' names then tell them apart. */
+function amongRelated(
+  related: LiveWorkload[],
+  released: Released,
+  workload: string,
+): LiveWorkload[] {
+  const image = imageOf(released, workload);
+  const named = related.filter(goesBy(workload));
   if (named.length > 0) return named;
   const siblings = released.workloads.filter(
     other =>
@@ -71,19 +94,14 @@ export function explainNotArrived(
   return `${titleOf(old)} runs ${(related.length > 0 ? related : imagesOf(old)).join(', ')}, not ${image}${hint}`;
 }
 
-/** A new chart may leave the image as it is. Most charts put their name and version in this label. */
+/** A new chart may leave the image as it is. */
 function explainOldChart(
   live: LiveWorkload,
   { artifacts }: Released,
 ): string | undefined {
-  const label = live.object.metadata.labels?.['helm.sh/chart'] ?? '';
-  const [, chart, found] = /^(.+?)-v?(\d+\.\d+\.\d.*)/.exec(label) ?? [];
-  // Neither a range nor build metadata can be compared with a label.
-  const [, wanted] =
-    /^v?(\d+\.\d+\.\d+(?:-[\w.-]+)?)(?:\+.*)?$/.exec(artifacts[chart] ?? '') ??
-    [];
-  return wanted && label.length < 63 && found.split('_')[0] !== wanted
-    ? `${titleOf(live)} is of chart ${label}, not of version ${wanted}`
+  const chart = chartOf(live);
+  return chart && isChartVersion(chart, artifacts[chart.name] ?? '') === false
+    ? `${titleOf(live)} is of chart ${chart.label}, not of version ${artifacts[chart.name]}`
     : undefined;
 }
 
@@ -91,11 +109,11 @@ export function imageOf({ workloads }: Released, workload: string): string {
   return workloads.find(({ name }) => name === workload)?.image ?? '';
 }
 
-function runs(live: LiveWorkload, image: string): boolean {
+export function runs(live: LiveWorkload, image: string): boolean {
   return imagesOf(live).some(other => isImage(other, image));
 }
 
-function imagesOf({ template: { spec } }: LiveWorkload): string[] {
+export function imagesOf({ template: { spec } }: LiveWorkload): string[] {
   return [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])].flatMap(
     ({ image }) => image ?? [],
   );

@@ -1,19 +1,22 @@
 import type { Clusters } from '../../kubernetes/Clusters';
-import type { LeafReport } from '../../model/rollouts/steps';
+import type { LeafReport, LeafStep } from '../../model/rollouts/steps';
+import type { Arrival } from '../../model/rollouts/types';
 import type { AwaitingStep } from '../kinds/types';
 import type { ReadinessContext } from '../RolloutContext';
 import type { OnDemandWatches } from '../watching/OnDemandWatches';
 
-/** Waits until the stage runs one workload's released version. The node package's `arrivalStep` makes it. */
-export interface ArriveStep extends AwaitingStep {
-  timeoutMs: number;
-  /** What puts the release in the cluster, such as "Application shop". */
-  deployer: string;
-  /** Since when its objects have had that version. Only readiness is then left. */
+/** What is stored of a wait for something that others deploy. */
+export interface Arriving extends Arrival, Pick<AwaitingStep, 'progress'> {
+  /** Since when the cluster has had it. Only readiness is then left. */
   arrivedAt?: number;
   /** The object being waited for, such as `Deployment api`. */
   awaited?: string;
 }
+
+export type ArrivingStep = LeafStep & Arriving;
+
+/** Waits until the stage runs one workload's released version. The node package's `arrivalStep` makes it. */
+export interface ArriveStep extends AwaitingStep, Arriving {}
 
 export interface ArrivalServices {
   clusters: Clusters;

@@ -8,6 +8,11 @@ import type { WorkloadKind } from './types';
 export class WorkloadKinds {
   constructor(readonly all: WorkloadKind[]) {}
 
+  /** Those that an observed stage looks at. */
+  get observed(): WorkloadKind[] {
+    return this.all.filter(({ scheduled }) => !scheduled);
+  }
+
   find(name: string | undefined): WorkloadKind | undefined {
     return this.all.find(kind => kind.name === name);
   }
@@ -22,6 +27,15 @@ export class WorkloadKinds {
           ? {}
           : { otherwise: 'workloads of that kind are not seen' },
       ),
+    );
+  }
+
+  /** What it takes to restart those. */
+  restartRights(): GrantedRight[] {
+    return rights(
+      ['patch'],
+      this.all.filter(kind => kind.restartPatch).map(kind => kind.resource),
+      { otherwise: '"redeploy --restart" fails for workloads of that kind' },
     );
   }
 

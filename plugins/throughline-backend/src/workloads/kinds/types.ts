@@ -17,6 +17,9 @@ export interface WorkloadObject extends LiveObject {
     template?: V1PodTemplateSpec;
     updateStrategy?: { type?: string; rollingUpdate?: { partition?: number } };
     workloadRef?: { kind?: string; name?: string };
+    jobTemplate?: { spec?: { template?: V1PodTemplateSpec } };
+    schedule?: string;
+    suspend?: boolean;
   };
   status?: {
     /** Argo gives it as text. */
@@ -89,6 +92,12 @@ export interface WorkloadKind {
   availability: 'required' | 'optional' | 'custom';
   /** As kubectl writes it, such as `deployments.apps`. */
   resource: string;
+  /** Its pods run only now and then. Observed stages leave it out, since they could neither hold nor judge those pods. */
+  scheduled?: boolean;
+  /** By default, `spec.template`. */
+  templateOf?(object: WorkloadObject): V1PodTemplateSpec | undefined;
+  /** The merge patch of its `spec` that replaces the pods which are older than that time. Absent if each run gets new ones anyway. */
+  restartPatch?(time: string): object;
   /** The object that holds its pod template, if another does. */
   templateHolderOf?(
     object: WorkloadObject,

@@ -1,13 +1,15 @@
 import { LABEL_HELD } from '@throughline/backstage-plugin-common';
 import { describePodTrouble, findCrashing } from '../../kubernetes/podTrouble';
 import type { LiveObject, Pod } from '../../model/objects';
-import type { LeafReport } from '../../model/rollouts/steps';
+import type { LeafReport, LeafStep } from '../../model/rollouts/steps';
 import type { AwaitingStep, LiveWorkload } from '../kinds/types';
 import type { ReadinessContext } from '../RolloutContext';
 import { diagnose } from './diagnose';
 
 /** Reports the readiness of an object that something else has written. Crashes count from `since`. */
-export async function awaitReady<S extends AwaitingStep>(
+export async function awaitReady<
+  S extends LeafStep & Pick<AwaitingStep, 'progress'>,
+>(
   context: ReadinessContext,
   step: S,
   {

@@ -36,6 +36,26 @@ describe('a discovered workload', () => {
     ).toBe('done');
   });
 
+  it.each([3, 7])(
+    'waits for a person while a partition of %i keeps all 3 pods back',
+    partition => {
+      const spec = { updateStrategy: { rollingUpdate: { partition } } };
+      expect(
+        judge('StatefulSet', { ...all, updatedReplicas: 0 }, spec),
+      ).toMatchObject({
+        outcome: 'waiting',
+        patient: true,
+        reason: expect.stringContaining(
+          `partition of ${partition} keeps every pod`,
+        ),
+      });
+      expect(judge('StatefulSet', all, spec).outcome).toBe('done');
+      expect(judge('StatefulSet', {}, { ...spec, replicas: 0 }).outcome).toBe(
+        'done',
+      );
+    },
+  );
+
   it('has no deadline while it waits for a person', () => {
     expect(
       judge(

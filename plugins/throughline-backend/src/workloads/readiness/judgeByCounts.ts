@@ -43,7 +43,8 @@ export function judgeByCounts(
       progress: 0,
     };
   const { wanted, total, updated, available } = rules.countPods(object);
-  const toUpdate = Math.max(0, wanted - keptBack);
+  // However many are kept back, a version that no pod runs has not been seen.
+  const toUpdate = Math.max(Math.min(wanted, 1), wanted - keptBack);
   const progress = 1 + updated + available;
   if (
     updated >= toUpdate &&
@@ -52,7 +53,7 @@ export function judgeByCounts(
   )
     return {
       outcome: 'done',
-      reason: `${wanted} of ${wanted} pods ready`,
+      reason: `${wanted} of ${wanted} pods ready${updated < wanted ? `, of which its partition keeps ${wanted - updated} at the older version` : ''}`,
       progress,
     };
   if (failure) return { outcome: 'failed', reason: failure, progress };
@@ -60,6 +61,9 @@ export function judgeByCounts(
   const tally = `${updated} of ${toUpdate} pods updated, ${available} available`;
   const cause =
     waitsFor ??
+    (keptBack >= wanted && updated < toUpdate
+      ? `its partition of ${keptBack} keeps every pod at the older version, so lower spec.updateStrategy.rollingUpdate.partition`
+      : undefined) ??
     (spec.updateStrategy?.type === 'OnDelete' && updated < toUpdate
       ? 'its pods are updated only when someone deletes them'
       : undefined);

@@ -48,7 +48,7 @@ export class Observer {
 
   start(scopes: WatchScope[]): void {
     const kinds: Kind[] = [
-      ...this.kinds.all.map(({ name }) => name),
+      ...this.kinds.observed.map(({ name }) => name),
       'KeptnApp',
     ];
     for (const scope of scopes) {
@@ -64,7 +64,7 @@ export class Observer {
   async workloadsIn(
     place: Place,
   ): Promise<{ workloads: LiveWorkload[]; unseen: Kind[] }> {
-    const { all } = this.kinds;
+    const all = this.kinds.observed;
     const lists = await Promise.all(
       all.map(({ name }) => this.#read(place, name)),
     );

@@ -65,7 +65,7 @@ export class OnDemandWatches {
   async workloadsIn(place: Place): Promise<LiveWorkload[]> {
     const lists = this.kinds.all.map(async rules => {
       try {
-        const objects = await this.#objectsIn(place, rules.name);
+        const objects = await this.objectsIn(place, rules.name);
         return objects.map(object => ({ rules, object }));
       } catch (error) {
         if (
@@ -81,11 +81,11 @@ export class OnDemandWatches {
 
   /** Of a followed namespace. None if they cannot be watched: they only explain a wait. */
   podsIn(place: Place): Promise<Pod[]> {
-    return this.#objectsIn(place, 'Pod').catch(() => []);
+    return this.objectsIn(place, 'Pod').catch(() => []);
   }
 
   /** Of a followed namespace. Throws while the kind cannot be watched. */
-  async #objectsIn(place: Place, kind: Kind): Promise<LiveObject[]> {
+  async objectsIn(place: Place, kind: Kind): Promise<LiveObject[]> {
     const followed = this.#places.get(keyOf(place));
     if (!followed) return [];
     const { cluster, namespace } = place;

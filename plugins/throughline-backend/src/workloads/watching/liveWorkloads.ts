@@ -34,7 +34,8 @@ export function toLiveWorkloads(
           other.rules.name === ref.kind &&
           other.object.metadata.name === ref.name,
       )?.object;
-    const template = (referenced ?? object).spec?.template;
+    const template =
+      rules.templateOf?.(object) ?? (referenced ?? object).spec?.template;
     return template?.spec?.containers?.length &&
       !object.metadata.deletionTimestamp
       ? [

@@ -23,13 +23,17 @@ type Pairs = Record<string, string>;
 type Metadata = { labels?: Pairs; annotations?: Pairs };
 
 /** What names a release, rollout and trace on an object. */
-export type Stamps = Required<Metadata>;
+export interface Stamps extends Required<Metadata> {
+  /** Pod templates get them even if they have not changed, which replaces their pods. Later rollouts then keep them. */
+  restart?: boolean;
+}
 
 export function stampsOf(rollout: Rollout, workload: string): Stamps {
   const span = walk(rollout.root).find(
     ({ step }) => step.kind === 'workload' && step.name === workload,
   )?.step.id;
   return {
+    restart: rollout.decision?.restart,
     labels: { [LABEL_FIAAS_DEPLOYMENT_ID]: rollout.id },
     annotations: {
       [ANNOTATION_RELEASE]: String(rollout.release),
@@ -63,6 +67,17 @@ export function hasIntent(
   return live?.metadata.annotations?.[ANNOTATION_DIGEST] === digestOf(intent);
 }
 
+/** Whether a restart is asked for that the live object has not had. */
+export function awaitsRestart(live: LiveObject, stamps: Stamps): boolean {
+  const template = (live as WorkloadObject).spec?.template;
+  return (
+    stamps.restart === true &&
+    template !== undefined &&
+    template.metadata?.annotations?.[ANNOTATION_TRACEPARENT] !==
+      stamps.annotations[ANNOTATION_TRACEPARENT]
+  );
+}
+
 /**
  * The object to send: the intent, plus what names the release, rollout and trace. What has not
  * changed keeps its old stamps, so that a stamp alone never causes a write or a restart.
@@ -73,19 +88,21 @@ export function stamp(
   stamps: Stamps,
 ): Manifest {
   const { object } = intent;
+  const template = podTemplateOf(object);
+  const restarts = stamps.restart && template !== undefined;
   const metadata = withStamps(
     object.metadata,
-    hasIntent(live, intent) ? live?.metadata : stamps,
+    hasIntent(live, intent) && !restarts ? live?.metadata : stamps,
     STAMPS,
   );
   metadata.annotations[ANNOTATION_DIGEST] = digestOf(intent);
-  const template = podTemplateOf(object);
   if (!template) return { ...object, metadata };
 
   const liveSpec = (live as WorkloadObject | undefined)?.spec;
   const templateDigest = digest(template);
   metadata.annotations[ANNOTATION_TEMPLATE_DIGEST] = templateDigest;
   const templateKept =
+    !restarts &&
     live?.metadata.annotations?.[ANNOTATION_TEMPLATE_DIGEST] === templateDigest;
   return {
     ...object,
@@ -113,7 +130,7 @@ function withStamps<M extends Metadata>(
   metadata: M,
   from: Metadata | undefined,
   annotations: string[],
-): M & Stamps {
+): M & Required<Metadata> {
   // Only objects in FIAAS's style have its id. One that an Application states is part of the intent, and wins.
   const id =
     metadata.labels?.[LABEL_FIAAS_VERSION] === undefined

@@ -13,6 +13,7 @@ import { describePath, refusal, type YamlFile } from './YamlFile';
 export interface FileEdit {
   summary: string[];
   earlier: EarlierState[];
+  changed: string[];
   renamedImages: Record<string, string>;
   /** The version to lock for each dependency that was set or restored, by its place in the list. */
   toLock: Map<number, string | undefined>;
@@ -26,10 +27,15 @@ export function editFile(
   restore: EarlierState[],
 ): FileEdit {
   const summary: string[] = [];
+  const changed = new Set<string>();
   const toLock: FileEdit['toLock'] = new Map();
   const keys = restore.flatMap(state => state.keys);
   for (const { key, path, summary: line } of restoreKeys(file, keys)) {
-    if (line) summary.push(line);
+    if (line) {
+      summary.push(line);
+      for (const state of restore)
+        if (state.keys.includes(key)) changed.add(state.place);
+    }
     if (isChart && key.entry) toLock.set(Number(path[2]), key.locked);
   }
 
@@ -69,6 +75,7 @@ export function editFile(
         });
       owners.set(JSON.stringify(path), owner);
       const done = file.set(path, value);
+      if (done) changed.add(place);
       if (done && label)
         summary.push(`${label}: ${done.from ?? 'none'} → ${value || 'none'}`);
       if (isChart && assignment.field === 'revision')
@@ -82,6 +89,7 @@ export function editFile(
   return {
     summary: summary.map(line => `${file.path}: ${line}`),
     earlier: [...earlier.values()],
+    changed: [...changed],
     renamedImages,
     toLock,
   };

@@ -13,6 +13,8 @@ export interface VersionChange extends Change {
    * Store it before the push, since a later call finds the new values.
    */
   earlier: EarlierState[];
+  /** The places, assigned or restored, that held something else. */
+  changed: string[];
   /** By workload, the image that will run where the kustomization gives it another name, as for the stage's own registry. */
   renamedImages: Record<string, string>;
 }
@@ -47,6 +49,7 @@ export async function setVersions(
     files: new Map(),
     summary: [],
     earlier: [],
+    changed: [],
     renamedImages: {},
   };
   for (const path of new Set([edit.chart, edit.values, edit.kustomization])) {
@@ -65,6 +68,7 @@ export async function setVersions(
     if (file.text !== text) change.files.set(path, file.text);
     change.summary.push(...edited.summary);
     change.earlier.push(...edited.earlier);
+    change.changed.push(...edited.changed);
     Object.assign(change.renamedImages, edited.renamedImages);
     if (edited.toLock.size === 0) continue;
 

@@ -8,6 +8,8 @@ export const argoRolloutKind: WorkloadKind = {
   availability: 'custom',
   templateHolderOf: ({ spec }) => spec?.workloadRef,
   countPods: countReplicas,
+  // A new template would go through all of its canary's steps.
+  restartPatch: time => ({ restartAt: time }),
 
   judge(live) {
     const { object, referenced } = live;

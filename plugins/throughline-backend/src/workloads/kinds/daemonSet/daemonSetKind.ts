@@ -1,4 +1,5 @@
 import { judgeByCounts } from '../../readiness/judgeByCounts';
+import { restartByAnnotation } from '../restartByAnnotation';
 import type { WorkloadKind } from '../types';
 
 export const daemonSetKind: WorkloadKind = {
@@ -11,5 +12,6 @@ export const daemonSetKind: WorkloadKind = {
     updated: status.updatedNumberScheduled ?? 0,
     available: status.numberAvailable ?? 0,
   }),
+  restartPatch: restartByAnnotation,
   judge: live => judgeByCounts(live, {}),
 };

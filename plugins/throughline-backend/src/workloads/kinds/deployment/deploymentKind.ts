@@ -1,4 +1,5 @@
 import { countReplicas, judgeByCounts } from '../../readiness/judgeByCounts';
+import { restartByAnnotation } from '../restartByAnnotation';
 import type { WorkloadKind } from '../types';
 import { awaitDeployment } from './awaitDeployment';
 
@@ -13,5 +14,6 @@ export const deploymentKind: WorkloadKind = {
         ? 'the Deployment is paused'
         : undefined,
     }),
+  restartPatch: restartByAnnotation,
   awaitWritten: awaitDeployment,
 };

@@ -1,4 +1,5 @@
 import { countReplicas, judgeByCounts } from '../../readiness/judgeByCounts';
+import { restartByAnnotation } from '../restartByAnnotation';
 import type { WorkloadKind, WorkloadObject } from '../types';
 
 /** The pods below this ordinal stay at the older revision. */
@@ -11,6 +12,7 @@ export const statefulSetKind: WorkloadKind = {
   availability: 'optional',
   countPods: countReplicas,
   judge: live => judgeByCounts(live, { keptBack: partitionOf(live.object) }),
+  restartPatch: restartByAnnotation,
   labelsPodsWithRevisionName: true,
   keepsBack: (object, { metadata }) =>
     Number(/(?<!\d)\d+$/.exec(metadata.name)?.[0] ?? 0) < partitionOf(object),

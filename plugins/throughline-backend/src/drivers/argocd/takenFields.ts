@@ -1,0 +1,96 @@
+import { StepFailure } from '@throughline/backstage-plugin-node';
+import type { Store } from '../../database/Store';
+import { stageId } from '../../model/consent';
+import { stillTaken, toRestore } from '../../model/releases/takenValues';
+import type { RolloutSummary } from '../../model/rollouts/types';
+import type { TakenValue } from '../../model/stages';
+import type { Application } from './application';
+import type { Claims } from './claims';
+import { entryOf, fieldsOf, type EarlierField, type Field } from './fields';
+import { idOf } from './keptClaims';
+
+type Taker = Pick<RolloutSummary, 'app' | 'stage' | 'release' | 'sequence'>;
+
+/** An Application, with the fields that the release sets. */
+interface Wanted {
+  application: Application;
+  fields: Field[];
+  claims: Claims;
+}
+
+/** The fields that only newer releases have set, each to be as it was before. */
+export async function fieldsToRestore(
+  store: Store,
+  rollout: Taker,
+  { application, fields, claims }: Wanted,
+): Promise<Field[]> {
+  const held = new Set([
+    ...fields.map(({ id }) => id),
+    ...Object.entries(claims).flatMap(([holder, claim]) =>
+      holder === stageId(rollout) ? [] : Object.keys(claim.fields),
+    ),
+  ]);
+  const taken = await readTaken(store, rollout, application);
+  return toRestore(taken, rollout, held).flatMap(
+    ({ place, was: { assignment, entry } }) => {
+      try {
+        const [field] = fieldsOf(application, [assignment]);
+        return field.id === place ? [{ ...field, restored: { entry } }] : [];
+      } catch (error) {
+        // Its source has left the Application.
+        if (error instanceof StepFailure) return [];
+        throw error;
+      }
+    },
+  );
+}
+
+/** Notes what the fields hold that the stage is about to take. Call it before the write. Safe to repeat. */
+export async function rememberTaken(
+  outer: Store,
+  rollout: Taker,
+  { application, fields, claims }: Wanted,
+): Promise<void> {
+  const { app, stage, release, sequence } = rollout;
+  const held = claims[stageId(rollout)]?.fields ?? {};
+  const taking = fields.filter(
+    ({ id, restored }) => !restored && !(id in held),
+  );
+  if (taking.length === 0) return;
+  const id = idOf(application);
+  await outer.transaction(async store => {
+    await store.valueClaims.lock(id);
+    const kept = await store.valueClaims.of(id);
+    const own = kept.find(claim => stageId(claim) === stageId(rollout));
+    const taken = await readTaken(store, rollout, application);
+    for (const field of taking) {
+      const { id: place, index: _index, ...assignment } = field;
+      if (
+        taken.some(each => each.place === place && each.sequence === sequence)
+      )
+        continue;
+      const was = { assignment, entry: entryOf(application.spec, field) };
+      taken.push({ place, release, sequence, was });
+    }
+    await store.valueClaims.put(id, [
+      ...kept.filter(claim => claim !== own),
+      { app, stage, rollout: '', values: {}, ...own, taken },
+    ]);
+  });
+}
+
+async function readTaken(
+  store: Store,
+  rollout: Taker,
+  application: Application,
+): Promise<Array<TakenValue<EarlierField>>> {
+  const { app, stage } = rollout;
+  const kept = await store.valueClaims.of(idOf(application));
+  const { taken = [] } =
+    kept.find(claim => stageId(claim) === stageId(rollout)) ?? {};
+  return stillTaken(
+    taken as Array<TakenValue<EarlierField>>,
+    rollout,
+    await store.rollouts.newest({ app, stage, state: 'Succeeded' }),
+  );
+}

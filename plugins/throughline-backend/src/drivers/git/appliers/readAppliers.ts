@@ -1,0 +1,113 @@
+import { ANNOTATION_APPLIED_COMMIT } from '@throughline/backstage-plugin-common';
+import { hasCode } from '../../../model/errors/KubernetesError';
+import { Outage } from '../../../model/errors/Outage';
+import type { Kind, LiveObject } from '../../../model/objects';
+import { titleOf } from '../../../workloads/arrival/findRunners';
+import type { LiveWorkload } from '../../../workloads/kinds/types';
+import type { GitContext } from '../GitContext';
+import { applierOf, titleOfApplier } from './applierOf';
+import {
+  reportOfHelmRelease,
+  reportOfKustomization,
+  reportsOfApplication,
+  type EditedValue,
+} from './reports';
+import type { ApplierRef, Report } from './types';
+
+const KINDS: Record<ApplierRef['kind'], Kind> = {
+  Kustomization: 'FluxKustomization',
+  HelmRelease: 'HelmRelease',
+  Application: 'ArgoApplication',
+};
+
+type Context = Pick<
+  GitContext,
+  'rollout' | 'destination' | 'delivered' | 'wake'
+>;
+
+/** Something that has applied workloads in the stage's namespace. */
+export interface Applier {
+  kind?: ApplierRef['kind'];
+  workloads: LiveWorkload[];
+  reportsOn(edited: EditedValue): Report[];
+}
+
+/** The stage's `appliedBy`, or else all that the workloads name. From then on, a change to any of them wakes the stage. */
+export async function readAppliers(
+  context: Context,
+  workloads: LiveWorkload[],
+): Promise<Applier[]> {
+  const { appliedBy } = context.destination;
+  const refs = [
+    appliedBy ?? workloads.flatMap(({ object }) => applierOf(object) ?? []),
+  ].flat();
+  const byTitle = new Map(refs.map(ref => [titleOfApplier(ref), ref]));
+  const controllers = [...byTitle].map(async ([title, ref]) => ({
+    kind: ref.kind,
+    reportsOn: await reporterOf(context, ref),
+    workloads: workloads.filter(({ object }) => {
+      const own = applierOf(object);
+      return own && titleOfApplier(own) === title;
+    }),
+  }));
+  return [...(await Promise.all(controllers)), ...stampedIn(workloads)];
+}
+
+/** A script, or any other tool, may say on a workload which commit it has applied. */
+function stampedIn(workloads: LiveWorkload[]): Applier[] {
+  return workloads.flatMap((live): Applier[] => {
+    const stated =
+      live.object.metadata.annotations?.[ANNOTATION_APPLIED_COMMIT];
+    if (stated === undefined) return [];
+    const commit = /^[\da-f]{7,40}$/.test(stated) ? stated : undefined;
+    return [
+      { workloads: [live], reportsOn: () => [{ by: titleOf(live), commit }] },
+    ];
+  });
+}
+
+async function reporterOf(
+  context: Context,
+  ref: ApplierRef,
+): Promise<Applier['reportsOn']> {
+  const by = titleOfApplier(ref);
+  const object = await read(context, ref);
+  if (typeof object === 'string')
+    return () => [{ by: `${by}, which ${object},` }];
+  if (ref.kind === 'Kustomization')
+    return () => [reportOfKustomization(by, object)];
+  if (ref.kind === 'Application') return () => reportsOfApplication(by, object);
+  const owner = applierOf(object);
+  const parent =
+    owner && owner.kind !== 'HelmRelease'
+      ? await reporterOf(context, owner)
+      : undefined;
+  return edited => [
+    reportOfHelmRelease(by, object, parent?.(edited).at(0), edited),
+  ];
+}
+
+/** Text says why it cannot be had. */
+async function read(
+  { rollout, delivered, wake }: Context,
+  ref: ApplierRef,
+): Promise<LiveObject | string> {
+  const place = { cluster: rollout.target.cluster, namespace: ref.namespace };
+  const isIt = ({ metadata }: LiveObject) => metadata.name === ref.name;
+  delivered.follow(rollout, titleOfApplier(ref), {
+    ...place,
+    concerns: isIt,
+    wake,
+  });
+  try {
+    return (
+      (await delivered.objectsIn(place, KINDS[ref.kind])).find(isIt) ??
+      'does not exist'
+    );
+  } catch (error) {
+    if (hasCode(error, 404))
+      return 'the cluster does not serve in a known version';
+    if (hasCode(error, 403)) return 'Throughline may not list and watch';
+    throw Outage.of(error);
+  }
+}

@@ -1,0 +1,41 @@
+import type { Assignment } from '@throughline/backstage-plugin-spec';
+import type { DeliveryStep, PruneStep } from '../../model/rollouts/steps';
+import type { ObjectRef } from '../../model/rollouts/types';
+import type { Arriving } from '../arrival/types';
+import type { LiveWorkload } from '../kinds/types';
+
+// The steps are stored as JSON. See database/format.ts before changing them.
+
+export const EVIDENCE = 'await-evidence';
+export const REMOVAL = 'await-removal';
+
+/** A value that no workload's image vouches for. */
+export type TrackedValue = Assignment & {
+  /** Only a newer release set it. The cluster must then no longer have `value`. */
+  undone?: true;
+  /** The cluster may have another. Without this, evidence is needed only if the rollout itself rewrites it. */
+  changed: boolean;
+};
+
+/** Waits for evidence that the cluster has the release's charts and values. */
+export interface EvidenceStep extends DeliveryStep, Arriving {
+  values: TrackedValue[];
+  /** No deploy from before this time can have the changed values. */
+  changedAt?: number;
+  /** The workloads whose images differ from those of the rollout before. */
+  newImages: string[];
+}
+
+/** Waits until the objects that the release no longer has are gone. */
+export interface RemovalStep extends PruneStep, Arriving {
+  objects: Array<Pick<ObjectRef, 'kind' | 'name'>>;
+}
+
+/** What one source of evidence says of a value. */
+export interface Testimony {
+  /** `unknown`: it cannot tell, and `reason` says why. */
+  verdict: 'seen' | 'missing' | 'unknown';
+  reason: string;
+  /** The workloads that must then be ready. */
+  workloads?: LiveWorkload[];
+}

@@ -1,0 +1,16 @@
+import type { WorkloadKind } from '../types';
+
+/** It has a version once its template does. Its next run may be a month away, so no run is waited for. */
+export const cronJobKind: WorkloadKind = {
+  name: 'CronJob',
+  resource: 'cronjobs.batch',
+  availability: 'optional',
+  scheduled: true,
+  templateOf: ({ spec }) => spec?.jobTemplate?.spec?.template,
+  countPods: () => ({ wanted: 0, total: 0, updated: 0, available: 0 }),
+  judge: ({ object: { spec } }) => ({
+    outcome: 'done',
+    reason: spec?.suspend ? 'suspended' : `scheduled for "${spec?.schedule}"`,
+    progress: 1,
+  }),
+};
