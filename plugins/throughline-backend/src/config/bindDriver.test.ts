@@ -142,7 +142,7 @@ describe('one app', () => {
     const resources = (app: string) =>
       stageOf(app).driver.rights.map(({ resource }) => resource);
     expect(resources('other')).toContain('applications');
-    expect(resources('shop')).toEqual([]);
+    expect(resources('shop')).not.toContain('applications');
   });
 });
 

@@ -130,7 +130,7 @@ async function readWorkloads(
   }
 
   const hidden: string[] = [];
-  const lists = kinds.all.map(async rules => {
+  const lists = kinds.observed.map(async rules => {
     const kind = rules.name;
     try {
       return (await namespace.list(kind)).map(object => ({

@@ -3,6 +3,7 @@ import type { Pipelines } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import { handsOver } from '../../model/drivers';
 import type { Stage } from '../../model/pipelines';
+import { asDelivered } from '../../model/rollouts/asDelivered';
 import type { Place } from '../../model/rollouts/types';
 import { findRunners } from '../../workloads/arrival/findRunners';
 import type { LiveWorkload } from '../../workloads/kinds/types';
@@ -32,10 +33,14 @@ export async function findDelivered(
         .some(own => own.name === stage && delivers(own, app))
     )
       continue;
-    const { target, release } = await store.rollouts.get(app, rolloutId);
+    const rollout = await store.rollouts.get(app, rolloutId);
+    const { target, release } = rollout;
     if (target.namespace !== place.namespace || !handsOver(target.traits))
       continue;
-    const { snapshot } = await store.releases.get(app, release);
+    const snapshot = asDelivered(
+      (await store.releases.get(app, release)).snapshot,
+      rollout,
+    );
     for (const { name } of snapshot.workloads)
       for (const live of findRunners(workloads, snapshot, name))
         found.add(live);
