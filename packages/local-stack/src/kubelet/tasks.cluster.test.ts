@@ -123,7 +123,10 @@ describe("a Job's pod", () => {
     await expect(ns.log(pod, 'previous=true')).rejects.toThrow(
       /400.*previous terminated container/,
     );
-    await expect(ns.log(pod, 'timestamps=true')).rejects.toThrow(
+    expect(await ns.log(pod, 'timestamps=true&tailLines=2')).toMatch(
+      /^\S+\.000000004Z two\n\S+\.000000008Z three\n$/,
+    );
+    await expect(ns.log(pod, 'sinceSeconds=5')).rejects.toThrow(
       /400.*have no times/,
     );
   });

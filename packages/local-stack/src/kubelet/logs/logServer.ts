@@ -12,9 +12,6 @@ import { NODE_IP } from '../node';
 import { PodRegistry } from '../pods/PodRegistry';
 import { readLog } from './readLog';
 
-// A task writes straight to its file, so lines have no times.
-const UNSUPPORTED_OPTIONS = ['timestamps', 'sinceSeconds', 'sinceTime'];
-
 /** Serves containers' logs to whoever holds the internal certificate, which is the API server. Gives the port. */
 export async function startLogServer(
   certificate: CertificateFiles,
@@ -53,11 +50,10 @@ async function serve(
   const [, route, namespace, podName, containerName] = pathname.split('/');
   if (route !== 'containerLogs')
     throw new ApiError(400, "The local stack's kubelet serves only logs");
-  const unsupported = UNSUPPORTED_OPTIONS.find(option => query.has(option));
-  if (unsupported)
+  if (query.has('sinceSeconds'))
     throw new ApiError(
       400,
-      `The local stack's logs have no times. Leave out "${unsupported}".`,
+      `The local stack's logs have no times of their own. Leave out "sinceSeconds".`,
     );
 
   const container = pods
@@ -72,7 +68,9 @@ async function serve(
   const id = chooseRun(container, query.get('previous') === 'true');
   const count = (name: string): number | undefined =>
     query.has(name) ? Number(query.get(name)) : undefined;
+  const startedAt = startOf(container, id);
   const log = readLog({
+    startedAt: query.get('timestamps') === 'true' ? startedAt : undefined,
     file: container.logFile(id),
     tailLines: count('tailLines'),
     limitBytes: count('limitBytes'),
@@ -83,7 +81,18 @@ async function serve(
       container.status.containerID === id,
   });
   response.writeHead(200, { 'content-type': 'text/plain' }).flushHeaders();
-  await pipeline(log, response);
+  if (Date.parse(query.get('sinceTime') ?? '') > Date.parse(startedAt))
+    response.end();
+  else await pipeline(log, response);
+}
+
+function startOf({ status }: Container, id: string): string {
+  const { state, lastState } = status;
+  const run =
+    lastState?.terminated?.containerID === id
+      ? lastState.terminated
+      : (state?.running ?? state?.terminated);
+  return run?.startedAt ?? new Date(0).toISOString();
 }
 
 /** The id of the run whose log is meant, or a real kubelet's refusal. */

@@ -5,6 +5,8 @@ import { tailOffset } from '../../processes/logTail';
 
 export interface LogRequest {
   file: string;
+  /** The start of the run, if each line is to begin with a time. */
+  startedAt?: string;
   tailLines?: number;
   limitBytes?: number;
   /** Whether to wait for more at the end of the file. */
@@ -13,9 +15,11 @@ export interface LogRequest {
 
 const FOLLOW_INTERVAL_MS = 50;
 const CHUNK_BYTES = 64 * 1024;
+const NEWLINE = 10;
 
 export async function* readLog({
   file,
+  startedAt,
   tailLines,
   limitBytes,
   follow,
@@ -31,6 +35,7 @@ export async function* readLog({
         : await tailOffset(fd, tailLines);
     const end = offset + (limitBytes ?? Infinity);
 
+    let atLineStart = true;
     for (;;) {
       // Asked before reading, so that what a container prints just before it exits is not missed.
       const more = follow();
@@ -45,8 +50,12 @@ export async function* readLog({
           offset,
         );
         if (bytesRead === 0) break;
+        const bytes = chunk.subarray(0, bytesRead);
+        yield startedAt
+          ? withTimes(bytes, { startedAt, offset, atLineStart })
+          : bytes;
         offset += bytesRead;
-        yield chunk.subarray(0, bytesRead);
+        atLineStart = bytes.at(-1) === NEWLINE;
       }
       if (!more || offset >= end) return;
       await sleep(FOLLOW_INTERVAL_MS);
@@ -54,4 +63,22 @@ export async function* readLog({
   } finally {
     if (fd !== undefined) closeSync(fd);
   }
+}
+
+/** A task writes straight to its file, so a line's time is made up: the run's start, and a nanosecond for each byte before it. */
+function withTimes(
+  bytes: Buffer,
+  place: { startedAt: string; offset: number; atLineStart: boolean },
+): Buffer {
+  const second = place.startedAt.slice(0, 19);
+  const parts: Buffer[] = [];
+  for (let start = 0; start < bytes.length;) {
+    const end = bytes.indexOf(NEWLINE, start) + 1 || bytes.length;
+    const fraction = String(place.offset + start).padStart(9, '0');
+    if (start > 0 || place.atLineStart)
+      parts.push(Buffer.from(`${second}.${fraction}Z `));
+    parts.push(bytes.subarray(start, end));
+    start = end;
+  }
+  return Buffer.concat(parts);
 }
