@@ -23,6 +23,7 @@ import { freeDroppedHosts } from './engine/hosts/rolloutHosts';
 import { Loop } from './engine/loop/Loop';
 import { Promoter } from './engine/promotion/Promoter';
 import { otherClustersOf } from './engine/promotion/targetOf';
+import { readFormerStages } from './engine/releases/readFormerStages';
 import { Releases } from './engine/releases/Releases';
 import { Renderer } from './engine/rendering/Renderer';
 import { GitHosts } from './gitHosts/GitHosts';
@@ -208,6 +209,7 @@ export const throughlinePlugin = createBackendPlugin({
           pipelines,
           allowedSources: settings.allowedSources,
           sharedChecks: settings.sharedChecks,
+          formerStages: app => readFormerStages(store, app),
         });
         const releases = new Releases({
           ...core,

@@ -21,6 +21,7 @@ const reader = new SourceReader({
   }),
   allowedSources: [`file:${root}`],
   sharedChecks: settingsOf().sharedChecks,
+  formerStages: async () => new Map([['default', ['staging']]]),
 });
 
 const SPEC = stringify(spec('api:1'));
@@ -143,3 +144,43 @@ it.each([
     expect(urlReader.readTree).not.toHaveBeenCalled();
   },
 );
+
+describe('a check that names a stage which the pipeline does not have', () => {
+  const readWith = (...stages: string[]) => {
+    const task = {
+      apiVersion: 'throughline.dev/v1',
+      kind: 'Task',
+      metadata: { name: 'migrate' },
+      spec: { container: { image: 'tools:1' }, stages },
+    };
+    repo.setContent({
+      '.throughline': {
+        'api.yaml': SPEC,
+        'context.yaml': stringify(context({ preDeploymentTasks: ['migrate'] })),
+        'task.yaml': stringify(task),
+      },
+    });
+    return read();
+  };
+
+  it.each([
+    [['dev', 'staging'], 'the pipeline no longer has the stage "staging"'],
+    [
+      ['staging'],
+      'the pipeline no longer has the stage "staging", so migrate runs nowhere',
+    ],
+  ])(
+    'blocks no release if the stage was removed: %j',
+    async (stages, message) => {
+      const { definition, problems } = await readWith(...stages);
+      expect(definition).toBeDefined();
+      expect(problems).toMatchObject([{ severity: 'warning', message }]);
+    },
+  );
+
+  it('is an error if there never was such a stage', async () => {
+    const { definition, problems } = await readWith('stagign');
+    expect(definition).toBeUndefined();
+    expect(problems).toMatchObject([{ severity: 'error' }]);
+  });
+});

@@ -29,8 +29,8 @@ import { resolveSource, type SourcePlace } from './resolveSource';
 import { SourceError } from './SourceError';
 
 const DEADLINE_MS = 60_000;
-/** Raise it when lint refuses what it used to pass: each source is then read once more, and shows its problems. */
-const LINT_RULES = 2;
+/** Raise it when lint changes what it refuses: each source is then read once more, and shows its problems. */
+const LINT_RULES = 3;
 const PARSED_KEPT = 1_000;
 /** A larger source is parsed each time, so that what is kept stays small. */
 const LARGEST_KEPT_BYTES = 16 * 1024;
@@ -41,6 +41,8 @@ export interface SourceReaderOptions {
   pipelines: Pipelines;
   allowedSources: string[];
   sharedChecks: CheckDefinitions;
+  /** By pipeline, the stages that the app is known to have had. */
+  formerStages(app: App): Promise<Map<string, string[]>>;
 }
 
 export interface Reading {
@@ -141,14 +143,23 @@ export class SourceReader {
     const [files, strays] = [source.files, source.strays].map(list =>
       [...list].sort((a, b) => (a.path < b.path ? -1 : 1)),
     );
-    const parse = () => this.#parse(app, files, { repoRoot, strays });
+    const parse = (former?: Map<string, string[]>) =>
+      this.#parse(app, files, {
+        repoRoot,
+        strays,
+        formerStages: pipeline => former?.get(pipeline) ?? [],
+      });
     const bytes = digestOf(files);
     const size = files.reduce((sum, { content }) => sum + content.length, 0);
     const key = [app.name, context, repoRoot, bytes, digestOf(strays)].join();
-    const { definition, problems } =
+    const parsed =
       size > LARGEST_KEPT_BYTES
         ? parse()
         : this.#parsed.memo(key, { context: parse });
+    // The app's past can only excuse an error, so it is not read for a source that has none.
+    const { definition, problems } = parsed.definition
+      ? parsed
+      : parse(await this.options.formerStages(app));
     return {
       definition,
       problems,
@@ -163,7 +174,7 @@ export class SourceReader {
   #parse(
     app: App,
     files: SourceFile[],
-    folder: Pick<ParseOptions, 'repoRoot' | 'strays'>,
+    folder: Pick<ParseOptions, 'repoRoot' | 'strays' | 'formerStages'>,
   ): ParsedSource {
     const { pipelines, sharedChecks } = this.options;
     return parseSource(files, {

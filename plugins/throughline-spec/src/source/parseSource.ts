@@ -39,7 +39,9 @@ export interface ParseOptions {
   partial?: boolean;
   /** A pipeline's stage names, or undefined if there is no such pipeline. */
   stages?: (pipeline: string) => string[] | undefined;
-  /** The platform of each of those stages, in their order, or undefined for one that renders nothing. Specs are then checked against what the operator offers. */
+  /** The stages that a pipeline has had for this app. A check that names one of them gets a warning, and not an error. */
+  formerStages?: (pipeline: string) => string[];
+  /** The platform of each of a pipeline's stages, in their order, or undefined for one that renders nothing. Specs are then checked against what the operator offers. */
   platforms?: (pipeline: string) => Array<Platform | undefined> | undefined;
   /** Without `stages`, the stage that a lone platform is for. */
   stage?: string;
@@ -135,6 +137,7 @@ export function parseSource(
     tasks,
     {
       stages,
+      formerStages: options.formerStages?.(appContext.context.pipeline),
       workloads: seesWorkloads ? workloads.map(({ name }) => name) : undefined,
     },
     problems,

@@ -20,7 +20,7 @@ import { readKeptnEvaluation } from '../keptn/evaluations';
 import { SourceScope } from '../keptn/SourceScope';
 import { readKeptnTask } from '../keptn/tasks';
 import { SOURCE_LIMITS } from '../limits';
-import { error, quote } from '../lint/finding';
+import { error, quote, warning } from '../lint/finding';
 import { didYouMean, listNames, suggestOrComplete } from '../lint/suggest';
 import { MAX_SUGGESTIONS, WorkLimit } from '../lint/WorkLimit';
 import { sortedByName } from '../values/names';
@@ -147,7 +147,11 @@ export function withShared(
 export function checkReferences(
   own: CheckReading[],
   tasks: TaskDefinition[],
-  { stages, workloads }: { stages?: string[]; workloads?: string[] },
+  {
+    stages,
+    formerStages,
+    workloads,
+  }: { stages?: string[]; formerStages?: string[]; workloads?: string[] },
   problems: Problem[],
 ): void {
   const suggestions = new WorkLimit(MAX_SUGGESTIONS);
@@ -158,6 +162,20 @@ export function checkReferences(
       const meant =
         suggestOrComplete(stage, stages) ??
         stages.find(name => stage.startsWith(name));
+      // The operator took the stage away. That is no slip of the app's, and must not hold up its releases.
+      if (formerStages?.includes(stage)) {
+        const runsElsewhere = definition.stages?.some(name =>
+          stages.includes(name),
+        );
+        document.report(
+          warning(
+            ['spec', 'stages', index],
+            `the pipeline no longer has the stage ${quote(stage)}${runsElsewhere ? '' : `, so ${definition.name} runs nowhere`}${didYouMean(meant)}`,
+            `Remove it, or name one of these: ${listNames(stages)}.`,
+          ),
+        );
+        return;
+      }
       const message = `the pipeline has no stage ${quote(stage)}${didYouMean(meant)}`;
       document.report(
         error(
