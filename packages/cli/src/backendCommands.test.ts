@@ -151,10 +151,34 @@ describe('dora', () => {
             changeFailureRate: 0,
           },
         ],
+        units: { frequency: 'month', leadTime: 'hour', recoveryTime: 'second' },
       },
     ];
     expect((await cli('dora', 'shop', '--days', '365')).out).toMatch(
-      /prod +1 +0 +0\.00274 +1\.5 h +0% +-/,
+      /prod +1 +0 +0\.0822 +1\.5 h +0% +-/,
+    );
+  });
+
+  it('shows all stages in one unit, and the apps behind the figures', async () => {
+    const figures = { deployments: 4, failures: 1, deploymentsPerDay: 1 };
+    const ledger = { app: 'ledger', ...figures, leadTimeSeconds: 7200 };
+    const causes = {
+      frequency: [],
+      leadTime: [ledger],
+      failures: [ledger],
+      recoveryTime: [],
+    };
+    replies['GET /fleet/dora'] = [
+      {
+        stages: [
+          { name: 'dev', ...figures, leadTimeSeconds: 20 },
+          { name: 'prod', ...figures, leadTimeSeconds: 7200, causes },
+        ],
+        units: { frequency: 'week', leadTime: 'hour', recoveryTime: 'second' },
+      },
+    ];
+    expect((await cli('dora')).out).toMatch(
+      /PER WEEK.*\ndev .* 7 +<0\.1 h.*\nprod .* 7 +2 h[^]*In prod:\n.*lead time +ledger \(2 h\)\n.*failures +ledger \(1 of 4\)$/,
     );
   });
 

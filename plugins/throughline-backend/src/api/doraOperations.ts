@@ -24,7 +24,11 @@ export function doraOperations({
         const measures = await telemetry.doraOfAll();
         const apps = (await visible()).filter(ownedBy(query.owner));
         return combine(
-          apps.map(({ name }) => measures.get(name) ?? []),
+          apps.map(({ name, entity }) => ({
+            app: name,
+            entityRef: entity.ref,
+            stages: measures.get(name) ?? [],
+          })),
           clock.now(),
           stageOrder(pipelines),
         );

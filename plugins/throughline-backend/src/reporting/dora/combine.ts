@@ -1,14 +1,24 @@
-import type { Dora, StageDora } from '@throughline/backstage-plugin-common';
+import type {
+  AppDora,
+  Dora,
+  StageDora,
+} from '@throughline/backstage-plugin-common';
 import { DAY_MS, median } from './measure';
 import { DEFAULT_DAYS } from './readDora';
+import { unitsOf } from './unitsOf';
+
+const CAUSES = 10;
 
 /** Several apps' measures as one, by the stages' names. */
 export function combine(
-  apps: StageDora[][],
+  apps: Array<{ app: string; entityRef?: string; stages: StageDora[] }>,
   now: number,
   order: (a: string, b: string) => number,
 ): Dora {
-  const stages = [...Map.groupBy(apps.flat(), ({ name }) => name)].map(
+  const each = apps.flatMap(({ stages, ...app }) =>
+    stages.map(stage => ({ ...app, ...stage })),
+  );
+  const stages = [...Map.groupBy(each, ({ name }) => name)].map(
     ([name, all]): StageDora => {
       const { deployments, failures } = total(all);
       return {
@@ -26,6 +36,9 @@ export function combine(
         recoveryTimeSeconds: median(
           all.flatMap(stage => stage.recoveryTimeSeconds ?? []),
         ),
+        causes: causesOf(
+          all.map(({ name: _name, days: _days, ...app }) => app),
+        ),
         days: [
           ...Map.groupBy(
             all.flatMap(({ days }) => days),
@@ -41,6 +54,23 @@ export function combine(
     since: new Date(now - DEFAULT_DAYS * DAY_MS).toISOString(),
     until: new Date(now).toISOString(),
     stages: stages.sort((a, b) => order(a.name, b.name)),
+    units: unitsOf(stages),
+  };
+}
+
+function causesOf(apps: AppDora[]): StageDora['causes'] {
+  const heaviest = (weightOf: (app: AppDora) => number | undefined) =>
+    apps
+      .map(app => ({ app, weight: weightOf(app) ?? 0 }))
+      .filter(({ weight }) => weight > 0)
+      .sort((a, b) => b.weight - a.weight || a.app.app.localeCompare(b.app.app))
+      .slice(0, CAUSES)
+      .map(({ app }) => app);
+  return {
+    frequency: heaviest(app => app.deploymentsPerDay),
+    leadTime: heaviest(app => app.leadTimeSeconds),
+    failures: heaviest(app => app.failures),
+    recoveryTime: heaviest(app => app.recoveryTimeSeconds),
   };
 }
 

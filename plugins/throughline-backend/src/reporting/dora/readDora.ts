@@ -3,6 +3,7 @@ import type { Pipelines } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import { DAY_MS, measure } from './measure';
 import type { Retention } from './recordedSince';
+import { unitsOf } from './unitsOf';
 
 export const DEFAULT_DAYS = 30;
 
@@ -19,13 +20,15 @@ export async function readDora(
   const newest = await store.releases.newest(app);
   const pipeline = newest?.snapshot.definition.context.pipeline ?? 'default';
   const since = now - days * DAY_MS;
+  const stages = measure(
+    await store.history.of([app]),
+    { since, until: now, retention },
+    pipelines.stagesOf(pipeline, app)?.map(({ name }) => name),
+  );
   return {
     since: new Date(since).toISOString(),
     until: new Date(now).toISOString(),
-    stages: measure(
-      await store.history.of([app]),
-      { since, until: now, retention },
-      pipelines.stagesOf(pipeline, app)?.map(({ name }) => name),
-    ),
+    stages,
+    units: unitsOf(stages),
   };
 }
