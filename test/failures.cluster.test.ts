@@ -23,6 +23,31 @@ describe('a workload that does not come up', () => {
         images: { api: 'registry.example.com/app:crashloop' },
       });
       const { id, state } = await portal.rollout('lone', 'dev', 2);
+      await waitFor("the crashed container's live log", async () =>
+        /previous\] fatal: \S+crashloop crashed on start/.test(
+          (await portal.cli('logs', 'lone', 'dev', 'api')).stdout,
+        ),
+      );
+      const { containers, cursor } = await waitFor(
+        'a run that has ended',
+        async () => {
+          const logs = await portal.api.getPodLogs('lone', 'dev');
+          return logs.containers.some(({ lines }) => lines.length > 0) && logs;
+        },
+      );
+      const read = containers.flatMap(({ lines }) => lines);
+      const next = await portal.api.getPodLogs('lone', 'dev', { cursor });
+      expect(next.containers.flatMap(({ lines }) => lines)).not.toContainEqual(
+        read.at(-1),
+      );
+      expect(
+        (await portal.cli('logs', 'lone', 'dev', 'nope')).stderr,
+      ).toContain('lone has no workload "nope" in dev. Use one of api.');
+      expect(
+        (await portal.cli('diff', 'lone', 'dev', '--to', '1')).stdout,
+      ).toMatch(
+        /from release 2 to release 1[^]*image api: \S+:crashloop -> \S+:1/,
+      );
       await dev('lone').run('delete', 'deployment', 'api');
 
       expect(state).toBe('Failed');

@@ -213,7 +213,7 @@ it('lists the approvals that wait for me, and says why the others do not', async
   expect(
     (await portal.clientWith(tokens.developer).listApprovals({ app: 'gated' }))
       .items[0].obstacle,
-  ).toMatch(/^Only a user in group:default\/sre/);
+  ).toMatch(/^Only members of group:default\/sre/);
 });
 
 it('filters and counts the fleet', async () => {

@@ -172,6 +172,7 @@ describe('every route of the OpenAPI document', () => {
       getRelease: 200,
       listRollouts: 200,
       listEvents: 200,
+      listEdits: 200,
       getRollout: 200,
       getTrace: 200,
     });

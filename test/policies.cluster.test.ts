@@ -125,7 +125,7 @@ describe('side by side', () => {
         {
           kind: 'approval',
           message: expect.stringMatching(
-            /approval by group:default\/reliability: 0 of 2/,
+            /Needs 2 approvals from group:default\/reliability/,
           ),
         },
       ]);
@@ -145,7 +145,7 @@ describe('side by side', () => {
       );
       expect(
         await refused(users.outsider.approve('signed', 'hardening')),
-      ).toMatch(/^403 Only a user in group:default\/reliability/);
+      ).toMatch(/^403 Only members of group:default\/reliability/);
       expect(await refused(api.approve('signed', 'hardening'))).toMatch(
         /^403 Only a user/,
       );
@@ -279,7 +279,7 @@ describe('the CLI', () => {
         ),
       ).toMatch(/^0 Withdrew/);
       expect(await withdrawn).toMatch(
-        /^1 Release 1 waits[^]*0 of 2[^]*will not reach hardening.*not today/,
+        /^1 Release 1 waits[^]*Needs 2 approvals from reliability[^]*will not reach hardening.*not today/,
       );
     },
     120_000,
@@ -341,7 +341,7 @@ describe('the CLI', () => {
         /Release 2 was rejected by .*: leaks\nhardening, by .*: rollback from release 2: worse/,
       );
       expect(await said('history', ...where)).toMatch(
-        /rollback from release 2: worse +Succeeded.*\n.*bypass of .*: fire\\u001b\[2J +Succeeded/,
+        /\(all\) +2 +cli +leaks +Rejected\n.* 1 \(running\) .*rollback from release 2: worse +Succeeded.*\n.*bypass of .*: fire\\u001b\[2J +Succeeded/,
       );
       expect(await said('diff', ...where)).toMatch(
         /^1 Nothing can be promoted.*--release 2/,

@@ -19,7 +19,7 @@ rules:
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
     verbs: [get, list, watch, create, patch, delete]
-  # Running tasks, and saying why a pod fails.
+  # Running tasks, saying why a pod fails, and showing its log.
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [get, list, watch, create, patch, delete]

@@ -1,5 +1,6 @@
 import { isError, ResponseError } from '@backstage/errors';
 import {
+  plainNames,
   ThroughlineClient,
   type RequestOptions,
 } from '@throughline/backstage-plugin-common';
@@ -74,9 +75,16 @@ export class Backend {
     if (error.statusCode === 401)
       return `The backend did not accept the token: ${error.cause.message}. Set THROUGHLINE_TOKEN to a Backstage token.`;
     return isBackstages(error)
-      ? error.cause.message
+      ? plainRefusal(error)
       : `${this.#url} answered ${error.statusCode} ${error.statusText}. Check that THROUGHLINE_URL is a backend with Throughline installed.`;
   }
+}
+
+/** Other errors may quote a setting or a file, where a ref must stay as it is written. */
+function plainRefusal({ statusCode, cause }: ResponseError): string {
+  return [403, 409].includes(statusCode)
+    ? plainNames(cause.message)
+    : cause.message;
 }
 
 /** Only Backstage's own error replies describe the request. */

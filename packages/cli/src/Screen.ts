@@ -19,6 +19,7 @@ export function screenOf(terminal: Terminal): Screen {
   return {
     env: terminal.env,
     ask: terminal.ask?.bind(terminal),
+    isClosed: terminal.isClosed?.bind(terminal),
     out: printer('out'),
     err: printer('err'),
   };

@@ -7,6 +7,8 @@ export interface Terminal {
   err(line: string): void;
   /** Absent where nobody is there to answer. */
   ask?(question: string): Promise<string>;
+  /** Whether the reader of `out` has left, as `head` does. */
+  isClosed?(): boolean;
 }
 
 /** The command ran, and the answer is no: exit code 1. */
@@ -55,12 +57,16 @@ async function ask(question: string): Promise<string> {
  * A stream that cannot be written never ends the command, which may be half way through a change. A reader that
  * has left, as `head` does, is no error. Any other loss of output, such as a full disk, gives exit code 1.
  */
-function writerTo(name: 'stdout' | 'stderr'): (text: string) => void {
+function writerTo(
+  name: 'stdout' | 'stderr',
+  onBroken?: () => void,
+): (text: string) => void {
   let listening = false;
   let broken = false;
   const onError = (error: NodeJS.ErrnoException) => {
     if (broken) return;
     broken = true;
+    onBroken?.();
     if (error.code === 'EPIPE') return;
     if (name === 'stdout')
       writerTo('stderr')(`The output could not be written: ${error.message}`);
@@ -73,9 +79,12 @@ function writerTo(name: 'stdout' | 'stderr'): (text: string) => void {
   };
 }
 
+let closed = false;
+
 export const processTerminal: Terminal = {
   env: process.env,
   ask: process.stdin.isTTY ? ask : undefined,
-  out: writerTo('stdout'),
+  isClosed: () => closed,
+  out: writerTo('stdout', () => (closed = true)),
   err: writerTo('stderr'),
 };

@@ -13,6 +13,7 @@ import { addDora } from './commands/dora';
 import { addGive } from './commands/give';
 import { addHistory } from './commands/history';
 import { addLint } from './commands/lint';
+import { addLogs } from './commands/logs';
 import { addPause } from './commands/pause';
 import { addPromote } from './commands/promote';
 import { addRedeploy } from './commands/redeploy';
@@ -61,6 +62,7 @@ export function createProgram(terminal: Terminal): Command {
     addApps,
     addStatus,
     addHistory,
+    addLogs,
     addDiff,
     addTrace,
     addDora,

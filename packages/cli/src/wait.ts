@@ -1,6 +1,8 @@
 import {
   formatDelivery,
+  formatOutcome,
   isFinished,
+  plainNames,
   type Check,
   type Delivery,
   type Rollout,
@@ -29,15 +31,14 @@ export interface PollResult {
   stopped?: string;
 }
 
-export const describeRollout = ({ state, reason }: Rollout): string =>
-  `${state}. ${oneLine(reason)}`;
+export const describeRollout = (rollout: Rollout): string =>
+  plainNames(oneLine(formatOutcome(rollout)));
 
 /** The URL comes last, where a terminal can make a link of it. */
-function describeStep(
-  title: string,
-  { state, reason, url = '' }: Check | Delivery,
-): string {
-  return oneLine(`${title}: ${state}. ${reason} ${url}`);
+function describeStep(title: string, step: Check | Delivery): string {
+  return oneLine(
+    `${title}: ${plainNames(formatOutcome(step))} ${step.url ?? ''}`,
+  );
 }
 
 /** Shows progress until the rollout has ended, the release has stopped short, or the time is up. */
@@ -55,7 +56,7 @@ export async function watch<S extends PollResult>(
   for (;;) {
     const polled = await poll();
     for (const [stage, line] of Object.entries(polled.progress))
-      show(stage, `${stage}: ${line}`);
+      show(stage, `${stage}: ${plainNames(line)}`);
     for (const [stage, deliveries = []] of Object.entries(
       polled.deliveries ?? {},
     )) {
@@ -103,7 +104,7 @@ export function assertSucceeded(
   if (rollout?.state === 'Succeeded') return;
   if (stopped)
     throw new Refusal(
-      `Release ${release} will not reach ${stage}. ${oneLine(stopped)}`,
+      `Release ${release} will not reach ${stage}. ${plainNames(oneLine(stopped))}`,
     );
   if (rollout && isFinished(rollout.state))
     throw new Refusal(

@@ -6,7 +6,9 @@
  */
 export * from './annotations';
 export * from './api/formatDelivery';
+export * from './api/formatOutcome';
 export * from './api/formatProblem';
+export * from './api/plainNames';
 export type { RequestOptions } from './api/send';
 export * from './api/states';
 export * from './api/ThroughlineClient.generated';

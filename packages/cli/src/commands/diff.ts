@@ -49,7 +49,7 @@ export function addDiff(program: Command, terminal: Screen): void {
 }
 
 function describe(app: string, diff: ReleaseDiff): string[] {
-  const { stage, from, to, commit } = diff;
+  const { stage, from, to, commit, notes = [] } = diff;
   const changes = [
     (diff.removals ?? []).map(describeRemoval),
     [
@@ -64,10 +64,16 @@ function describe(app: string, diff: ReleaseDiff): string[] {
     ]),
   ].filter(lines => lines.length > 0);
   // Promoting what a stage runs starts nothing.
-  const onlySettings = stage !== undefined && from === to && changes.length > 0;
+  const onlySettings =
+    stage !== undefined &&
+    from === to &&
+    changes.length > 0 &&
+    notes.length === 0;
   return paragraphs([
     `${app}${stage ? ` in ${stage}` : ''}: from ${from ? `release ${from}` : 'nothing'} to release ${to}`,
-    ...(changes.length > 0 ? changes : ['Nothing differs.']),
+    notes,
+    ...changes,
+    changes.length + notes.length === 0 ? 'Nothing differs.' : [],
     ...(diff.envHidden && diff.documents.length > 0
       ? ['The values of variables are shown only to those who may read logs.']
       : []),
@@ -79,11 +85,11 @@ function describe(app: string, diff: ReleaseDiff): string[] {
   ]);
 }
 
-function line(label: string, { from, to }: ValueChange): string {
+function line(label: string, { from, to, byHand }: ValueChange): string {
   // Quoted where white space could hide a difference, or pose as another line.
   const shown = (value: string | undefined) =>
     value !== undefined && /^$|\s/.test(value)
       ? JSON.stringify(value)
       : (value ?? '(none)');
-  return `${label}: ${shown(from)} -> ${shown(to)}`;
+  return `${label}: ${shown(from)}${byHand ? ' (set by hand)' : ''} -> ${shown(to)}`;
 }

@@ -1,6 +1,8 @@
-import type {
-  Rollout,
-  RolloutPage,
+import {
+  plainNames,
+  type ReleaseVerdict,
+  type Rollout,
+  type RolloutPage,
 } from '@throughline/backstage-plugin-common';
 import { InvalidArgumentError, type Command } from 'commander';
 import { Backend } from '../Backend';
@@ -15,7 +17,7 @@ export function addHistory(program: Command, terminal: Screen): void {
   program
     .command('history')
     .description(
-      'list rollouts, newest first: who, when, why, and how each ended',
+      'list rollouts and rejections, newest first: who, when, why, how each ended, and what runs now',
     )
     .argument('<app>')
     .argument('[stage]', 'default: every stage')
@@ -37,7 +39,7 @@ export function addHistory(program: Command, terminal: Screen): void {
           findStage(stages, stage);
         }
         if (flags.json) terminal.out(json(page));
-        else if (page.items.length === 0)
+        else if (page.items.length === 0 && !page.verdicts)
           terminal.out(
             `${app} has had no rollout${stage ? ` in ${stage}` : ''}.`,
           );
@@ -45,7 +47,7 @@ export function addHistory(program: Command, terminal: Screen): void {
           terminal.out(
             table([
               ['STARTED', 'STAGE', 'RELEASE', 'BY', 'WHY', 'OUTCOME'],
-              ...page.items.map(row),
+              ...rowsOf(page),
             ]),
           );
           if (page.nextCursor)
@@ -70,6 +72,7 @@ async function read(
   limit: number,
 ): Promise<RolloutPage> {
   const items: Rollout[] = [];
+  const verdicts: ReleaseVerdict[] = [];
   let cursor: string | undefined;
   do {
     const query = {
@@ -81,18 +84,54 @@ async function read(
       client.listRollouts(app, query, options),
     );
     items.push(...page.items);
+    verdicts.push(...(page.verdicts ?? []));
     cursor = page.nextCursor;
   } while (cursor && items.length < limit);
-  return { items, nextCursor: cursor };
+  return {
+    items,
+    verdicts: verdicts.length > 0 ? verdicts : undefined,
+    nextCursor: cursor,
+  };
 }
 
+/** Both lists are newest first, and each keeps its order. */
+function rowsOf({ items, verdicts = [] }: RolloutPage): string[][] {
+  const rows: string[][] = [];
+  let next = 0;
+  for (const rollout of items) {
+    while (next < verdicts.length && verdicts[next].time >= rollout.createdAt)
+      rows.push(verdictRow(verdicts[next++]));
+    rows.push(row(rollout));
+  }
+  return [...rows, ...verdicts.slice(next).map(verdictRow)];
+}
+
+function verdictRow({
+  time,
+  release,
+  by,
+  reason,
+  kind,
+}: ReleaseVerdict): string[] {
+  return [
+    toSecond(time),
+    '(all)',
+    String(release),
+    plainNames(by),
+    reason ?? '-',
+    kind === 'rejected' ? 'Rejected' : 'Reinstated',
+  ];
+}
+
+const CURRENT = { all: '(running)', some: '(partly running)' };
+
 function row(rollout: Rollout): string[] {
-  const { createdAt, stage, release, promotedBy, decision } = rollout;
+  const { createdAt, stage, release, promotedBy, decision, current } = rollout;
   return [
     toSecond(createdAt),
     stage,
-    String(release),
-    promotedBy ?? (decision ? 'a rule' : '-'),
+    current ? `${release} ${CURRENT[current]}` : String(release),
+    plainNames(promotedBy ?? (decision ? 'a rule' : '-')),
     describeDecision(rollout),
     describeRollout(rollout),
   ];

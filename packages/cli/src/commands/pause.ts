@@ -1,6 +1,11 @@
+import {
+  plainNames,
+  type StageEdits,
+} from '@throughline/backstage-plugin-common';
 import type { Command } from 'commander';
 import { Backend } from '../Backend';
 import type { Screen } from '../Screen';
+import type { Refusal } from '../Terminal';
 
 export function addPause(program: Command, terminal: Screen): void {
   program
@@ -24,13 +29,42 @@ export function addPause(program: Command, terminal: Screen): void {
 
   program
     .command('resume')
-    .description('end a pause; edits by hand are then undone')
+    .description(
+      'end a pause, and list which edits by hand are undone and which stay',
+    )
     .argument('<app>')
     .argument('<stage>')
-    .action(async (app: string, stage: string) => {
-      await new Backend(terminal).call((client, options) =>
+    .option('--dry-run', 'only list them; the stage stays paused')
+    .action(async (app: string, stage: string, flags: { dryRun?: boolean }) => {
+      const backend = new Backend(terminal);
+      const reading = backend.call((client, options) =>
+        client.listEdits(app, stage, options),
+      );
+      if (flags.dryRun) {
+        terminal.out(describeEdits(await reading));
+        return;
+      }
+      // A cluster that cannot be read is no reason to stay paused.
+      const found = await reading.catch((error: Refusal) => error);
+      await backend.call((client, options) =>
         client.resume(app, stage, options),
       );
       terminal.out(`Resumed ${app} in ${stage}`);
+      if (found instanceof Error)
+        terminal.err(
+          `It is not known which edits will be undone. ${found.message}`,
+        );
+      else if (found.edits.length > 0) terminal.out(describeEdits(found));
     });
+}
+
+function describeEdits({ summary, edits }: StageEdits): string[] {
+  return [
+    plainNames(summary),
+    ...edits
+      .toSorted((a, b) => Number(b.undone) - Number(a.undone))
+      .map(({ undone, message, reason }) =>
+        undone ? `  Undone: ${message}` : `  Stays: ${message}. ${reason}`,
+      ),
+  ];
 }

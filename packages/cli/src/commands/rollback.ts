@@ -1,6 +1,6 @@
 import type {
   PromotionResult,
-  Rollout,
+  StageStatus,
 } from '@throughline/backstage-plugin-common';
 import type { Command } from 'commander';
 import {
@@ -24,7 +24,7 @@ export function addRollback(program: Command, terminal: Screen): void {
     .argument('<stage>')
     .option(
       '--release <id>',
-      'default: the last other one that was not rejected or rolled back',
+      'default: the last good one before the release that runs',
       parseReleaseId,
     )
     .addOption(reasonOption())
@@ -43,6 +43,9 @@ export function addRollback(program: Command, terminal: Screen): void {
         terminal.out(
           `${result.created ? `Rolling ${app} back to release ${release} in ${stage}` : `${stage} ${already} release ${release} of ${app}`} (trace ${traceId})`,
         );
+      const leaves = result.rollout.decision?.rolledBack;
+      if (result.created && leaves !== undefined && !flags.json)
+        terminal.err(`This takes release ${leaves} out of ${stage}.`);
       // With --wait, they come with the progress.
       if (!flags.wait)
         for (const warning of result.rollout.warnings ?? [])
@@ -58,13 +61,13 @@ async function rollBack(
   stage: string,
   { release, reason, takeOver }: RolloutFlags,
 ): Promise<PromotionResult> {
-  const newest = async (): Promise<Rollout | null> => {
+  const look = async (): Promise<StageStatus> => {
     const { stages } = await backend.call((client, options) =>
       client.getStatus(app, options),
     );
-    return findStage(stages, stage).rollout;
+    return findStage(stages, stage);
   };
-  const left = await newest();
+  const { rollout: left, rollback } = await look();
   if (!left)
     throw new Refusal(
       `${app} has had no rollout in ${stage}, so there is nothing to go back from.`,
@@ -85,11 +88,13 @@ async function rollBack(
     if (attempts === 1 || !(error instanceof Refusal) || error.status !== 409)
       throw error;
     // The guard also refuses the repeat of an attempt that worked, and whose answer was lost.
-    const rollout = await newest();
+    const { rollout } = await look();
     if (
       rollout?.decision?.kind !== 'rollback' ||
       rollout.id === left.id ||
-      rollout.decision.rolledBack !== left.release ||
+      ![left.release, rollback?.leaves ?? left.release].includes(
+        rollout.decision.rolledBack ?? left.release,
+      ) ||
       rollout.release !== (release ?? rollout.release)
     )
       throw error;

@@ -1,10 +1,11 @@
-import type {
-  Decision,
-  PendingPromotion,
-  ReleaseRemoval,
-  Rollout,
-  Verdict,
-  Wait,
+import {
+  plainNames,
+  type Decision,
+  type PendingPromotion,
+  type ReleaseRemoval,
+  type Rollout,
+  type Verdict,
+  type Wait,
 } from '@throughline/backstage-plugin-common';
 import { oneLine } from '../Terminal';
 
@@ -17,14 +18,14 @@ function describeWait({ message, until }: Wait): string {
   // Most messages name the time themselves, in the operator's zone.
   const end =
     until && !message.includes(' until ') ? ` (until ${toSecond(until)})` : '';
-  return oneLine(message).replace(/\.$/, '') + end;
+  return plainNames(oneLine(message)).replace(/\.$/, '') + end;
 }
 
 export const describeWaits = (waits: Wait[]): string =>
   waits.map(describeWait).join('; ');
 
 export const describeVerdict = ({ by, time, reason }: Verdict): string =>
-  `${by} at ${toSecond(time)}${because(reason)}`;
+  `${plainNames(by)} at ${toSecond(time)}${because(reason)}`;
 
 const CONSENT = {
   stated: ' (stated in the context)',
@@ -47,7 +48,7 @@ export function describePending(
   stage: string,
 ): string[] {
   return [
-    `Release ${release} waits to enter ${stage}${requestedBy ? `, as ${requestedBy} asked` : ''}${because(reason)}`,
+    `Release ${release} waits to enter ${stage}${requestedBy ? `, as ${plainNames(requestedBy)} asked` : ''}${because(reason)}`,
     ...removals.map(removal => `  ${describeRemoval(removal)}`),
     ...waitingFor.map(wait => `  ${describeWait(wait)}`),
     ...approvals.map(approval => `  Approved by ${describeVerdict(approval)}`),
@@ -61,7 +62,7 @@ export function describeDecision({ decision }: Rollout): string {
   const parts = [
     describeKind(decision),
     approvals.length > 0 &&
-      `approved by ${approvals.map(({ by }) => by).join(' and ')}`,
+      `approved by ${approvals.map(({ by }) => plainNames(by)).join(' and ')}`,
     takeOver && 'taking over',
   ];
   return parts.filter(Boolean).join(', ') + because(reason);

@@ -12,6 +12,7 @@ import { Promoter } from '../engine/promotion/Promoter';
 import { Releases } from '../engine/releases/Releases';
 import { MetricProviders } from '../metrics/MetricProviders';
 import type { SourceState } from '../model/apps';
+import { isDeploy, mapSteps } from '../model/rollouts/tree';
 import { withRoot } from '../model/rollouts/withRoot';
 import { digest } from '../runtime/digest';
 import { pipelinesOf, registriesOf, settingsOf } from './pipelinesOf';
@@ -139,10 +140,11 @@ export class TestApp {
       await this.decide(promotion => settleLine(promotion, due.stage));
   }
 
-  /** Ends the stage's rollout. */
+  /** Ends the stage's rollout. `written`: the workloads that it wrote, if it did not succeed. */
   finish(
     name: string,
     state: 'Succeeded' | 'Failed' | 'Aborted' = 'Succeeded',
+    written: string[] = [],
   ) {
     return this.decide(async ({ store, app }) => {
       const newest = await store.rollouts.newest({ app: 'shop', stage: name });
@@ -150,11 +152,23 @@ export class TestApp {
       if (before.finishedAt !== undefined)
         throw new Error(`The rollout in ${name} has ended already`);
       const finishedAt = this.#clock.now();
-      const after = withRoot(before, { ...before.root, state, finishedAt });
+      const root = mapSteps(before.root, step =>
+        isDeploy(step) && written.includes(step.workload ?? '')
+          ? { ...step, startedAt: finishedAt, writtenAt: finishedAt }
+          : step,
+      );
+      const after = withRoot(before, { ...root, state, finishedAt });
       const release = await store.releases.get('shop', after.release);
       await recordChange(store, before, after, release.snapshot);
       await this.#promoter.afterRollout(store, app, release, after);
     });
+  }
+
+  /** For the API's own functions. */
+  get services() {
+    const { store } = this;
+    const traceUrl = () => undefined;
+    return { store, pipelines: this.#pipelines, clock: this.#clock, traceUrl };
   }
 
   async app() {
@@ -162,15 +176,7 @@ export class TestApp {
   }
 
   async status() {
-    return readStatus(
-      {
-        store: this.store,
-        pipelines: this.#pipelines,
-        clock: this.#clock,
-        traceUrl: () => undefined,
-      },
-      await this.app(),
-    );
+    return readStatus(this.services, await this.app());
   }
 
   async stage(name: string) {

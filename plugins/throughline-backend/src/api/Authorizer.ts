@@ -12,12 +12,15 @@ import {
 } from '@backstage/plugin-permission-common';
 import { createConditionAuthorizer } from '@backstage/plugin-permission-node';
 import {
+  appReadPermission,
   appResourceRef,
   type RESOURCE_TYPE_APP,
 } from '@throughline/backstage-plugin-common';
 import type { Settings } from '../config/settings';
+import type { Store } from '../database/Store';
 import type { App } from '../model/apps';
-import { resourceRef } from './permissions';
+import { explainDenial } from './explainDenial';
+import { resourceRef, type AppResource } from './permissions';
 
 export type AppPermission = ResourcePermission<typeof RESOURCE_TYPE_APP>;
 
@@ -43,12 +46,13 @@ export class Authorizer {
       auth: AuthService;
       permissions: PermissionsService;
       permissionsRegistry: PermissionsRegistryService;
+      store: Store;
     },
     private readonly serviceTokens: Settings['serviceTokens'],
   ) {}
 
   callerOf(credentials: BackstageCredentials): Caller {
-    const { auth, permissions, permissionsRegistry } = this.services;
+    const { auth, permissions, permissionsRegistry, store } = this.services;
     let name: string;
     // No policy is asked about a service, so its apps are limited here.
     let limit: string[] | undefined;
@@ -67,6 +71,32 @@ export class Authorizer {
           : app === pattern,
       ) ?? true;
 
+    const policyOn = async (permission: AppPermission) => {
+      const [decision] = await permissions.authorizeConditional(
+        [{ permission }],
+        { credentials },
+      );
+      const allows = createConditionAuthorizer(
+        permissionsRegistry.getPermissionRuleset(resourceRef),
+      );
+      return (resource: AppResource) => allows(decision, resource);
+    };
+    /** The app's owner, if owning the app is all that the caller lacks. Only who may see the app learns who that is. */
+    const ownerToAsk = async (
+      permission: AppPermission,
+      resource: AppResource,
+    ) => {
+      const owner = (await store.apps.find(resource.name))?.entity.owner;
+      const isForOwners =
+        owner !== undefined &&
+        (await policyOn(permission))({
+          ...resource,
+          owner: name.toLowerCase(),
+        }) &&
+        (await policyOn(appReadPermission))({ name: resource.name, owner });
+      return isForOwners ? owner : undefined;
+    };
+
     return {
       name,
       async require(permission, { app, stage }) {
@@ -79,10 +109,14 @@ export class Authorizer {
           [{ permission, resourceRef: ref }],
           { credentials },
         );
-        if (result !== AuthorizeResult.ALLOW)
-          throw new NotAllowedError(
-            `You lack the permission ${permission.name} for ${ref}. Ask the portal's operator for it.`,
-          );
+        if (result === AuthorizeResult.ALLOW) return;
+        throw new NotAllowedError(
+          explainDenial(
+            permission.name,
+            { app, stage },
+            await ownerToAsk(permission, { name: app, stage }),
+          ),
+        );
       },
       async requireOverall(permission) {
         if (limit)
@@ -94,20 +128,14 @@ export class Authorizer {
         });
         if (result !== AuthorizeResult.ALLOW)
           throw new NotAllowedError(
-            `You lack the permission ${permission.name}. Ask the portal's operator for it.`,
+            `You are not allowed to do this. Ask the portal's operator for the permission ${permission.name}.`,
           );
       },
       async judge(permission) {
-        const [decision] = await permissions.authorizeConditional(
-          [{ permission }],
-          { credentials },
-        );
-        const allows = createConditionAuthorizer(
-          permissionsRegistry.getPermissionRuleset(resourceRef),
-        );
+        const allows = await policyOn(permission);
         return (app, stage) =>
           inLimit(app.name) &&
-          allows(decision, { name: app.name, owner: app.entity.owner, stage });
+          allows({ name: app.name, owner: app.entity.owner, stage });
       },
     };
   }

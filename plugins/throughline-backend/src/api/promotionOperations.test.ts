@@ -94,7 +94,7 @@ it('a release enters after any of some stages, or after all', async () => {
   await app.finish('either');
   expect(await outlook(1, 'both')).toMatchObject({
     outlook: 'waiting',
-    reason: 'Waiting for us',
+    reason: 'Waiting for it to succeed in us',
     waitingFor: [{ kind: 'upstream' }],
   });
   expect(kindsOf(await outlook(1, 'us'))).toEqual(['request']);
@@ -150,7 +150,9 @@ it('a release says what it waits for, and never goes on if it is replaced before
     await app.store.events.list({ app: 'shop', ...prod }, 20),
   ).toContainEqual(
     expect.objectContaining({
-      message: expect.stringContaining('Release 1 no longer waits'),
+      message: expect.stringContaining(
+        'Release 1 stopped waiting for promotion',
+      ),
     }),
   );
   expect((await app.stage('prod')).waiting).toMatchObject([{ release: 2 }]);

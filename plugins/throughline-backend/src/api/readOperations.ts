@@ -14,6 +14,7 @@ import { isCheck, leavesOf } from '../model/rollouts/tree';
 import type { Health } from '../reporting/health/Health';
 import { readDiff } from './diff/readDiff';
 import { historyQuery, toPage } from './paging';
+import { readCurrent } from './readCurrent';
 import { readProgress } from './readProgress';
 import { readStatus, type ReadServices } from './readStatus';
 import { readTraces } from './readTraces';
@@ -21,11 +22,14 @@ import type { Call, Operation } from './routes';
 import {
   eventView,
   releaseView,
+  releaseVerdictsView,
   rolloutDetailView,
   rolloutView,
 } from './views';
 
 const ROLLOUTS_PER_RELEASE = 50;
+const VERDICTS_PER_RELEASE = 50;
+const VERDICTS_PER_PAGE = 200;
 
 /** By the OpenAPI document's operation ids. */
 export function readOperations(
@@ -96,17 +100,25 @@ export function readOperations(
         app,
         items.map(({ id }) => id),
       );
+      const current = await readCurrent(store, app);
       const entries: ReleasePage['items'] = [];
       for (const release of items) {
         const rollouts = await store.rollouts.list(
           { app, release: release.id },
           ROLLOUTS_PER_RELEASE,
         );
+        const verdicts = await store.verdicts.list(
+          app,
+          { release: release.id },
+          VERDICTS_PER_RELEASE,
+        );
         entries.push({
           release: releaseView(release, marks),
-          rollouts: rollouts
-            .reverse()
-            .map(rollout => rolloutView(rollout, release, traceUrl)),
+          rollouts: rollouts.reverse().map(rollout => ({
+            ...rolloutView(rollout, release, traceUrl),
+            current: current.get(rollout.id),
+          })),
+          verdicts: releaseVerdictsView(verdicts.reverse()),
         });
       }
       return { items: entries, nextCursor };
@@ -123,12 +135,30 @@ export function readOperations(
         filter.app,
         items.map(rollout => rollout.release),
       );
+      const current = await readCurrent(store, filter.app);
+      // The page before ended at the rollout that the cursor names.
+      const [above] =
+        before === undefined
+          ? []
+          : await store.rollouts.list(filter, 1, before + 1);
+      const verdicts = await store.verdicts.list(
+        filter.app,
+        {
+          since: nextCursor ? items.at(-1)?.createdAt : undefined,
+          until: above?.createdAt,
+        },
+        VERDICTS_PER_PAGE,
+      );
       return {
         items: items.flatMap(rollout =>
           releases
             .filter(({ id }) => id === rollout.release)
-            .map(release => rolloutView(rollout, release, traceUrl)),
+            .map(release => ({
+              ...rolloutView(rollout, release, traceUrl),
+              current: current.get(rollout.id),
+            })),
         ),
+        verdicts: releaseVerdictsView(verdicts),
         nextCursor,
       };
     }),

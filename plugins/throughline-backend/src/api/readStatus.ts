@@ -1,7 +1,5 @@
 import {
-  isFinished,
   type AppStatus,
-  type NextPromotion,
   type PendingPromotion,
   type Problem,
   type Rollout,
@@ -11,7 +9,6 @@ import type { Pipelines } from '../config/Pipelines';
 import type { Store } from '../database/Store';
 import { nextPromotion } from '../engine/promotion/eligibility';
 import { judgePlace } from '../engine/promotion/line';
-import { isAbortedRollback, lastGood } from '../engine/promotion/rollBack';
 import { namespaceOf } from '../engine/promotion/targetOf';
 import type { App } from '../model/apps';
 import { ciWaitOf } from '../model/ciWaitOf';
@@ -24,6 +21,7 @@ import type { Clock } from '../runtime/Clock';
 import { messageOf } from '../runtime/messageOf';
 import { optionalIso } from '../runtime/time';
 import { SCOPE } from '../runtime/version';
+import { nextRetry, nextRollback } from './nextSteps';
 import { problemsOf } from './problemsOf';
 import {
   eventView,
@@ -145,7 +143,8 @@ async function statusOf(
             reason,
             waitingFor: waitingFor.length > 0 ? waitingFor : undefined,
           },
-      rollback: await nextRollback(store, stage, current),
+      rollback: await nextRollback({ store, app, clock }, stage, current),
+      retry: await nextRetry({ store, app, clock }, stage, current),
       waiting: waiting.length > 0 ? waiting : undefined,
       pause: pause && pauseView(pause),
       leftRunning: memory && nameAwaited(memory),
@@ -177,26 +176,6 @@ async function statusOf(
     stages: statuses,
     decommissioning: removals.length > 0 ? removals : undefined,
   };
-}
-
-async function nextRollback(
-  store: Store,
-  stage: Stage,
-  current: RolloutSummary | undefined,
-): Promise<NextPromotion> {
-  if (!stage.traits.promotable)
-    return { reason: 'Something else deploys here' };
-  if (current?.decision?.kind === 'rollback' && !isFinished(current.state))
-    return {
-      reason: `The rollback to release ${current.release} is under way`,
-    };
-  const release =
-    current &&
-    (isAbortedRollback(current) ? current : await lastGood(store, current))
-      ?.release;
-  return release === undefined
-    ? { reason: 'There is no earlier good release here' }
-    : { release, reason: `Release ${release} is the last good one here` };
 }
 
 function tryNamespace(

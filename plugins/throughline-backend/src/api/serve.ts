@@ -61,7 +61,7 @@ export function serve(given: ApiServices): void {
   };
   const operations = {
     ...readOperations(services),
-    ...liveOperations(),
+    ...liveOperations(services),
     ...fleetOperations(services),
     ...writeOperations(services),
     ...appOperations(services),

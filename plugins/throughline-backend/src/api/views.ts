@@ -1,7 +1,7 @@
 import type * as api from '@throughline/backstage-plugin-common';
 import type { StageEvent } from '../database/EventTable';
 import type { Pause } from '../database/PauseTable';
-import type { Mark } from '../model/promotion';
+import type { Mark, ReleaseVerdict } from '../model/promotion';
 import { decisionView, verdictView } from '../model/promotionViews';
 import type { Release, Snapshot } from '../model/releases/types';
 import { versionOf } from '../model/releases/versionOf';
@@ -43,6 +43,14 @@ export function rejectionView(
     ({ kind, release }) => kind === 'rejected' && release === id,
   );
   return rejection && verdictView(rejection);
+}
+
+export function releaseVerdictsView(
+  verdicts: ReleaseVerdict[],
+): api.ReleaseVerdict[] | undefined {
+  return verdicts.length > 0
+    ? verdicts.map(verdict => ({ ...verdict, time: iso(verdict.time) }))
+    : undefined;
 }
 
 export function releaseView(

@@ -21,6 +21,7 @@ import { RunningTable } from './RunningTable';
 import { StageTable } from './StageTable';
 import { TraceTables } from './TraceTables';
 import { ValueClaimTable } from './ValueClaimTable';
+import { VerdictTable } from './VerdictTable';
 
 /** Runs in the transaction in which a release starts to wait for a person. */
 export type WaitListener = (wait: WaitForPerson, store: Store) => Promise<void>;
@@ -58,6 +59,7 @@ export class Store {
   readonly running: RunningTable;
   readonly stages: StageTable;
   readonly traces: TraceTables;
+  readonly verdicts: VerdictTable;
 
   constructor(
     private readonly knex: Knex,
@@ -89,6 +91,7 @@ export class Store {
     this.running = new RunningTable(knex);
     this.stages = new StageTable(knex);
     this.traces = new TraceTables(knex);
+    this.verdicts = new VerdictTable(knex);
   }
 
   /**

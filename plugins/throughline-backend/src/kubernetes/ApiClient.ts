@@ -90,9 +90,17 @@ export class ApiClient {
     call: ApiRequest,
     signal: AbortSignal,
   ): Promise<AsyncIterable<string>> {
+    return linesOf(await this.chunks(call, signal));
+  }
+
+  /** The same, with the bytes as they come. */
+  async chunks(
+    call: ApiRequest,
+    signal: AbortSignal,
+  ): Promise<AsyncIterable<Uint8Array>> {
     const { body } = await this.#send(call, signal);
     // Leaving early aborts the body, which is no error.
-    return linesOf(body.on('error', () => {}));
+    return body.on('error', () => {});
   }
 
   async close(): Promise<void> {

@@ -179,6 +179,26 @@ export class Namespace {
     }
   }
 
+  /** A container's log, with a time at the start of each line. */
+  timedLog(
+    pod: string,
+    query: {
+      container: string;
+      previous: boolean;
+      tailLines: number;
+      sinceTime?: string;
+    },
+    signal: AbortSignal,
+  ): Promise<AsyncIterable<Uint8Array>> {
+    return this.cluster().client.chunks(
+      {
+        path: `${pathOf('Pod', this.name, pod)}/log`,
+        query: { ...query, timestamps: true },
+      },
+      signal,
+    );
+  }
+
   #applying(
     kind: Kind,
     object: { metadata: { name: string } },

@@ -9,6 +9,10 @@ export interface Verdict {
   reason?: string;
 }
 
+/** A rejection, or the undoing of one. */
+export interface ReleaseVerdict
+  extends Verdict, Pick<api.ReleaseVerdict, 'kind' | 'release'> {}
+
 /** A stretch of time that a release spent waiting for one thing. */
 export interface WaitPeriod {
   kind: api.WaitKind;

@@ -5,6 +5,7 @@ import type {
   ValueChange,
 } from '@throughline/backstage-plugin-common';
 import { removalsBetween } from '../../model/releases/removals';
+import type { Release } from '../../model/releases/types';
 import { mergeMetadata } from '../../model/rollouts/metadata';
 import { documentsOf, type Side } from './documentsOf';
 import { hideEnv } from './hideEnv';
@@ -42,9 +43,12 @@ export function compare(
     commit: changesIn(({ release }) => [
       ['commit', release.snapshot.commit],
     ]).at(0),
-    images: changesIn(({ release }) =>
-      release.snapshot.workloads.map(({ name, image }) => [name, image]),
-    ),
+    images: changesIn(imagesOf).map(change => ({
+      ...change,
+      byHand:
+        from?.departures?.get(change.name)?.handSetImage !== undefined ||
+        undefined,
+    })),
     artifacts: changesIn(({ release }) =>
       Object.entries(release.snapshot.artifacts),
     ),
@@ -63,6 +67,21 @@ function valueChanges(from: Values, to: Values): ValueChange[] {
   return namesIn(before, after)
     .map(name => ({ name, from: before.get(name), to: after.get(name) }))
     .filter(change => change.from !== change.to);
+}
+
+function imagesOf({ release, departures }: Side): Values {
+  const imageIn = (some: Release | undefined, workload: string) =>
+    some?.snapshot.workloads.find(({ name }) => name === workload)?.image;
+  return [
+    ...release.snapshot.workloads.map(({ name, image }): Values[number] => [
+      name,
+      image,
+    ]),
+    ...[...(departures ?? [])].map(([name, departure]): Values[number] => [
+      name,
+      departure.handSetImage ?? imageIn(departure.release, name),
+    ]),
+  ];
 }
 
 function merged({ release, place }: Side, workload?: string): MetadataEntry[] {

@@ -1,21 +1,61 @@
 import { ConflictError } from '@backstage/errors';
-import type { DocumentChange } from '@throughline/backstage-plugin-common';
+import {
+  LABEL_WORKLOAD,
+  type DocumentChange,
+} from '@throughline/backstage-plugin-common';
 import type { Manifest } from '@throughline/backstage-plugin-spec';
 import { renderRelease } from '../../engine/rendering/renderRelease';
 import type { Release } from '../../model/releases/types';
 import type { Target } from '../../model/rollouts/types';
 import { messageOf } from '../../runtime/messageOf';
+import { podTemplateOf } from '../../workloads/kinds/podTemplateOf';
 
 /** One side of a comparison: a release, alone or in a stage. */
 export interface Side {
   release: Release;
   place?: { stage: string; target: Target };
+  /** Where the stage runs something other than that release. By workload. */
+  departures?: Map<string, Departure>;
+}
+
+/** What runs in place of a release's workload. With neither field, nothing does. */
+export interface Departure {
+  /** The release that the workload's objects are of. */
+  release?: Release;
+  /** An image that no release put there. */
+  handSetImage?: string;
 }
 
 /** By kind, then by name. */
 export type Documents = Record<DocumentChange['kind'], Map<string, object>>;
 
-export function documentsOf({ release, place }: Side): Documents {
+export function documentsOf(side: Side): Documents {
+  const documents = documentsOfRelease(side);
+  const others = new Map<number, Documents>();
+  for (const [workload, { release, handSetImage }] of side.departures ?? []) {
+    if (handSetImage !== undefined) continue;
+    const isOwn = (object: object) =>
+      (object as Manifest).metadata.labels?.[LABEL_WORKLOAD] === workload;
+    if (!release) {
+      for (const [name, object] of documents.object)
+        if (isOwn(object) && podTemplateOf(object as Manifest))
+          documents.object.delete(name);
+      continue;
+    }
+    const other =
+      others.get(release.id) ?? documentsOfRelease({ ...side, release });
+    others.set(release.id, other);
+    const spec = other.spec.get(workload);
+    if (spec) documents.spec.set(workload, spec);
+    for (const [name, object] of documents.object)
+      if (isOwn(object)) documents.object.delete(name);
+    for (const [name, object] of other.object)
+      if (isOwn(object)) documents.object.set(name, object);
+  }
+  return documents;
+}
+
+function documentsOfRelease({ release, place }: Side): Documents {
   const {
     context,
     matrix,

@@ -3,15 +3,23 @@ import type { ReleaseDiff } from '@throughline/backstage-plugin-common';
 import type { Pipelines } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import { nextPromotion } from '../../engine/promotion/eligibility';
+import {
+  readPast,
+  type Past,
+  type PastAttempt,
+} from '../../engine/promotion/readPast';
 import { readRemovals } from '../../engine/promotion/readRemovals';
 import { targetOf } from '../../engine/promotion/targetOf';
 import type { App } from '../../model/apps';
 import type { Stage } from '../../model/pipelines';
+import { describeTime } from '../../model/policy/calendar';
 import type { Release } from '../../model/releases/types';
+import { lastArrival } from '../../model/rollouts/chooseRollback';
 import type { Target } from '../../model/rollouts/types';
 import { messageOf } from '../../runtime/messageOf';
 import type { ReadServices } from '../readStatus';
 import { compare } from './compare';
+import { departuresOf } from './departuresOf';
 
 type Services = Pick<ReadServices, 'store' | 'pipelines' | 'clock'>;
 
@@ -39,30 +47,31 @@ export async function readDiff(
     stage,
     target: todaysTarget(app, stageOf(pipelines, release, stage)),
   };
-  const running = await store.rollouts.newest({
-    app: app.name,
-    stage,
-    state: 'Succeeded',
-  });
-  const before = from ?? (await named(running?.release));
+  const past = await readPast(store, { app: app.name, stage });
+  const arrival = lastArrival(past);
+  const before = from ?? (await named(arrival?.release));
   // What runs keeps the settings that it was rendered with, so that a change of them shows.
   const place =
-    running && running.release === before?.id
+    arrival && arrival.release === before?.id
       ? {
           stage,
-          target: (await store.rollouts.get(app.name, running.id)).target,
+          target: (await store.rollouts.get(app.name, arrival.id)).target,
         }
       : today;
-  const diff = compare(
-    before && { release: before, place },
-    {
-      release,
-      place: today,
-    },
-    options,
-  );
+  const { departures, notes = [] } =
+    before && arrival && !from
+      ? await readDepartures(store, before, arrival, past)
+      : {};
+  const diff = {
+    ...compare(
+      before && { release: before, place, departures },
+      { release, place: today },
+      options,
+    ),
+    notes: notes.length > 0 ? notes : undefined,
+  };
   if (from || release.cause === 'discovery') return diff;
-  // The stage may hold more than its last success, and a person may have confirmed some of this.
+  // The stage may hold more than one release has, and a person may have confirmed some of this.
   const removals = await readRemovals(
     store,
     stage,
@@ -70,6 +79,34 @@ export async function readDiff(
     await store.marks.of(app.name),
   );
   return { ...diff, removals: removals.length > 0 ? removals : undefined };
+}
+
+async function readDepartures(
+  store: Store,
+  base: Release,
+  { state, finishedAt = 0 }: PastAttempt,
+  { attempts, running }: Past,
+): Promise<ReturnType<typeof departuresOf>> {
+  // A success has seen its release in the cluster. Only a later look, or an edit, can say otherwise.
+  const workloads = (running?.workloads ?? []).filter(
+    ({ edits }) =>
+      state !== 'Succeeded' ||
+      (running?.seenAt ?? 0) > finishedAt ||
+      edits?.length,
+  );
+  const success = attempts.find(each => each.state === 'Succeeded');
+  const releases = await store.releases.getMany(
+    base.app,
+    [success?.release, ...workloads.map(each => each.templateRelease)].flatMap(
+      id => id ?? [],
+    ),
+  );
+  const { departures, notes } = departuresOf(base, workloads, releases);
+  if (running?.stale)
+    notes.push(
+      `The cluster cannot be read now, so this goes by what it ran at ${describeTime(running.seenAt)}`,
+    );
+  return { departures, notes };
 }
 
 async function newestOf(store: Store, app: App): Promise<Release> {

@@ -6,7 +6,9 @@ import { FOLLOW, rights, type GrantedRight } from '../../model/rights';
 /** To follow pods, and to say why they fail. */
 const PODS = [
   ...rights(FOLLOW, ['pods']),
-  ...rights(['get'], ['pods/log'], { otherwise: 'no output is kept' }),
+  ...rights(['get'], ['pods/log'], {
+    otherwise: "pods' logs cannot be shown, and no task's output is kept",
+  }),
   ...rights(['list'], ['events'], {
     otherwise: 'failures are explained less well',
   }),

@@ -1,10 +1,14 @@
-import type { AwaitedApproval } from '@throughline/backstage-plugin-common';
+import {
+  appApprovePermission,
+  type AwaitedApproval,
+} from '@throughline/backstage-plugin-common';
 import { judgePlace } from '../../engine/promotion/line';
 import { waitsFor } from '../../engine/promotion/standing';
 import { explainNotApprover } from '../../engine/promotion/verdicts';
 import type { App } from '../../model/apps';
 import { approvingGroups, isAmong } from '../../model/policy/assess';
 import { pendingView } from '../../model/promotionViews';
+import { explainDenial } from '../explainDenial';
 import type { ReadServices } from '../readStatus';
 
 export interface Viewer {
@@ -58,7 +62,10 @@ export async function awaitedApprovals(
       : (explainNotApprover(candidate, pending, { by: viewer.by, memberOf }) ??
         (viewer.mayApprove(app, pending.stage)
           ? undefined
-          : `You lack the permission throughline.app.approve for ${app.name}:${pending.stage}.`));
+          : explainDenial(appApprovePermission.name, {
+              app: app.name,
+              stage: pending.stage,
+            })));
     awaited.push({
       app: app.name,
       entityRef: app.entity.ref,

@@ -11,10 +11,13 @@ import {
 import type { EngineServices } from '../EngineServices';
 import { readPause } from '../stages/pause';
 
-export interface Drift {
-  /** The rollout that stored the object. */
+export interface StoredWorkload {
+  /** The rollout that stored its objects. */
   rollout: Rollout;
   workload: string;
+}
+
+export interface Drift extends StoredWorkload {
   intent: Intent;
   /** Absent if the object is gone. */
   fields?: string[];
@@ -29,8 +32,20 @@ export async function findDrift(
   record: StageRecord,
   current: Rollout,
 ): Promise<Drift[]> {
-  const { store, clusters } = services;
   const drifts: Drift[] = [];
+  for (const kept of await keptWorkloads(services, record, current))
+    drifts.push(...(await driftOfWorkload(services.clusters, kept)));
+  // Last, so that an annotation which arrived with an edit is not missed.
+  return (await readPause(services, record, current.target)) ? [] : drifts;
+}
+
+/** The workloads whose drift is repaired, each with the rollout that stored its objects. */
+export async function keptWorkloads(
+  { store, clusters }: Pick<EngineServices, 'store' | 'clusters'>,
+  record: StageRecord,
+  current: Rollout,
+): Promise<StoredWorkload[]> {
+  const kept: StoredWorkload[] = [];
   for (const { workload, rollout: id } of record.memory.verified) {
     const rollout =
       id === current.id ? current : await store.rollouts.get(record.app, id);
@@ -38,22 +53,36 @@ export async function findDrift(
     const applies = [rollout, current].every(
       ({ target }) => target.traits.ownsObjects,
     );
-    if (!applies || !clusters.has(rollout.target.cluster)) continue;
-    const namespace = clusters.namespace(rollout.target);
-    const stamps = stampsOf(rollout, workload);
-    for (const intent of intentsOf(
-      rollout.plan?.workloads.find(({ name }) => name === workload)?.objects ??
-        [],
-    )) {
-      const live = await namespace.cached(
-        toKind(intent.object.kind),
-        intent.object.metadata.name,
-      );
-      const fields = live && driftOf(live, stamp(intent, live, stamps));
-      if (fields?.length !== 0 && !live?.metadata.deletionTimestamp)
-        drifts.push({ rollout, workload, intent, fields });
-    }
+    if (applies && clusters.has(rollout.target.cluster))
+      kept.push({ rollout, workload });
   }
-  // Last, so that an annotation which arrived with an edit is not missed.
-  return (await readPause(services, record, current.target)) ? [] : drifts;
+  return kept;
+}
+
+export async function driftOfWorkload(
+  clusters: EngineServices['clusters'],
+  { rollout, workload }: StoredWorkload,
+): Promise<Drift[]> {
+  const namespace = clusters.namespace(rollout.target);
+  const stamps = stampsOf(rollout, workload);
+  const drifts: Drift[] = [];
+  for (const intent of intentsOf(
+    rollout.plan?.workloads.find(({ name }) => name === workload)?.objects ??
+      [],
+  )) {
+    const live = await namespace.cached(
+      toKind(intent.object.kind),
+      intent.object.metadata.name,
+    );
+    const fields = live && driftOf(live, stamp(intent, live, stamps));
+    if (fields?.length !== 0 && !live?.metadata.deletionTimestamp)
+      drifts.push({ rollout, workload, intent, fields });
+  }
+  return drifts;
+}
+
+export function describeDrift({ intent: { object }, fields }: Drift): string {
+  const subject = `${object.kind} ${object.metadata.name}`;
+  if (!fields) return `${subject} was deleted`;
+  return `${subject} was changed in ${fields.join(', ')}`;
 }

@@ -14,7 +14,7 @@ import { stampsOf } from '../../workloads/writing/stamps';
 import { writeObject } from '../../workloads/writing/writeObjects';
 import type { HeldStage, TurnResult } from '../loop/HeldStage';
 import { claimedNamespace } from '../namespaces/claimNamespace';
-import { findDrift, type Drift } from './findDrift';
+import { describeDrift, findDrift, type Drift } from './findDrift';
 
 const FREE_REPAIRS = 5;
 const CALM_AFTER_MS = 10 * 60_000;
@@ -76,12 +76,12 @@ export async function repairDrift(
       retry ||= failure.retry;
       if (failure.retry)
         logger.warn(
-          `In ${current.app}:${current.stage}, ${describe(drift)}, and is not put back yet: ${failure.reason}`,
+          `In ${current.app}:${current.stage}, ${describeDrift(drift)}, and is not put back yet: ${failure.reason}`,
         );
       else
         note = {
           kind: 'not-repaired',
-          message: `${describe(drift)}, and cannot be put back: ${failure.reason}`,
+          message: `${describeDrift(drift)}, and cannot be put back: ${failure.reason}`,
         };
     }
     repaired ||= note?.kind === 'repaired';
@@ -159,7 +159,7 @@ async function repair(
   return outcome === 'changed'
     ? {
         kind: 'repaired',
-        message: `${describe(drift)}, and was put back as release ${rollout.release} has it${also}`,
+        message: `${describeDrift(drift)}, and was put back as release ${rollout.release} has it${also}`,
       }
     : undefined;
 }
@@ -178,10 +178,4 @@ async function ownerIsGone(
       owner,
     ))
   );
-}
-
-function describe({ intent: { object }, fields }: Drift): string {
-  const subject = `${object.kind} ${object.metadata.name}`;
-  if (!fields) return `${subject} was deleted`;
-  return `${subject} was changed in ${fields.join(', ')}`;
 }

@@ -1,4 +1,7 @@
-import { isFinished } from '@throughline/backstage-plugin-common';
+import {
+  formatOutcome,
+  isFinished,
+} from '@throughline/backstage-plugin-common';
 import { setImmediate } from 'node:timers/promises';
 import type { LogRecord } from '../../database/TraceTables';
 import { classify } from '../../model/errors/classify';
@@ -228,7 +231,7 @@ export class RolloutTurn {
     wake(started);
     if (isFinished(after.state))
       logger.info(
-        `Release ${after.release} of ${after.app} in ${after.stage}: ${after.state}. ${after.reason}`,
+        `Release ${after.release} of ${after.app} in ${after.stage}: ${formatOutcome(after)}`,
       );
   }
 

@@ -7,7 +7,8 @@ import type { Rollout } from '../../model/rollouts/types';
 import { verdictOf } from '../../model/rollouts/verdictOf';
 import { stagesOf, type PromotionContext } from './candidates';
 import { settleLine } from './line';
-import { lastGood, rollBack } from './rollBack';
+import { readPast } from './readPast';
+import { readRollback, startRollback } from './rollBack';
 
 /** The promotions that rules make. Each method runs in a transaction that has locked the app; wake what it returns after that. */
 export class Promoter {
@@ -86,19 +87,22 @@ export class Promoter {
       });
       return this.promoteAutomatically(store, app, release, stage);
     }
-    if (!(await this.#mustGoBack(store, release, rollout))) return [];
-    const reason = `Release ${release.id} failed. ${rollout.reason}`;
-    const { started } = await rollBack(this.contextOf(store, app), stage, {
-      reason,
+    const good = await this.#wayBack(store, release, rollout);
+    if (good === undefined) return [];
+    const { started } = await startRollback(this.contextOf(store, app), stage, {
+      release: good,
+      leaves: release.id,
+      reason: `Release ${release.id} failed. ${rollout.reason}`,
     });
     return started ? [started] : [];
   }
 
-  async #mustGoBack(
+  /** The release that a failure sends the stage back to, if any. */
+  async #wayBack(
     store: Store,
     release: Release,
     rollout: Rollout,
-  ): Promise<boolean> {
+  ): Promise<number | undefined> {
     const { app, stage, decision } = rollout;
     const stageOf = (some: Release) =>
       stagesOf(this.services.pipelines, some).find(
@@ -110,22 +114,25 @@ export class Promoter {
       decision?.kind === 'rollback' ||
       verdictOf(rollout) !== 'failed'
     )
-      return false;
+      return undefined;
     // A rollback would also mark the release's images as bad, and nothing is known against them.
-    if (failedInternally(rollout.root)) return false;
+    if (failedInternally(rollout.root)) return undefined;
     // A release that was running well, and fails when it is redeployed, is not what went wrong.
     if (
       (await store.rollouts.newest({ app, stage, state: 'Succeeded' }))
         ?.release === release.id
     )
-      return false;
-    const good = await lastGood(store, rollout);
-    if (!good) return false;
+      return undefined;
+    // Not by what was last seen to run: that may trail a write which has only just failed.
+    const { attempts } = await readPast(store, rollout);
+    const choice = await readRollback(store, rollout, { attempts });
+    // A failure that changed nothing says nothing against the release that runs.
+    if (choice.release === undefined || choice.leaves !== release.id)
+      return undefined;
     // A refusal would undo the transaction that stores the failure.
-    const earlier = await store.releases.get(app, good.release);
-    return (
-      earlier.cause !== 'discovery' &&
-      stageOf(earlier)?.traits.promotable === true
-    );
+    const earlier = await store.releases.get(app, choice.release);
+    return earlier.cause !== 'discovery' && stageOf(earlier)?.traits.promotable
+      ? earlier.id
+      : undefined;
   }
 }

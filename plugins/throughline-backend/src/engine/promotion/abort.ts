@@ -6,6 +6,7 @@ import type { RolloutSummary } from '../../model/rollouts/types';
 import type { StageKey } from '../../model/stages';
 import type { EngineServices } from '../EngineServices';
 import { endRollout } from './endRollout';
+import { unmarkIfNeverLeft } from './rolledBackMark';
 
 /** The stage's newest rollout. `expected` guards against acting on a newer one than the caller saw. */
 export async function newestRollout(
@@ -55,10 +56,9 @@ export async function abort(
       },
     );
     await transaction.stages.save(interrupted, { memory: stopWork(memory) });
-    return {
-      record: interrupted,
-      aborted: await newestRollout(transaction, key),
-    };
+    const ended = await newestRollout(transaction, key);
+    await unmarkIfNeverLeft(transaction, ended);
+    return { record: interrupted, aborted: ended };
   });
   wake([record]);
   return aborted;

@@ -42,12 +42,12 @@ export async function bypass(
   });
   if (standing.barred)
     throw new ConflictError(
-      `${standing.barred}, which no bypass gets round. Choose another release.`,
+      `${standing.barred}, so it cannot be deployed, even as a hotfix. Choose another release.`,
     );
   const removal = standing.waits.find(({ kind }) => kind === 'removal');
   if (removal)
     throw new ConflictError(
-      `A bypass removes nothing that nobody has confirmed, so release ${candidate.release.id} did not start. ${removal.message}.`,
+      `Release ${candidate.release.id} did not start: even a hotfix needs a confirmation before it removes something. ${removal.message}.`,
     );
   if (standing.suspicion) throw new ConflictError(`${standing.suspicion}.`);
   const { reason, takeOver, by } = request;

@@ -49,6 +49,16 @@ export async function nextPromotion(
       ? `Release ${newest.id} has not passed ${upstream}`
       : 'There is no newer release');
   if (id === undefined || !standing) return { reason: behind };
+  if (current?.decision?.kind === 'rollback' && isUnsuccessful(current)) {
+    // To go back is no promotion. A retry, or another rollback, finishes that.
+    if (id === current.release) return { reason: behind };
+    if (id === current.decision.rolledBack)
+      return {
+        release: id,
+        reason: `Release ${id} still runs here, because the rollback was aborted before it changed anything. Promote it again to keep it`,
+        waits: standing.waits,
+      };
+  }
   if (current?.release !== id)
     return {
       release: id,
@@ -58,7 +68,7 @@ export async function nextPromotion(
       ].join('. '),
       waits: standing.waits,
     };
-  if (current.state !== 'Succeeded' && isFinished(current.state))
+  if (isUnsuccessful(current))
     return {
       release: id,
       reason: `Release ${id} did not succeed here, and can be tried again`,
@@ -69,6 +79,10 @@ export async function nextPromotion(
     alreadyThere: id,
     reason: id === newest.id ? here : `${here}. ${behind}`,
   };
+}
+
+function isUnsuccessful({ state }: RolloutSummary): boolean {
+  return state !== 'Succeeded' && isFinished(state);
 }
 
 export function describeUpstream({ after, afterMode }: Stage): string {
@@ -112,7 +126,7 @@ async function chooseCandidate(
       id,
       stage.name,
     )
-      ? `Release ${id} was rolled back here, and comes back only by its number`
+      ? `Release ${id} was rolled back here, so it is promoted again only if someone names it`
       : standing.stopped;
     if (obstacle) passedOver ??= obstacle;
     else if (waitsFor(standing, 'soak'))

@@ -19,7 +19,7 @@ export async function leaveLine(
   await store.events.add(key, {
     time: now,
     kind: 'withdrawn',
-    message: `Release ${release} no longer waits to enter. ${why}`,
+    message: `Release ${release} stopped waiting for promotion. ${why}`,
   });
 }
 
@@ -44,7 +44,7 @@ export async function clearLineFor(
           store,
           rollout,
           pending.release,
-          `Release ${release} entered first`,
+          `Release ${release} was deployed first`,
           createdAt,
         ));
   }

@@ -49,7 +49,9 @@ export async function settleLine(
       (crowded && place.standing.waits.length > 0)
     ) {
       const why =
-        typeof place === 'string' ? place : 'Too many newer releases wait';
+        typeof place === 'string'
+          ? place
+          : 'Too many newer releases are waiting';
       if (stored.some(({ release }) => release === entry.release))
         await leaveLine(store, key, entry.release, why, now);
       continue;
@@ -123,7 +125,7 @@ export async function judgePlace(
   const standing = await readStanding(store, candidate, now, pending);
   if (standing.stopped) return standing.stopped;
   return waitsFor(standing, 'upstream')
-    ? 'It has not passed the stages before'
+    ? 'It has not succeeded in the earlier stages'
     : { candidate, standing };
 }
 

@@ -1,4 +1,5 @@
 import {
+  formatOutcome,
   isFinished,
   type ReleaseInStage,
 } from '@throughline/backstage-plugin-common';
@@ -82,7 +83,7 @@ function explainStop(
     )
     .map(({ rollout, before }) => {
       if (rollout && isFinished(rollout.state) && rollout.state !== 'Succeeded')
-        return `It ended as ${rollout.state} in ${rollout.stage}. ${rollout.reason}`;
+        return `It did not succeed in ${rollout.stage}. ${formatOutcome(rollout)}`;
       return before?.outlook === 'stopped' ? before.reason : undefined;
     });
   const blocked =

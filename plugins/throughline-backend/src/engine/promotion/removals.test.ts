@@ -158,13 +158,13 @@ describe('a release that drops a workload', () => {
     await app.push({ 'worker.yaml': undefined });
     await expect(
       app.decide(d => bypass(d, 'prod', { by, reason: 'fire' })),
-    ).rejects.toThrow('A bypass removes nothing that nobody has confirmed');
+    ).rejects.toThrow('even a hotfix needs a confirmation');
   });
 
   it('waits for what a failed rollout may have written, but a rollback does not', async () => {
     const app = await running();
     await app.push({ 'extra.yaml': spec('extra:1') });
-    await app.finish('dev', 'Failed');
+    await app.finish('dev', 'Failed', ['extra']);
     await app.push({ 'extra.yaml': undefined });
     expect(await awaited(app)).toEqual(['workload extra']);
     await app.decide(d => rollBack(d, 'dev', { by }));

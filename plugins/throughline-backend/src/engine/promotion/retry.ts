@@ -6,8 +6,8 @@ import {
 import type { RolloutSummary } from '../../model/rollouts/types';
 import { newestRollout } from './abort';
 import { candidateOf, type PromotionContext } from './candidates';
-import { isCalendar } from './eligibility';
-import { describeWaits, readStanding } from './standing';
+import { judgeAgain } from './judgeAgain';
+import { markRolledBack } from './rolledBackMark';
 import { startRollout, type Promoted } from './startRollout';
 
 type Again = Pick<RetryRequest, 'reason' | 'takeOver'> & {
@@ -85,7 +85,6 @@ export async function retry(
   return rollOutAgain(context, current, { ...request, kind: 'retry' });
 }
 
-/** The release was let into the stage, so it need not qualify again. But it changes the stage, so the calendar holds. */
 export async function rollOutAgain(
   context: PromotionContext,
   current: RolloutSummary,
@@ -97,27 +96,21 @@ export async function rollOutAgain(
     ...asked
   }: Again & { kind: 'retry' | 'redeploy' },
 ): Promise<Promoted> {
-  const { store, clock } = context;
   const candidate = await candidateOf(context, current.stage, current.release);
   const before = current.decision;
   const isRollback = kind === 'retry' && before?.kind === 'rollback';
-  // What runs, or is the way back, must stay within reach after the app has moved to another pipeline.
-  const pipeline =
-    isRollback || kind === 'redeploy' ? undefined : candidate.app.pipeline;
-  const { barred, waits, promotedFrom } = await readStanding(
-    store,
-    { ...candidate, app: { ...candidate.app, pipeline } },
-    clock.now(),
+  const { refusal, promotedFrom } = await judgeAgain(
+    context,
+    candidate,
+    isRollback ? 'rollback' : kind,
   );
-  if (barred)
-    throw new ConflictError(
-      `${barred}, so it cannot be rolled out again. Roll back, or promote another release.`,
-    );
-  const closed = isRollback ? [] : waits.filter(isCalendar);
-  if (closed.length > 0)
-    throw new ConflictError(
-      `${current.stage} takes no ${kind} now. ${describeWaits({ waits: closed })}. Only a rollback or a bypass goes through before that.`,
-    );
+  if (refusal) throw new ConflictError(`${refusal}.`);
+  if (isRollback)
+    await markRolledBack(context, current.stage, {
+      release: before.rolledBack,
+      by,
+      reason: reason ?? before.reason,
+    });
   return startRollout(context, {
     ...candidate,
     promotedFrom,

@@ -4,117 +4,138 @@ import {
   type RollbackRequest,
 } from '@throughline/backstage-plugin-common';
 import type { Store } from '../../database/Store';
-import { explainRejection, isFitToGoBackTo } from '../../model/policy/assess';
+import { explainRejection } from '../../model/policy/assess';
+import {
+  chooseRollback,
+  type RollbackChoice,
+  type StagePast,
+} from '../../model/rollouts/chooseRollback';
 import type { RolloutSummary } from '../../model/rollouts/types';
+import type { StageKey } from '../../model/stages';
 import { isSetback, readSuspicion } from '../releases/setbacks';
 import { newestRollout } from './abort';
 import { candidateOf, type PromotionContext } from './candidates';
+import { readPast } from './readPast';
+import { markRolledBack } from './rolledBackMark';
 import { readStanding } from './standing';
 import { startRollout, type Promoted } from './startRollout';
 
-// Further back than this many successes, a person must name the release.
-const SUCCESSES = 50;
-
-/** The last success of another release than the stage's newest, that nobody has rejected or rolled back, nor any of its images. */
-export async function lastGood(
+/** What a rollback that names no release would do. It passes over those that were rejected or rolled back, or hold an image that was. */
+export async function readRollback(
   store: Store,
-  { app, stage, release: leaving }: RolloutSummary,
-): Promise<RolloutSummary | undefined> {
-  const others = (
-    await store.rollouts.list({ app, stage, state: 'Succeeded' }, SUCCESSES)
-  ).filter(({ release }) => release !== leaving);
+  { app, stage }: StageKey,
+  past: StagePast,
+): Promise<RollbackChoice> {
   // What was rolled back in another stage may have run well in this one.
   const marks = (await store.marks.of(app)).filter(
     mark => isSetback(mark) && [stage, ''].includes(mark.stage),
   );
-  for (const other of others)
+  const unfit = new Set(marks.map(({ release }) => release));
+  for (;;) {
+    const choice = chooseRollback(past, unfit);
     if (
-      isFitToGoBackTo(marks, other.release, stage) &&
-      (marks.length === 0 ||
-        !(await readSuspicion(
-          store,
-          await store.releases.get(app, other.release),
-          marks,
-        )))
+      choice.release === undefined ||
+      marks.length === 0 ||
+      !(await readSuspicion(
+        store,
+        await store.releases.get(app, choice.release),
+        marks,
+      ))
     )
-      return other;
-  return undefined;
+      return choice;
+    unfit.add(choice.release);
+  }
 }
 
-export function isAbortedRollback({
-  decision,
-  state,
-}: RolloutSummary): boolean {
-  return decision?.kind === 'rollback' && state === 'Aborted';
+export function isRollingBack({ decision, state }: RolloutSummary): boolean {
+  return decision?.kind === 'rollback' && !isFinished(state);
 }
 
-/** Goes back at once, whatever the policy. `by` is absent if a failure asked for it. */
+/** A person's rollback. It goes back at once, whatever the policy. */
 export async function rollBack(
   context: PromotionContext,
   stage: string,
-  request: RollbackRequest & { by?: string },
+  request: RollbackRequest & { by: string },
 ): Promise<Promoted> {
-  const { store, app, clock } = context;
+  const { store, app } = context;
   const key = { app: app.name, stage };
   const current = await newestRollout(store, key);
   // Two people who see the same trouble must not go back two steps.
-  const underWay =
-    current.decision?.kind === 'rollback' && !isFinished(current.state);
   const sameTarget = (request.release ?? current.release) === current.release;
-  if (underWay && sameTarget) return { rollout: current };
-  if (request.release === current.release && current.state === 'Succeeded')
+  if (isRollingBack(current) && sameTarget) return { rollout: current };
+  const past = await readPast(store, key);
+  const { running } = past;
+  const isChangedByHand =
+    running !== undefined &&
+    running.seenAt > (current.finishedAt ?? Infinity) &&
+    running.workloads.some(
+      ({ templateRelease }) => templateRelease !== current.release,
+    );
+  if (
+    request.release === current.release &&
+    current.state === 'Succeeded' &&
+    !isChangedByHand
+  )
     return { rollout: current };
   await newestRollout(store, key, request.rollout);
 
-  // An aborted rollback says nothing against its release. Asking again must not go back a second step.
-  const wanted =
-    request.release ??
-    (isAbortedRollback(current) ? current.release : undefined);
-  const pass = await (wanted === undefined
-    ? lastGood(store, current)
-    : store.rollouts.newest({
-        ...key,
-        release: wanted,
-        state: 'Succeeded',
-      }));
-  if (!pass) {
+  if (request.release !== undefined)
+    await assertMayGoBackTo(store, key, request.release);
+  const { release, leaves, reason } =
+    request.release === undefined
+      ? await readRollback(store, key, past)
+      : chooseRollback(past, new Set(), request.release);
+  if (release === undefined) {
+    const advice = isFinished(current.state)
+      ? 'Promote a fix, or name a release that has succeeded there'
+      : `To stop release ${current.release}, use "throughline abort ${app.name} ${stage}"`;
     throw new ConflictError(
-      request.release === undefined
-        ? `There is nothing to go back to in ${stage}: no other release has succeeded there that was not rejected or rolled back. Name one, or promote a fix.`
-        : `Release ${request.release} has never succeeded in ${stage}, so a rollback cannot go to it. Promote it instead.`,
+      `There is nothing to go back to in ${stage}. ${reason}. ${advice}.`,
     );
   }
-  const candidate = await candidateOf(context, stage, pass.release);
-  const rejection = explainRejection(
-    await store.marks.of(app.name, [pass.release]),
-  );
+  return startRollback(context, stage, { ...request, release, leaves });
+}
+
+async function assertMayGoBackTo(
+  store: Store,
+  key: StageKey,
+  release: number,
+): Promise<void> {
+  if (!(await store.rollouts.newest({ ...key, release, state: 'Succeeded' })))
+    throw new ConflictError(
+      `Release ${release} has never succeeded in ${key.stage}, so a rollback cannot go to it. Promote it instead.`,
+    );
+  const rejection = explainRejection(await store.marks.of(key.app, [release]));
   if (rejection)
     throw new ConflictError(
-      `${rejection}. Choose another, or undo that with "throughline reject ${app.name} ${pass.release} --undo".`,
+      `${rejection}. Choose another, or undo that with "throughline reject ${key.app} ${release} --undo".`,
     );
+}
 
-  const { by, reason, takeOver } = request;
-  const time = clock.now();
-  const rolledBack =
-    current.release === pass.release
-      ? current.decision?.rolledBack
-      : current.release;
-  if (current.release !== pass.release)
-    await store.marks.put(app.name, {
-      kind: 'rolled-back',
-      release: current.release,
-      stage,
-      by: by ?? '',
-      time,
-      reason,
-    });
-  const { promotedFrom, removals } = await readStanding(store, candidate, time);
+/** `by` is absent if a failure asked for it. */
+export async function startRollback(
+  context: PromotionContext,
+  stage: string,
+  rollback: Pick<RollbackRequest, 'reason' | 'takeOver'> & {
+    release: number;
+    leaves?: number;
+    by?: string;
+  },
+): Promise<Promoted> {
+  const { release, leaves, by, reason, takeOver } = rollback;
+  const candidate = await candidateOf(context, stage, release);
+  await markRolledBack(context, stage, { release: leaves, by, reason });
+  const { promotedFrom, removals } = await readStanding(
+    context.store,
+    candidate,
+    context.clock.now(),
+  );
   return startRollout(context, {
     ...candidate,
     promotedFrom,
     // The way back must not wait for a confirmation, but nobody should be surprised.
     warnings: removals.map(({ message }) => message),
     promotedBy: by,
-    decision: { kind: 'rollback', reason, takeOver, rolledBack },
+    decision: { kind: 'rollback', reason, takeOver, rolledBack: leaves },
   });
 }

@@ -59,7 +59,8 @@ export async function startRollout(
       `${key.app} is being decommissioned in ${key.stage}. Wait until that is done.`,
     );
   }
-  const reason = `Superseded by release ${promotion.release.id}`;
+  const isRollback = promotion.decision?.kind === 'rollback';
+  const reason = `Superseded by ${isRollback ? 'the rollback to ' : ''}release ${promotion.release.id}`;
   const memory = record
     ? await endRollout(writer, record, { state: 'Superseded', reason })
     : EMPTY_MEMORY;

@@ -34,7 +34,7 @@ export async function approve(
   const { policy } = candidate.stage;
   if (!policy.approvals)
     throw new ConflictError(
-      `${stageName} takes no approvals. Promote the release instead.`,
+      `${stageName} does not need approvals. Promote the release instead.`,
     );
 
   const pending = (await store.line.of(key)).find(
@@ -49,7 +49,7 @@ export async function approve(
   const current = await store.rollouts.newest(key);
   if (current?.release === release)
     throw new ConflictError(
-      `Release ${release} has already entered ${stageName}.`,
+      `Release ${release} has already been promoted to ${stageName}.`,
     );
   const { stopped, approvals } = await readStanding(
     store,
@@ -101,7 +101,7 @@ export function explainNotApprover(
     !by.startsWith('user:') ||
     !groups.some(group => isAmong(group, [by, ...memberOf]))
   )
-    return `Only a user in ${groups.join(' or ') || "the app's owner"} may approve for ${stage.name}, and the catalog does not have ${by} there.`;
+    return `Only members of ${groups.join(' or ') || "the app's owning group"} can approve a release for ${stage.name}, and the catalog does not list ${by} as one.`;
   return isAmong(by, askersOf(candidate, pending))
     ? `You asked for release ${release.id} in ${stage.name}, so someone else must approve it.`
     : undefined;
@@ -135,21 +135,11 @@ export async function reject(
     throw new ConflictError(
       `Release ${release} was discovered: something else deploys it, so a rejection would stop nothing.`,
     );
-  if (
-    (await store.marks.of(app.name, [release])).some(
-      ({ kind }) => kind === 'rejected',
-    )
-  )
-    return [];
+  if (await isRejected(context, release)) return [];
   const time = clock.now();
-  await store.marks.put(app.name, {
-    kind: 'rejected',
-    release,
-    stage: '',
-    by,
-    time,
-    reason,
-  });
+  const verdict = { kind: 'rejected', release, by, time, reason } as const;
+  await store.marks.put(app.name, { ...verdict, stage: '' });
+  await store.verdicts.add(app.name, verdict);
   for (const { stage } of (await store.line.of({ app: app.name })).filter(
     entry => entry.release === release,
   ))
@@ -167,9 +157,27 @@ export async function reject(
 }
 
 export async function reinstate(
+  context: PromotionContext,
+  release: number,
+  { by, reason }: By<RejectionRequest>,
+): Promise<BusyStage[]> {
+  const { store, app, clock } = context;
+  if (!(await isRejected(context, release))) return [];
+  await store.marks.remove(app.name, { kind: 'rejected', release, stage: '' });
+  await store.verdicts.add(app.name, {
+    kind: 'reinstated',
+    release,
+    by,
+    time: clock.now(),
+    reason,
+  });
+  return [];
+}
+
+async function isRejected(
   { store, app }: PromotionContext,
   release: number,
-): Promise<BusyStage[]> {
-  await store.marks.remove(app.name, { kind: 'rejected', release, stage: '' });
-  return [];
+): Promise<boolean> {
+  const marks = await store.marks.of(app.name, [release]);
+  return marks.some(({ kind }) => kind === 'rejected');
 }

@@ -12,9 +12,12 @@ export async function withdraw(
 ): Promise<void> {
   const key = { app: app.name, stage };
   const waiting = (await store.line.of(key)).map(({ release }) => release);
-  const id = request.release ?? theOnlyOne(waiting, `to enter ${stage}`);
+  const id =
+    request.release ?? theOnlyOne(waiting, `for promotion to ${stage}`);
   if (!waiting.includes(id))
-    throw new ConflictError(`Release ${id} does not wait to enter ${stage}.`);
+    throw new ConflictError(
+      `Release ${id} is not waiting for promotion to ${stage}.`,
+    );
   await leaveLine(
     store,
     key,

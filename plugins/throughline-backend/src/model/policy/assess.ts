@@ -4,6 +4,7 @@ import type { Stage } from '../pipelines';
 import type { Mark, Verdict, Wait } from '../promotion';
 import type { RolloutSummary } from '../rollouts/types';
 import { calendarWaits, describeTime } from './calendar';
+import { describeApprovals } from './describeApprovals';
 import { OWNER } from './types';
 
 /** What a release has done in one of the stages before. */
@@ -71,7 +72,7 @@ export function assess(facts: Facts): Standing {
       ? [
           {
             kind: 'approval',
-            message: `Waiting for approval by ${groups.join(' or ') || "the app's owner, and it has none"}: ${approvals.length} of ${needed}`,
+            message: describeApprovals(groups, needed, approvals.length),
           },
         ]
       : [];
@@ -220,7 +221,7 @@ function judgeUpstream(
   if (stopped && (needsAll || passed.length + missing.length === 0))
     return { stopped, waits: [], promotedFrom };
   if (missing.length > 0 && (needsAll || passed.length === 0)) {
-    const message = `Waiting for ${missing.map(progress => progress.stage).join(needsAll ? ' and ' : ' or ')}`;
+    const message = `Waiting for it to succeed in ${missing.map(progress => progress.stage).join(needsAll ? ' and ' : ' or ')}`;
     return { waits: [{ kind: 'upstream', message }], promotedFrom };
   }
   const deciding = passed.at(needsAll ? -1 : 0);

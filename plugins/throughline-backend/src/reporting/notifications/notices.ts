@@ -1,5 +1,7 @@
 import type { NotificationSendOptions } from '@backstage/plugin-notifications-node';
+import { plainNames } from '@throughline/backstage-plugin-common';
 import { appPath, rolloutPath } from '../../model/appPath';
+import { describeApprovals } from '../../model/policy/describeApprovals';
 import type { WaitForPerson } from '../../model/promotion';
 import type { RolloutChange } from '../../model/tracing/spans';
 import { digest } from '../../runtime/digest';
@@ -20,7 +22,7 @@ export function failureNotice({
     recipients: { type: 'entity', entityRef: target.entity.owner },
     payload: {
       title: `${app}: ${isRollback ? 'the rollback to ' : ''}release ${release} failed in ${stage}`,
-      description: oneLine(reason),
+      description: plainNames(oneLine(reason)),
       link: rolloutPath(after),
       severity: isRollback ? 'critical' : 'high',
       topic: TOPIC,
@@ -53,7 +55,9 @@ export function approvalNotice({
     },
     payload: {
       title: `${app.name}: release ${release} needs approval for ${stage}`,
-      description: `${oneLine(asked)}It takes ${count} from ${groups.join(' or ')}.`,
+      description: plainNames(
+        `${oneLine(asked)}${describeApprovals(groups, count)}.`,
+      ),
       link: appPath(app),
       severity: 'normal',
       topic: TOPIC,

@@ -1,0 +1,105 @@
+import {
+  isFinished,
+  type StageEdits,
+} from '@throughline/backstage-plugin-common';
+import {
+  describeDrift,
+  driftOfWorkload,
+  keptWorkloads,
+  type StoredWorkload,
+} from '../../engine/drift/findDrift';
+import type { EngineServices } from '../../engine/EngineServices';
+import { readPause } from '../../engine/stages/pause';
+import { isDeploy, leavesOf } from '../../model/rollouts/tree';
+import type { Rollout } from '../../model/rollouts/types';
+import type { StageKey, StageRecord } from '../../model/stages';
+import { askCluster } from '../openStage';
+import { foreseeResume, type FoundEdit } from './foreseeResume';
+
+// A workload that none of this many rollouts has written is not looked at.
+const ROLLOUTS = 20;
+
+type Services = Pick<EngineServices, 'store' | 'clusters' | 'clock'>;
+
+/** Goes by the very comparison that repairs drift, so that it cannot promise what that would not do. */
+export async function readEdits(
+  services: Services,
+  key: StageKey,
+): Promise<StageEdits> {
+  const { store, clusters } = services;
+  const record = await store.stages.find(key);
+  if (!record)
+    return foreseeResume({ pauses: await store.pauses.of(key), edits: [] });
+  const current = await store.rollouts.get(key.app, record.rolloutId);
+  const { target, release, state } = current;
+  const edits =
+    target.traits.ownsObjects && clusters.has(target.cluster)
+      ? await askCluster(current, findOwnEdits(services, record, current))
+      : await findForeignEdits(services, key);
+  return foreseeResume({
+    pauses: await store.pauses.of(key),
+    edits,
+    waiting: isFinished(state)
+      ? undefined
+      : { release, workloads: workloadsOf(current, 'unwritten') },
+  });
+}
+
+async function findForeignEdits(
+  { store }: Services,
+  key: StageKey,
+): Promise<FoundEdit[]> {
+  const { workloads = [] } = (await store.running.of(key)) ?? {};
+  return workloads.flatMap(({ workload, edits = [] }) =>
+    edits.map(edit => ({ workload, message: clause(edit), kind: 'foreign' })),
+  );
+}
+
+async function findOwnEdits(
+  services: Services,
+  record: StageRecord,
+  current: Rollout,
+): Promise<FoundEdit[]> {
+  const kept = await keptWorkloads(services, record, current);
+  const edits: FoundEdit[] = [];
+  for (const stored of [
+    ...kept,
+    ...(await unkeptWorkloads(services, record, kept)),
+  ]) {
+    const { workload } = stored;
+    const kind = kept.includes(stored) ? 'kept' : 'unkept';
+    for (const drift of await driftOfWorkload(services.clusters, stored))
+      edits.push({ workload, message: describeDrift(drift), kind });
+  }
+  // This stores a pause by annotation that the loop has yet to see.
+  await readPause(services, record, current.target);
+  return edits;
+}
+
+/** The stage's other workloads, each with the last rollout that wrote it. */
+async function unkeptWorkloads(
+  { store, clusters }: Services,
+  { app, stage, memory }: StageRecord,
+  kept: StoredWorkload[],
+): Promise<StoredWorkload[]> {
+  const left = new Set(memory.inventory.map(({ workload }) => workload));
+  for (const { workload } of kept) left.delete(workload);
+  const found: StoredWorkload[] = [];
+  for (const { id } of await store.rollouts.list({ app, stage }, ROLLOUTS)) {
+    if (left.size === 0) break;
+    const rollout = await store.rollouts.get(app, id);
+    if (!clusters.has(rollout.target.cluster)) continue;
+    for (const workload of workloadsOf(rollout, 'written'))
+      if (left.delete(workload)) found.push({ rollout, workload });
+  }
+  return found;
+}
+
+function workloadsOf({ root }: Rollout, which: 'written' | 'unwritten') {
+  return leavesOf(root)
+    .filter(isDeploy)
+    .filter(step => (step.writtenAt !== undefined) === (which === 'written'))
+    .flatMap(({ workload }) => workload ?? []);
+}
+
+const clause = (sentence: string) => sentence.replace(/\.$/, '');

@@ -1,0 +1,30 @@
+import type { LeafStep } from './steps';
+import { isDeploy, leavesOf } from './tree';
+import type { Rollout } from './types';
+
+/** `tried`: a deploy step began and recorded no write, so only the cluster knows whether it changed anything. */
+export type Reach = 'none' | 'tried' | 'arrived';
+
+/** How far a rollout's release came into its stage, however the rollout ended. */
+export function reachOf({
+  state,
+  root,
+  plan,
+}: Pick<Rollout, 'state' | 'root' | 'plan'>): Reach {
+  if (state === 'Succeeded') return 'arrived';
+  const leaves = leavesOf(root);
+  const deploys = leaves.filter(isDeploy);
+  // A workload that the release leaves as it is passes its deploy step, even if another's pre-task fails.
+  const changes = ({ workload }: LeafStep) =>
+    !plan?.workloads.some(
+      ({ name, unchanged }) => unchanged && name === workload,
+    );
+  if (
+    leaves.some(step => step.writtenAt !== undefined && changes(step)) ||
+    (deploys.length > 0 && deploys.every(step => step.state === 'Succeeded'))
+  )
+    return 'arrived';
+  return deploys.some(step => step.startedAt !== undefined && changes(step))
+    ? 'tried'
+    : 'none';
+}
