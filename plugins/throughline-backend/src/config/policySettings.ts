@@ -2,6 +2,7 @@ import { parseEntityRef, stringifyEntityRef } from '@backstage/catalog-model';
 import { DateTime, IANAZone } from 'luxon';
 import { z } from 'zod';
 import { DAYS, OWNER, type Policy } from '../model/policy/types';
+import { periodsBetween } from '../model/policy/wallClock';
 import { duration, flag } from './fields';
 
 /** In the catalog's own lower-case form. A bare name is a group's. */
@@ -88,7 +89,9 @@ const freeze = z
   })
   .transform(({ timeZone: zone, reason, ...ends }, context) => {
     const [from, until] = (['from', 'until'] as const).map(key => {
-      const time = DateTime.fromISO(ends[key].replace(' ', 'T'), { zone });
+      const text = ends[key].replace(' ', 'T');
+      const onWall = !/T.*[-+Z[]/i.test(text);
+      const time = DateTime.fromISO(text, { zone: onWall ? 'UTC' : zone });
       // Luxon would take a bare time of day for today's.
       if (!time.isValid || !/^\d{4}-\d\d-\d\d/.test(ends[key]))
         context.addIssue({
@@ -97,16 +100,23 @@ const freeze = z
           message:
             'write a date, with or without a time, such as 2027-01-04T08:00',
         });
-      return time.toMillis();
+      return { time: time.toMillis(), onWall };
     });
-    if (until <= from)
+    if (Number.isNaN(from.time + until.time)) return z.NEVER;
+    const periods = periodsBetween(from, until, zone);
+    // One that lies in a skipped hour has no period, and is no mistake.
+    if (
+      from.onWall === until.onWall
+        ? until.time <= from.time
+        : periods.length === 0
+    )
       context.addIssue({
         code: 'custom',
         path: ['until'],
         message:
           'it must be after "from". A date alone means the start of that day',
       });
-    return { from, until, timeZone: zone, reason };
+    return periods.map(period => ({ ...period, timeZone: zone, reason }));
   });
 
 const approvals = z.strictObject({
@@ -162,7 +172,7 @@ export function policyOf({
     soakMs: soak,
     approvals: needed?.count ? needed : undefined,
     windows,
-    freezes,
+    freezes: freezes.flat(),
     autoRollback,
   };
 }

@@ -140,3 +140,104 @@ describe('a freeze', () => {
     ).toEqual(['freeze 2027-01-04T20:00', 'window 2027-01-05T08:00']);
   });
 });
+
+describe('on a night when the clocks are changed', () => {
+  it('a window that ends in the skipped hour is shut once the clocks are past it', () => {
+    const windows = [
+      { days: ['sun'], until: '01:30', timeZone: 'Europe/London' },
+    ];
+    expect(waitsAt({ windows }, '2027-03-28T00:59Z')).toEqual([]);
+    expect(waitsAt({ windows }, '2027-03-28T02:15+01:00')).toEqual([
+      'window 2027-04-03T23:00',
+    ]);
+  });
+
+  it('a freeze with an offset keeps to that instant', () => {
+    const freezes = [
+      {
+        from: '2027-10-30',
+        until: '2027-10-31T01:30+01:00',
+        timeZone: 'Europe/London',
+      },
+    ];
+    expect(waitsAt({ freezes }, '2027-10-31T00:15Z')).toEqual([
+      'freeze 2027-10-31T00:30',
+    ]);
+    expect(waitsAt({ freezes }, '2027-10-31T01:15Z')).toEqual([]);
+  });
+
+  const QUARTER = 15 * 60_000;
+  // By an hour, by half an hour, and at midnight; forward and back.
+  describe.each([
+    ['Europe/London', '2027-03-28T01:00Z'],
+    ['Europe/London', '2027-10-31T01:00Z'],
+    ['Australia/Lord_Howe', '2027-10-02T15:30Z'],
+    ['Australia/Lord_Howe', '2027-04-03T15:00Z'],
+    ['America/Santiago', '2027-09-05T04:00Z'],
+    ['America/Santiago', '2027-04-04T03:00Z'],
+  ])('in %s at %s', (timeZone, change) => {
+    const format = new Intl.DateTimeFormat('sv', {
+      timeZone,
+      dateStyle: 'short',
+      timeStyle: 'short',
+    });
+    // What the clocks show at each quarter of an hour, from 90 minutes before the change until over a week after it.
+    const readings = Array.from({ length: 800 }, (_, at) => {
+      const time = Date.parse(change) + (at - 6) * QUARTER;
+      return { time, wall: format.format(time) };
+    });
+    const near = readings.slice(0, 13);
+    const wallOf = (time: number) =>
+      new Date(time).toISOString().slice(0, 16).replace('T', ' ');
+    const start = Date.parse(`${near[0].wall}Z`);
+    const marks = Array.from({ length: 9 }, (_, at) =>
+      wallOf(start + at * 2 * QUARTER + (at % 2) * QUARTER),
+    );
+    const pairs = marks.flatMap(from =>
+      marks.filter(until => until !== from).map(until => [from, until]),
+    );
+
+    function expectToFollow(
+      settings: object,
+      isOpen: (wall: string) => boolean,
+    ) {
+      const rules = policy(settings);
+      const found = near.map(
+        ({ time }) => calendarWaits(rules, time).at(-1)?.until ?? time,
+      );
+      const expected = near.map(
+        (_, at) => readings.slice(at).find(({ wall }) => isOpen(wall))?.time,
+      );
+      expect({ settings, opens: found }).toEqual({ settings, opens: expected });
+    }
+
+    it('they are changed', () => {
+      expect(Date.parse(`${near[12].wall}Z`) - start).not.toBe(12 * QUARTER);
+    });
+
+    it('a window is open whenever they show a time in it', () => {
+      for (const [opening, closing] of pairs) {
+        const [date, from] = opening.split(' ');
+        const until = closing.slice(11);
+        const midnight = Date.parse(date);
+        const day = new Date(midnight).toUTCString().slice(0, 3).toLowerCase();
+        const spans = [0, 7].map(days => [
+          `${wallOf(midnight + days * 96 * QUARTER).slice(0, 10)} ${from}`,
+          `${wallOf(midnight + (days + Number(until < from)) * 96 * QUARTER).slice(0, 10)} ${until}`,
+        ]);
+        expectToFollow(
+          { windows: [{ days: [day], from, until, timeZone }] },
+          wall => spans.some(([first, end]) => first <= wall && wall < end),
+        );
+      }
+    });
+
+    it('a freeze holds whenever they show a time in it', () => {
+      for (const [from, until] of pairs.filter(([a, b]) => a < b))
+        expectToFollow(
+          { freezes: [{ from, until, timeZone }] },
+          wall => wall < from || wall >= until,
+        );
+    });
+  });
+});

@@ -1,6 +1,7 @@
 import { DateTime } from 'luxon';
 import type { Wait } from '../promotion';
 import { DAYS, type Policy, type Window } from './types';
+import { DAY_MS, findClockChange, MINUTE_MS, wallClockAt } from './wallClock';
 
 /** The freeze and the closed windows that keep a stage shut now. */
 export function calendarWaits(
@@ -37,27 +38,30 @@ export function calendarWaits(
   return waits;
 }
 
-/** `time` itself if the window is open then. Its times are the wall clock's, whatever daylight saving does. */
-function nextOpen(
-  { days, from, until, timeZone }: Window,
-  time: number,
-): number {
-  const today = DateTime.fromMillis(time, { zone: timeZone }).startOf('day');
-  const at = (day: DateTime, clock: string) => {
+/** `time` itself if the window is open then. It is open whenever the zone's clocks show a time in it. */
+function nextOpen(window: Window, time: number): number {
+  // It ends, since a window has at least one day.
+  for (let now = time; ;) {
+    const wall = wallClockAt(now, window.timeZone);
+    const wait = nextOpenOnWall(window, wall) - wall;
+    if (wait === 0) return now;
+    // The clocks may be changed on the way: past the opening, or back into the window.
+    const next = now + Math.min(wait, DAY_MS);
+    now = findClockChange(now, next, window.timeZone) ?? next;
+  }
+}
+
+function nextOpenOnWall({ days, from, until }: Window, wall: number): number {
+  const sinceMidnight = (clock: string) => {
     const [hour, minute] = clock.split(':').map(Number);
-    return (
-      hour === 24
-        ? day.plus({ days: 1 }).startOf('day')
-        : day.set({ hour, minute })
-    ).toMillis();
+    return (hour * 60 + minute) * MINUTE_MS;
   };
-  // From yesterday, whose window may run past midnight. It ends, since a window has at least one day.
-  for (let offset = -1; ; offset++) {
-    const day = today.plus({ days: offset });
-    if (!days.includes(DAYS[day.weekday - 1])) continue;
-    const opens = at(day, from);
-    const closes = at(until > from ? day : day.plus({ days: 1 }), until);
-    if (closes > Math.max(time, opens)) return Math.max(time, opens);
+  // From yesterday, whose window may run past midnight.
+  for (let day = (Math.floor(wall / DAY_MS) - 1) * DAY_MS; ; day += DAY_MS) {
+    const { weekday } = DateTime.fromMillis(day, { zone: 'UTC' });
+    const closes = day + sinceMidnight(until) + (until > from ? 0 : DAY_MS);
+    if (days.includes(DAYS[weekday - 1]) && closes > wall)
+      return Math.max(wall, day + sinceMidnight(from));
   }
 }
 
