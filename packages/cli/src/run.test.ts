@@ -86,6 +86,16 @@ describe('render', () => {
     });
   });
 
+  it('only warns of a misspelled key in a fiaas.yml, which FIAAS deploys', async () => {
+    const path = file('fiaas.yml', 'version: 3\nimage: a:1\nhealthchcks: {}\n');
+    expect(await cli('render', path)).toMatchObject({
+      code: 0,
+      out: expect.stringContaining('kind: Deployment'),
+      err: expect.stringContaining('warning: unknown key "healthchcks"'),
+    });
+    rmSync(path);
+  });
+
   it('writes YAML that kubectl reads as the same objects', async () => {
     const path = file(
       'quoted.yaml',

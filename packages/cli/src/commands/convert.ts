@@ -35,7 +35,7 @@ export function addConvert(program: Command, terminal: Screen): void {
     .addOption(
       new Option(
         '--to <format>',
-        "keptn-v1 splits a v1alpha3 KeptnApp into Keptn's own pair",
+        "keptn-v1 splits a KeptnApp of an alpha version into Keptn's own pair",
       )
         .choices(['throughline', 'keptn-v1'])
         .default('throughline'),
@@ -61,7 +61,7 @@ function convert(path: string, { to }: Flags): ConvertedFile {
     return (
       keptn() ??
       refuse(
-        `${path} holds no KeptnApp of v1alpha3, and --to keptn-v1 converts nothing else.`,
+        `${path} holds no KeptnApp of an alpha version, and --to keptn-v1 converts nothing else.`,
       )
     );
 

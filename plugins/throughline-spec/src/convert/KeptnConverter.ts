@@ -1,4 +1,4 @@
-import type { FoundDocument } from '../documents/roles';
+import { withRole, type FoundDocument } from '../documents/roles';
 import type { SourceDocument } from '../documents/SourceDocument';
 import { readKeptnApp, readKeptnContext } from '../keptn/app';
 import { readKeptnEvaluation } from '../keptn/evaluations';
@@ -21,6 +21,7 @@ export class KeptnConverter {
   /** The metrics, providers and parents that are now part of something converted. */
   readonly absorbed = new Set<SourceDocument>();
   private readonly scope: SourceScope;
+  private readonly contexts: SourceDocument[];
   private readonly providers = new Set<string>();
 
   constructor(
@@ -29,6 +30,7 @@ export class KeptnConverter {
     private readonly commentsOf: (document: SourceDocument) => string[],
   ) {
     this.scope = new SourceScope(found);
+    this.contexts = withRole(found, 'KeptnAppContext');
   }
 
   /** Undefined for a document that has no counterpart of its own. */
@@ -39,7 +41,9 @@ export class KeptnConverter {
           writeContext(withAppName(readKeptnContext(document)), this.rename),
         ];
       case 'KeptnApp': {
-        const { context, ...matrix } = withAppName(readKeptnApp(document));
+        const { context, ...matrix } = withAppName(
+          readKeptnApp(document, this.contexts),
+        );
         return [
           writeMatrix(matrix),
           ...(context

@@ -6,6 +6,7 @@ import { openFile } from '../documents/openFile';
 import { arrangeProblems, hasError } from '../documents/problems';
 import { withRole, type FoundDocument } from '../documents/roles';
 import type { SourceDocument } from '../documents/SourceDocument';
+import { isAlpha } from '../keptn/versions';
 import { warning } from '../lint/finding';
 import { decode } from '../yaml/decode';
 import type { ConvertedFile } from './convertFile';
@@ -21,7 +22,7 @@ import {
 } from './rewrite';
 
 export interface KeptnConversionOptions {
-  /** With `keptn-v1`, only a v1alpha3 KeptnApp changes, into Keptn's own pair. */
+  /** With `keptn-v1`, only a KeptnApp of an alpha version changes, into Keptn's own pair. */
   to?: 'throughline' | 'keptn-v1';
   /** Files that may hold what the others refer to. They are not converted. */
   neighbours?: SourceFile[];
@@ -110,11 +111,14 @@ function findRole(document: SourceDocument, report: boolean): FoundDocument[] {
   return [{ role: classification.role, document }];
 }
 
-function toKeptnV1({ found }: Input): Replacements {
-  const old = withRole(found, 'KeptnApp').filter(document =>
-    String(document.at(['apiVersion'])?.value).endsWith('/v1alpha3'),
+function toKeptnV1({ found, neighbours }: Input): Replacements {
+  const nearby = neighbours.flatMap(document => findRole(document, false));
+  const contexts = withRole([...found, ...nearby], 'KeptnAppContext');
+  return new Map(
+    withRole(found, 'KeptnApp')
+      .filter(isAlpha)
+      .map(document => [document, splitKeptnApp(document, contexts)]),
   );
-  return new Map(old.map(document => [document, splitKeptnApp(document)]));
 }
 
 function toOurs(
@@ -144,6 +148,7 @@ function toOurs(
     found,
     'KeptnMetric',
     'KeptnMetricsProvider',
+    'KeptnEvaluationProvider',
   )) {
     const absorbed = converter.absorbed.has(document);
     replacements.set(document, absorbed ? [] : () => {});

@@ -1,13 +1,16 @@
 import type { SourceDocument } from '../documents/SourceDocument';
-import { readKeptnApp } from '../keptn/app';
+import { findContextOf, readKeptnApp } from '../keptn/app';
 import { isMap } from '../values/maps';
 import { sortedEntries } from '../values/names';
 import { stated } from '../values/stated';
 import type { Conversion } from './rewrite';
 
-/** A v1alpha3 KeptnApp as Keptn's own converter writes it: a KeptnApp and a KeptnAppContext. */
-export function splitKeptnApp(document: SourceDocument): Conversion[] {
-  const { name, matrix, written, context } = readKeptnApp(document);
+/** An alpha KeptnApp as Keptn's own converter writes it: a KeptnApp and, unless one of `contexts` is its own, a KeptnAppContext. */
+export function splitKeptnApp(
+  document: SourceDocument,
+  contexts: SourceDocument[],
+): Conversion[] {
+  const { name, matrix, written, context } = readKeptnApp(document, contexts);
   const [namespace, labels, annotations] = [
     'namespace',
     'labels',
@@ -28,7 +31,7 @@ export function splitKeptnApp(document: SourceDocument): Conversion[] {
     },
     origin: path => path,
   });
-  return [
+  const [app, itsContext] = [
     resource(
       'KeptnApp',
       {
@@ -53,4 +56,5 @@ export function splitKeptnApp(document: SourceDocument): Conversion[] {
       Object.fromEntries(sortedEntries(context?.stated ?? {})),
     ),
   ];
+  return findContextOf(document, contexts) ? [app] : [app, itsContext];
 }

@@ -3,7 +3,7 @@ import { didYouMean, suggest } from '../lint/suggest';
 import { KEPTN_GROUPS, type Classification, type KeptnKind } from './roles';
 
 const KINDS = Object.keys(KEPTN_GROUPS) as KeptnKind[];
-const VERSIONS = ['v1', 'v1beta1', 'v1alpha3'];
+const VERSIONS = ['v1', 'v1beta1', 'v1alpha3', 'v1alpha2', 'v1alpha1'];
 
 export function isKeptn(apiVersion: string, kind: string): boolean {
   return (
@@ -56,7 +56,7 @@ export function classifyKeptn(
     finding: error(
       ['apiVersion'],
       message,
-      `Write apiVersion: ${accepted[0]}; v1beta1 and v1alpha3 are read too.`,
+      `Write apiVersion: ${accepted[0]}; v1beta1 and v1alpha1 to v1alpha3 are read too.`,
     ),
   };
 }

@@ -7,6 +7,7 @@ export const KEPTN_GROUPS = {
   KeptnApp: 'lifecycle.keptn.sh',
   KeptnTaskDefinition: 'lifecycle.keptn.sh',
   KeptnEvaluationDefinition: 'lifecycle.keptn.sh',
+  KeptnEvaluationProvider: 'lifecycle.keptn.sh',
   KeptnMetric: 'metrics.keptn.sh',
   KeptnMetricsProvider: 'metrics.keptn.sh',
 } as const;

@@ -5,7 +5,10 @@ import { keptnTaskDefinition } from './formats';
 import { readMetric, readProvider } from './metrics';
 
 export type ReferredKind =
-  'KeptnTaskDefinition' | 'KeptnMetric' | 'KeptnMetricsProvider';
+  | 'KeptnTaskDefinition'
+  | 'KeptnMetric'
+  | 'KeptnMetricsProvider'
+  | 'KeptnEvaluationProvider';
 
 export interface Reference {
   kind: ReferredKind;

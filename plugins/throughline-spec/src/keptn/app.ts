@@ -8,6 +8,8 @@ import { explainInvalidMetadata } from '../values/metadata';
 import { sortedEntries } from '../values/names';
 import { stated } from '../values/stated';
 import { keptnApp, keptnAppContext } from './formats';
+import { identify } from './Scope';
+import { isAlpha } from './versions';
 
 export function readKeptnContext(document: SourceDocument): StatedContext {
   const {
@@ -99,11 +101,12 @@ function mergeMetadata(
   return metadata;
 }
 
-/** A KeptnApp is a release matrix; one of v1alpha3 may be the app's context too. */
+/** A KeptnApp is a release matrix; one of an alpha version may be the app's context too. `contexts` are the KeptnAppContexts. */
 export function readKeptnApp(
   document: SourceDocument,
+  contexts: SourceDocument[] = [],
 ): MatrixReading & { context?: StatedContext } {
-  const { apiVersion, metadata, spec } = document.read(keptnApp);
+  const { metadata, spec } = document.read(keptnApp);
   const { version, revision, workloads, ...rest } = spec ?? {};
   const name = metadata?.name;
   const reading = defineMatrix(
@@ -113,16 +116,55 @@ export function readKeptnApp(
   );
   const lists = stated(rest);
   if (Object.keys(lists).length === 0) return reading;
-  if (apiVersion?.endsWith('/v1alpha3'))
-    return { ...reading, context: { name, document, stated: lists } };
+  if (isAlpha(document)) {
+    const context = findContextOf(document, contexts);
+    if (!context)
+      return { ...reading, context: { name, document, stated: lists } };
+    warnOfOverriddenLists(document, lists, context);
+    return reading;
+  }
 
   for (const key of Object.keys(lists))
     document.report(
       error(
         ['spec', key],
-        `only a KeptnApp of v1alpha3 has ${key}, so these checks would never run`,
+        `only a KeptnApp of v1alpha1 to v1alpha3 has ${key}, so these checks would never run`,
         'Move it to a KeptnAppContext.',
       ),
     );
   return reading;
+}
+
+/** Keptn pairs the two by name. */
+export function findContextOf(
+  app: SourceDocument,
+  contexts: SourceDocument[],
+): SourceDocument | undefined {
+  return contexts.find(
+    context =>
+      (identify(context).name ?? context.at(['name'])?.value) ===
+      identify(app).name,
+  );
+}
+
+function warnOfOverriddenLists(
+  app: SourceDocument,
+  lists: Partial<Record<string, string[]>>,
+  context: SourceDocument,
+): void {
+  for (const [key, names = []] of Object.entries(lists)) {
+    const kept = context.at(['spec', key])?.value;
+    const lost = names.filter(
+      name => !(Array.isArray(kept) && kept.includes(name)),
+    );
+    const loss =
+      lost.length > 0 ? `, so ${lost.map(quote).join(', ')} will not run` : '';
+    app.add(
+      warning(
+        ['spec', key],
+        `spec.${key} is ignored, as it is by Keptn: the KeptnAppContext at ${context.place} has the app's checks${loss}`,
+        'Name the checks only in the KeptnAppContext.',
+      ),
+    );
+  }
 }

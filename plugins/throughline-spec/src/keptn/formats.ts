@@ -185,6 +185,26 @@ export const keptnTaskDefinition = resource(
   ),
 );
 
+const evaluationTarget = target.describe(
+  'It is a comparison, such as "<0.01".',
+);
+
+/** Of v1alpha1 and v1alpha2. */
+export const earlyKeptnEvaluationDefinition = resource(
+  z.strictObject({
+    source: resourceName.describe(
+      'It names a KeptnEvaluationProvider, or is keptn-metric.',
+    ),
+    objectives: objectivesOf(
+      z.strictObject({
+        name: text.describe("It is the objective's name."),
+        query: orEmpty(query).optional(),
+        evaluationTarget,
+      }),
+    ),
+  }),
+);
+
 export const keptnEvaluationDefinition = resource(
   z.strictObject({
     objectives: objectivesOf(
@@ -192,9 +212,7 @@ export const keptnEvaluationDefinition = resource(
         keptnMetricRef: z
           .strictObject({ name: resourceName, namespace: text.optional() })
           .describe('It names a KeptnMetric.'),
-        evaluationTarget: target.describe(
-          'It is a comparison, such as "<0.01".',
-        ),
+        evaluationTarget,
       }),
     ),
     retries: integer(0, MAX_RETRIES + 1).optional(),
@@ -236,6 +254,7 @@ export const keptnMetricsProvider = resource(
       secretKeyRef: foreign(
         z.strictObject({ name: text.optional() }),
       ).optional(),
+      secretName: text.optional(),
       insecureSkipTlsVerify: flag.optional(),
     }),
     { unread: ['type'] },

@@ -162,7 +162,7 @@ describe("Keptn's documents in a source", () => {
       task('t', { deno: { cmdParameters: 'a' } }),
       'error: .*exactly one source',
     ],
-    [task('t', {}, 'v1alpha1'), 'error: .*cannot have the apiVersion'],
+    [task('t', {}, 'v2'), 'error: .*cannot have the apiVersion'],
     [evaluation('e', { name: 'gone' }), 'error: unknown KeptnMetric "gone"'],
     [metric('m', { range: { step: '1m' } }), 'error: .*no aggregation'],
     [

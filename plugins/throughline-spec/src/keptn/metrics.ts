@@ -43,15 +43,17 @@ export function readMetric(document: SourceDocument): Metric {
   };
 }
 
-/** A KeptnMetricsProvider's address. */
+/** A KeptnMetricsProvider's or KeptnEvaluationProvider's address. */
 export function readProvider(document: SourceDocument): string {
   const {
     targetServer = '',
     secretKeyRef,
+    secretName,
     insecureSkipTlsVerify,
   } = document.read(keptnMetricsProvider).spec ?? {};
   for (const [key, value] of Object.entries({
     secretKeyRef: secretKeyRef?.name,
+    secretName,
     insecureSkipTlsVerify,
   }))
     if (value)

@@ -9,6 +9,7 @@ import { sortedEntries } from '../values/names';
 import { stated } from '../values/stated';
 import type { KeptnRuntime, keptnTaskDefinition } from './formats';
 import type { Reference, Scope } from './Scope';
+import { isAlpha } from './versions';
 
 type Spec = z.output<typeof keptnTaskDefinition>['spec'];
 
@@ -18,7 +19,7 @@ export function readKeptnTask(
   document: SourceDocument,
   scope: Scope,
 ): CheckReading<TaskDefinition> {
-  const { apiVersion, metadata, spec = {} } = scope.task(document);
+  const { metadata, spec = {} } = scope.task(document);
   const { retries = 10, timeout = '5m' } = spec;
   const { volumeMounts = [], ...container } = spec.container ?? { image: '' };
   checkContainer(container, ['spec', 'container'], document);
@@ -30,11 +31,11 @@ export function readKeptnTask(
         'Remove them.',
       ),
     );
-  if (spec.function && !apiVersion?.endsWith('/v1alpha3'))
+  if (spec.function && !isAlpha(document))
     document.report(
       error(
         ['spec', 'function'],
-        'only v1alpha3 has spec.function',
+        'only v1alpha1 to v1alpha3 have spec.function',
         'Rename it to deno.',
       ),
     );

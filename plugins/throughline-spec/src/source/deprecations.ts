@@ -14,12 +14,17 @@ export function deprecationOf(role: Role, value: unknown): Finding | undefined {
     );
 
   const [, group, version] =
-    /^(\w+\.keptn\.sh)\/(v1alpha3|v1beta1)$/.exec(String(value.apiVersion)) ??
-    [];
+    /^(\w+\.keptn\.sh)\/(v1alpha[123]|v1beta1)$/.exec(
+      String(value.apiVersion),
+    ) ?? [];
   if (!version) return undefined;
+  const replacement =
+    role === 'KeptnEvaluationProvider'
+      ? 'a KeptnMetricsProvider'
+      : `${group}/v1`;
   return warning(
     ['apiVersion'],
     `${group}/${version} is deprecated`,
-    `It keeps working. Its replacement is ${group}/v1, or the document that throughline convert prints.`,
+    `It keeps working. Its replacement is ${replacement}, or the document that throughline convert prints.`,
   );
 }

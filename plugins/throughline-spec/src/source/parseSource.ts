@@ -72,7 +72,9 @@ export function parseSource(
   const artifacts = readArtifacts(withRole(found, 'Artifact'));
   const deploys = withRole(found, ...DEPLOYED).length > 0;
 
-  const keptnApps = withRole(found, 'KeptnApp').map(readKeptnApp);
+  const keptnApps = withRole(found, 'KeptnApp').map(document =>
+    readKeptnApp(document, withRole(found, 'KeptnAppContext')),
+  );
   const contexts = [
     ...readContexts(found),
     ...keptnApps.flatMap(({ context }) => context ?? []),
