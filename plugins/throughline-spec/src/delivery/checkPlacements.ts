@@ -81,7 +81,8 @@ function artifactClaim({ artifact, document }: ArtifactReading): Claim {
   return {
     ...base,
     what: 'the target revision',
-    steps: [sourceStep(source), 'revision'],
+    // With no source, an artifact's name picks its chart.
+    steps: [sourceStep(source ?? { chart: artifact.name }), 'revision'],
     fix: 'Pick different sources with set.source, or name a key of the values in set.helm.',
     path: ['spec', 'set'],
   };

@@ -186,7 +186,7 @@ describe('lint refuses', () => {
     ],
     [
       artifact('x'),
-      artifact('y'),
+      artifact('y', '{ set: { source: { chart: x } } }'),
       'the artifact y sets the target revision, which the artifact x sets too, at a.yaml:1',
     ],
     [
@@ -267,4 +267,10 @@ it('lets a workload name the Argo Rollout that runs it', () => {
     kind: 'Rollout',
     name: 'shop-api',
   });
+});
+
+it('takes two charts with no set, since each name picks its own', () => {
+  expect(
+    lint({ 'a.yaml': artifact('redis'), 'b.yaml': artifact('postgresql') }),
+  ).toEqual([]);
 });
