@@ -61,6 +61,12 @@ describe('setting values in a file', () => {
       ['0.a.1.b', '0.a.1.c', '0.a.2.b'],
       'a:\n- b: 1\n- b: v\n  c: v\n- b: v\n',
     ],
+    [
+      'an alias in a list',
+      'a: &a { b: 1 }\nc:\n- *a\n',
+      ['0.c.0.b'],
+      'a: &a { b: 1 }\nc:\n- <<: *a\n  b: v\n',
+    ],
     ['braces', 'a: {}\n', ['0.a.b.c', '0.a.d'], 'a: {b: { c: v }, d: v}\n'],
     [
       'an anchor with no alias',

@@ -1,4 +1,5 @@
 import {
+  isAlias,
   isCollection,
   isMap,
   isScalar,
@@ -76,6 +77,11 @@ export function replaceNode(
         columnOf(text, key) + indent,
       ),
     ];
+  // Kustomize fails on a map with comments that is merged into braces.
+  if (isAlias(node) && !inFlow && !fitsOneLine(value)) {
+    const start = lineEndOf(text) + ' '.repeat(columnOf(text, node));
+    return [{ from, to, put: blockOf(value, indent).join(start) }];
+  }
   return isEmpty || !put
     ? [{ from: spaceBefore, to, put: spaced }]
     : [{ from, to, put }];

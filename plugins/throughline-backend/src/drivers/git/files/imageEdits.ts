@@ -139,7 +139,10 @@ export function checkImages(
   }
 
   const names = new Set([...ours.keys()].map(at => after[at].name));
-  for (const { name } of before.filter(entry => !names.has(entry.name))) {
+  const renaming = before.filter(
+    ({ name, newName }) => newName && !names.has(name),
+  );
+  for (const { name } of renaming) {
     const old = transformImage(before, name);
     const now = transformImage(after, name);
     const edited = now.through.find(at => ours.has(at));

@@ -34,6 +34,7 @@ export function joinImage(repository: string, tag = '', digest = ''): string {
  * takes the rest for text: an expression from a repo could take any time to run.
  */
 function matches(pattern: string, name: string): boolean {
+  if (pattern.length !== name.length && !/[*\\]/.test(pattern)) return false;
   let ends = new Set([0]);
   for (const token of pattern.match(/\.\*|\\\.|./g) ?? []) {
     const next = new Set<number>();

@@ -357,6 +357,22 @@ describe('a kustomization', () => {
     ).rejects.toThrow(message);
   });
 
+  it("refuses a new entry that would catch another workload's image", async () => {
+    await expect(
+      edited(
+        'images: [{ name: job, newName: r.io/api, newTag: v1 }]\n',
+        image('job', 'r.io/api:v1'),
+        image('r.io/api', 'r.io/api:v2'),
+      ),
+    ).rejects.toThrow('the entry r.io/api under "images" comes later');
+    await expect(
+      edited(
+        'images: [{ name: job, newName: api }]\n',
+        image('api', 'r.io/api:v2'),
+      ),
+    ).rejects.toThrow('would also turn job into r.io/api:v2');
+  });
+
   it('refuses two versions for two spellings of one image', async () => {
     await expect(
       edited(
