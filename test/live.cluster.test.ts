@@ -139,6 +139,14 @@ it('marks only the stages of a cluster that cannot be reached, and signals both 
   proxy.cut();
   expect((await lost).reason).toMatch(/^Cluster far cannot be reached/);
   expect((await healthOf('wide')).near.state).toBe('healthy');
+  expect(
+    (await api.getStatus('wide')).stages.find(({ name }) => name === 'far'),
+  ).toMatchObject({
+    health: { state: 'unreachable', seenAt: expect.any(String) },
+    runningRelease: 1,
+    running: [{ workload: 'api', ready: 2 }],
+  });
+  expect((await api.listApps({ state: 'unreachable' })).total).toBe(1);
   const back = signalled('wide', 'far', 'healthy');
   proxy.mend();
   await back;

@@ -132,6 +132,23 @@ it("rolls out with a module's check and driver, and orders once though the backe
   expect((await api.getHealth('shop')).stages).toMatchObject([
     { state: 'healthy' },
   ]);
+
+  // Its objects lack Throughline's labels, and nobody asks for its status.
+  await kubectlIn(portal.namespace('shop', 'live')).run(
+    'scale',
+    'deployment/api',
+    '--replicas=0',
+  );
+  expect(
+    await waitFor(
+      'the fleet to show it',
+      async () => (await api.listApps({ state: 'degraded' })).items[0],
+    ),
+  ).toMatchObject({
+    stages: [
+      { runningRelease: 1, health: { reason: 'api: it is scaled to 0' } },
+    ],
+  });
 }, 200_000);
 
 it.concurrent(

@@ -1141,7 +1141,7 @@ components:
         running:
           type: array
           description: >-
-            What the cluster has, whatever any rollout wanted. Absent until the stage has been seen.
+            What the cluster has, whatever any rollout wanted. Empty if nothing runs there.
             With health.seenAt, it is what was last seen.
           items: { $ref: '#/components/schemas/RunningWorkload' }
         runningRelease:
@@ -2091,7 +2091,7 @@ components:
     FleetState:
       type: string
       description: >-
-        failed: a stage's newest rollout failed or was aborted, or the source has errors. rolling: one is unfinished.
+        failed: a stage's newest rollout failed or was aborted, or the source has errors. rolling: one is unfinished, or pods are starting.
         degraded, unreachable: a stage's health is that. waiting: a release waits for a policy, or the app waits for CI. settled: none of these.
       enum: [failed, degraded, unreachable, rolling, waiting, settled]
 

@@ -131,6 +131,25 @@ describe('apps', () => {
     expect(out).toMatch(/tickets +- +none +yes +dev: 3 Failed/);
   });
 
+  it('says where the cluster differs from the newest rollout', async () => {
+    const stage = (name: string, health: string, more: object) => ({
+      name,
+      release: 3,
+      state: 'Succeeded',
+      health: { state: health },
+      ...more,
+    });
+    const stages = [
+      stage('dev', 'healthy', { runningRelease: 3 }),
+      stage('qa', 'healthy', { runningRelease: 2, leftBehind: true }),
+      stage('prod', 'degraded', {}),
+    ];
+    replies['GET /apps?limit=200'] = [{ items: [{ app: 'shop', stages }] }];
+    expect((await cli('apps')).out).toContain(
+      'dev: 3 Succeeded, qa: 3 Succeeded (runs 2; left workloads behind), prod: 3 Succeeded (no single release runs; degraded)',
+    );
+  });
+
   it('keeps only discovered apps when asked', async () => {
     const { out } = await cli('apps', '--discovered', '--json');
     expect(JSON.parse(out)).toEqual({ items: [tickets] });
@@ -200,6 +219,58 @@ it('shows observed stages, warnings and trace URLs in the status', async () => {
   expect(out).toMatch(/prod \(observed\) +4 +Succeeded/);
   expect(out).toContain('prod: warning: No gate.');
   expect(out).toContain('prod: trace at https://traces.example/t2');
+});
+
+it('shows in the status what runs, beside what is wanted', async () => {
+  const workload = (name: string, images: string[], more = {}) => ({
+    workload: name,
+    images,
+    ready: 1,
+    desired: 2,
+    ...more,
+  });
+  const stages = [
+    {
+      ...aStage('dev', [], aRollout()),
+      health: { state: 'degraded', reason: 'web: it is gone', since: 'noon' },
+      running: [
+        workload('api', ['r/api:1', 'r/api:2'], {
+          wantedImage: 'r/api:2',
+          edits: ['Someone added a command.'],
+        }),
+        workload('web', [], { wantedImage: 'r/web:7', ready: 0 }),
+      ],
+    },
+    {
+      ...aStage('prod', [], aRollout()),
+      health: { state: 'unreachable', reason: 'No answer', seenAt: 'dawn' },
+      runningRelease: 3,
+      running: [workload('api', ['fork/api:2'], { wantedImage: 'r/api:2' })],
+    },
+  ];
+  const leftBehind = [
+    {
+      stage: 'qa',
+      cluster: 'old',
+      namespace: 'shop-qa',
+      running: [workload('api', ['r/api:0'])],
+    },
+  ];
+  replies['GET /apps/shop'] = [{ ...observed({}), stages, leftBehind }];
+  const { out } = await cli('status', 'shop');
+  expect(out).toMatch(
+    /dev .* api 1 \+ 2 \(wanted 2\), web missing \(wanted 7\) +degraded 1\/4/,
+  );
+  expect(out).toMatch(/api fork\/api:2 \(wanted r\/api:2\) +unreachable {2}/);
+  expect(out).toContain(
+    [
+      'dev is degraded since noon: web: it is gone',
+      'dev: Someone added a command.',
+      'prod: No answer. The versions shown were seen at dawn',
+      'prod runs release 3',
+      'Left behind by qa, in namespace shop-qa of cluster old: api 0, 1/2 pods ready',
+    ].join('\n'),
+  );
 });
 
 it('does not redeploy an observed stage', async () => {

@@ -42,8 +42,8 @@ import { readConfiguredClusters } from './kubernetes/configuredClusters';
 import { MetricProviders } from './metrics/MetricProviders';
 import { createTraceUrl } from './model/tracing/traceUrl';
 import { auditRollouts } from './reporting/auditRollouts';
-import { Health } from './reporting/health/Health';
 import { NotificationChannel } from './reporting/notifications/NotificationChannel';
+import { RunningTracker } from './reporting/running/RunningTracker';
 import { Signals } from './reporting/Signals';
 import { Telemetry } from './reporting/telemetry/Telemetry';
 import { oneLineLogger } from './runtime/oneLineLogger';
@@ -236,14 +236,15 @@ export const throughlinePlugin = createBackendPlugin({
         const intake = new ApplicationIntake({ ...core, apps });
         loop.afterTurn(stage => intake.stageChanged(stage));
 
+        const notifier = settings.notifications
+          ? new NotificationChannel(services.notifications, store, clock)
+          : undefined;
         const telemetry = new Telemetry({
           ...core,
           events: services.events,
           settings: settings.telemetry,
           retention: settings.retention,
-          channels: settings.notifications
-            ? [new NotificationChannel(services.notifications, store, clock)]
-            : [],
+          channels: notifier ? [notifier] : [],
           queue: () => loop.backlog(),
           pulse: () => loop.pulse(),
           isBursting: () => loop.isBursting(),
@@ -254,7 +255,11 @@ export const throughlinePlugin = createBackendPlugin({
 
         auditRollouts(store, services.auditor, logger);
         const signals = new Signals(services.signals, logger);
-        const health = new Health(core, () => signals.changed());
+        const running = new RunningTracker(core, () => loop.isBursting());
+        loop.afterTurn(
+          (stage, atRest) => atRest && running.stageChanged(stage),
+        );
+        peers.hear('rested', stage => running.stageChanged(stage));
         store.onChange(() => signals.changed());
         serve({
           ...services,
@@ -270,7 +275,7 @@ export const throughlinePlugin = createBackendPlugin({
           apps,
           releases,
           discovery,
-          health,
+          running,
           telemetry,
           loopHealth: () =>
             loopHealth(
@@ -286,12 +291,13 @@ export const throughlinePlugin = createBackendPlugin({
             apps,
             discovery,
             gate,
-            health,
             intake,
             loop,
+            notifier,
             peers,
             poller,
             pushes,
+            running,
             signals,
             telemetry,
             finder,

@@ -13,6 +13,9 @@ export const ANNOTATION_HANDED_OVER = 'throughline.dev/handed-over';
 /** On any of a stage's objects, with any value but "false": pauses the stage. The value may say why. It also works as a label. */
 export const ANNOTATION_PAUSED = 'throughline.dev/paused';
 
+/** On a workload's object, as "true": an autoscaler may scale it to 0, so that does not make it degraded. */
+export const ANNOTATION_SCALES_TO_ZERO = 'throughline.dev/scales-to-zero';
+
 /** On a deployed object: the entity that it came from. On a discovered workload or a FIAAS Application: the entity that may have its app. */
 export const ANNOTATION_ENTITY = 'throughline.dev/entity';
 

@@ -44,8 +44,25 @@ function row({
     entityMissing ? `${entityRef} (gone)` : (entityRef ?? 'none'),
     discovered ? 'yes' : 'no',
     stages
-      .map(({ name, release, state }) => `${name}: ${release} ${state}`)
+      .map(describeStage)
       .concat(waitsForCi ? 'waiting for CI' : [])
       .join(', ') || '-',
   ];
+}
+
+/** Its newest rollout, and in brackets how the cluster differs from that. */
+function describeStage(
+  stage: NonNullable<AppSummary['stages']>[number],
+): string {
+  const { name, release, state, health, runningRelease, leftBehind } = stage;
+  const notes: string[] = [];
+  if (runningRelease === undefined) {
+    if (health && health.state !== 'unknown' && !health.seenAt)
+      notes.push('no single release runs');
+  } else if (runningRelease !== release)
+    notes.push(`${health?.seenAt ? 'ran' : 'runs'} ${runningRelease}`);
+  if (health && health.state !== 'healthy')
+    notes.push(health.state === 'unknown' ? 'health unknown' : health.state);
+  if (leftBehind) notes.push('left workloads behind');
+  return `${name}: ${release} ${state}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}`;
 }

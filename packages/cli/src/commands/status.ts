@@ -5,6 +5,12 @@ import type {
 } from '@throughline/backstage-plugin-common';
 import type { Command } from 'commander';
 import { Backend } from '../Backend';
+import {
+  describeHealth,
+  describeLeftBehind,
+  describeVersions,
+  runningNotes,
+} from '../describeRunning';
 import { isObserved } from '../isObserved';
 import {
   describeDecision,
@@ -58,7 +64,15 @@ async function releasesIn(
 }
 
 function describe(
-  { app, release, source, waitsForCi, stages, decommissioning = [] }: AppStatus,
+  {
+    app,
+    release,
+    source,
+    waitsForCi,
+    stages,
+    decommissioning = [],
+    leftBehind = [],
+  }: AppStatus,
   releases: Release[],
 ): string[] {
   const at = release?.commit ? ` at ${release.commit.slice(0, 12)}` : '';
@@ -78,9 +92,13 @@ function describe(
       ? `${app}: the newest release is ${release.id}${version}${at}`
       : `${app}: no release yet`,
     table([
-      ['STAGE', 'RELEASE', 'STATE', 'VERSIONS', 'REASON'],
+      ['STAGE', 'RELEASE', 'STATE', 'RUNNING', 'HEALTH', 'REASON'],
       ...stages.map(row),
     ]),
+    [
+      ...stages.flatMap(runningNotes),
+      ...leftBehind.flatMap(describeLeftBehind),
+    ],
     [
       ...releases.flatMap(({ id, rejected }) =>
         rejected
@@ -103,12 +121,9 @@ function describe(
 }
 
 function row(stage: StageStatus): string[] {
-  const { rollout, lastSucceeded } = stage;
+  const { rollout, lastSucceeded, running = [], health } = stage;
   const name = isObserved(stage) ? `${stage.name} (observed)` : stage.name;
-  if (!rollout) return [name, '-', '-', '-', idleReason(stage)];
-  const versions = rollout.workloads
-    .map(workload => `${workload.name} ${workload.version}`)
-    .join(', ');
+  if (!rollout) return [name, '-', '-', '-', '-', idleReason(stage)];
   const before =
     lastSucceeded && lastSucceeded.id !== rollout.id
       ? ` (release ${lastSucceeded.release} last succeeded here)`
@@ -117,7 +132,11 @@ function row(stage: StageStatus): string[] {
     name,
     String(rollout.release),
     rollout.state,
-    versions,
+    describeVersions(running, [
+      ...rollout.workloads,
+      ...(lastSucceeded?.workloads ?? []),
+    ]),
+    describeHealth(health, running),
     rollout.reason + before,
   ];
 }

@@ -2,6 +2,7 @@ import { NotFoundError } from '@backstage/errors';
 import {
   appLogsReadPermission,
   appReadPermission,
+  type AppHealth,
   type CheckLogs,
   type ReleasePage,
   type RolloutPage,
@@ -11,7 +12,6 @@ import {
 import { searchReleases } from '../engine/releases/searchReleases';
 import type { LeafStep } from '../model/rollouts/steps';
 import { isCheck, leavesOf } from '../model/rollouts/tree';
-import type { Health } from '../reporting/health/Health';
 import { readDiff } from './diff/readDiff';
 import { historyQuery, toPage } from './paging';
 import { readCurrent } from './readCurrent';
@@ -19,6 +19,7 @@ import { readProgress } from './readProgress';
 import { readStatus, type ReadServices } from './readStatus';
 import { readTraces } from './readTraces';
 import type { Call, Operation } from './routes';
+import { stageHealthView } from './runningViews';
 import {
   eventView,
   releaseView,
@@ -33,9 +34,9 @@ const VERDICTS_PER_PAGE = 200;
 
 /** By the OpenAPI document's operation ids. */
 export function readOperations(
-  services: ReadServices & { health: Health },
+  services: ReadServices,
 ): Record<string, Operation> {
-  const { store, pipelines, health, traceUrl } = services;
+  const { store, pipelines, traceUrl } = services;
   const read = (handle: Operation['handle']): Operation => ({
     permission: appReadPermission,
     handle,
@@ -80,7 +81,9 @@ export function readOperations(
         showEnv: answers.length > 0 ? answers.every(Boolean) : mayReadLogs(app),
       });
     }),
-    getHealth: read(({ app }) => health.of(app.name)),
+    getHealth: read(async ({ app }): Promise<AppHealth> => ({
+      stages: (await store.running.ofApps([app.name])).map(stageHealthView),
+    })),
 
     listReleases: read(async (call): Promise<ReleasePage> => {
       const {

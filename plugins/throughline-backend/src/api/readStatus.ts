@@ -23,6 +23,7 @@ import { optionalIso } from '../runtime/time';
 import { SCOPE } from '../runtime/version';
 import { nextRetry, nextRollback } from './nextSteps';
 import { problemsOf } from './problemsOf';
+import { leftBehindView, runningView } from './runningViews';
 import {
   eventView,
   pauseView,
@@ -86,6 +87,7 @@ async function statusOf(
 
   const now = clock.now();
   const line = await store.line.of({ app: app.name });
+  const seen = await store.running.ofApps([app.name]);
   const statuses: StageStatus[] = [];
   for (const stage of stages ?? []) {
     const where = { app: app.name, stage: stage.name };
@@ -146,6 +148,7 @@ async function statusOf(
       rollback: await nextRollback({ store, app, clock }, stage, current),
       retry: await nextRetry({ store, app, clock }, stage, current),
       waiting: waiting.length > 0 ? waiting : undefined,
+      ...runningView(seen.find(record => record.stage === stage.name)),
       pause: pause && pauseView(pause),
       leftRunning: memory && nameAwaited(memory),
       lastEvent: event && eventView(event),
@@ -174,6 +177,12 @@ async function statusOf(
       ? releaseView(newest, await store.marks.of(app.name, [newest.id]))
       : null,
     stages: statuses,
+    leftBehind: leftBehindView(
+      seen.filter(
+        ({ stage }) => !removals.some(removal => removal.stage === stage),
+      ),
+      statuses,
+    ),
     decommissioning: removals.length > 0 ? removals : undefined,
   };
 }

@@ -3,6 +3,7 @@ import type { ActionsRegistryService } from '@backstage/backend-plugin-api/alpha
 import { NotFoundError } from '@backstage/errors';
 import { appReadPermission } from '@throughline/backstage-plugin-common';
 import type { CatalogApps } from '../intake/catalog/CatalogApps';
+import type { RunningTracker } from '../reporting/running/RunningTracker';
 import type { Authorizer } from './Authorizer';
 import { readStatus, type ReadServices } from './readStatus';
 import { readTraces } from './readTraces';
@@ -12,7 +13,11 @@ const READ_ONLY = { readOnly: true, idempotent: true, destructive: false };
 /** Offers the status and the trace to Backstage's actions registry, and so to its MCP server, under the routes' permission. */
 export function registerActions(
   registry: ActionsRegistryService,
-  services: ReadServices & { authorizer: Authorizer; apps: CatalogApps },
+  services: ReadServices & {
+    authorizer: Authorizer;
+    apps: CatalogApps;
+    running: Pick<RunningTracker, 'refresh'>;
+  },
 ): void {
   const { authorizer, apps, store } = services;
   const readable = async (credentials: BackstageCredentials, app: string) => {
@@ -36,12 +41,11 @@ export function registerActions(
           })
           .passthrough(),
     },
-    action: async ({ input, credentials }) => ({
-      output: await readStatus(
-        services,
-        await readable(credentials, input.app),
-      ),
-    }),
+    async action({ input, credentials }) {
+      const app = await readable(credentials, input.app);
+      await services.running.refresh(app.name);
+      return { output: await readStatus(services, app) };
+    },
   });
 
   registry.register({

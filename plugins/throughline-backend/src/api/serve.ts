@@ -7,7 +7,7 @@ import type {
 import type { ActionsRegistryService } from '@backstage/backend-plugin-api/alpha';
 import type { CatalogService } from '@backstage/plugin-catalog-node';
 import type { Settings } from '../config/settings';
-import type { Health } from '../reporting/health/Health';
+import type { RunningTracker } from '../reporting/running/RunningTracker';
 import type { Telemetry } from '../reporting/telemetry/Telemetry';
 import { appOperations, type AppServices } from './appOperations';
 import { Authorizer } from './Authorizer';
@@ -31,6 +31,7 @@ import {
   type RehearsalServices,
 } from './rehearsal/rehearsalOperations';
 import { createRouter, HEALTH_PATH, type RouterServices } from './routes';
+import { withFreshRunning } from './withFreshRunning';
 import { writeOperations, type WriteServices } from './writeOperations';
 
 export interface ApiServices
@@ -48,7 +49,7 @@ export interface ApiServices
   permissions: PermissionsService;
   permissionsRegistry: PermissionsRegistryService;
   settings: Settings;
-  health: Health;
+  running: RunningTracker;
   telemetry: Telemetry;
 }
 
@@ -76,5 +77,7 @@ export function serve(given: ApiServices): void {
     path: HEALTH_PATH,
     allow: 'unauthenticated',
   });
-  services.httpRouter.use(createRouter(operations, services));
+  services.httpRouter.use(
+    createRouter(withFreshRunning(operations, services.running), services),
+  );
 }

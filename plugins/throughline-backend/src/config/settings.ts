@@ -87,7 +87,7 @@ const general = z.strictObject({
   notifications: flag
     .default(true)
     .describe(
-      "Notifies an app's owner when a rollout fails, and the approvers when a release waits for them. It needs Backstage's notifications plugin.",
+      "Notifies an app's owner when a rollout fails, a stage stays degraded or its source breaks, and the approvers when a release waits for them. It needs Backstage's notifications plugin.",
     ),
   trial: flag
     .default(false)

@@ -1,7 +1,7 @@
 import { NotFoundError } from '@backstage/errors';
 import type { Knex } from 'knex';
 import type { App, AppEntity, SourceState } from '../model/apps';
-import { fromJson } from './columns';
+import { fromJson, type BigInteger } from './columns';
 
 interface Row {
   name: string;
@@ -10,8 +10,12 @@ interface Row {
   source: string;
   pipeline: string | null;
   given_to: string | null;
+  notify_at: BigInteger | null;
   revision: number;
 }
+
+/** As `notify_at`: the owner has heard that the source is broken. */
+const TOLD = 0;
 
 export class AppTable {
   constructor(
@@ -55,10 +59,11 @@ export class AppTable {
     this.changed();
   }
 
-  /** False, and no change, if the app has changed since it was read. */
+  /** False, and no change, if the app has changed since it was read. If this breaks its source, its owner hears so at `notifyAt`. */
   async update(
     app: App,
     change: Partial<Pick<App, 'entity' | 'life' | 'source' | 'givenTo'>>,
+    notifyAt = Date.now(),
   ): Promise<boolean> {
     const { entity, life, source, givenTo } = { ...app, ...change };
     const count = await this.#rows()
@@ -68,12 +73,29 @@ export class AppTable {
         entity: JSON.stringify(entity),
         source: JSON.stringify(source),
         given_to: givenTo ?? null,
+        notify_at: source.problems.some(({ severity }) => severity === 'error')
+          ? this.knex.raw('coalesce(notify_at, ?)', [notifyAt])
+          : null,
         // An app that starts again starts in any pipeline.
         ...(life === 'decommissioned' && { pipeline: null }),
         revision: app.revision + 1,
       });
     if (count > 0) this.changed();
     return count > 0;
+  }
+
+  /** The names of those whose owner is due to hear that their source is broken. */
+  brokenUntold(now: number, limit: number): Promise<string[]> {
+    return this.#untold(now).limit(limit).pluck('name');
+  }
+
+  /** Undefined if the source is sound again, or another replica came first. */
+  async markTold(name: string, now: number): Promise<App | undefined> {
+    const [row] = await this.#untold(now)
+      .where({ name })
+      .update({ notify_at: TOLD })
+      .returning('*');
+    return row && toApp(row);
   }
 
   /** The app must be locked. This does not count as a change to those who have read it. */
@@ -85,6 +107,10 @@ export class AppTable {
   async remove({ name, revision }: App): Promise<void> {
     await this.#rows().where({ name, revision }).delete();
     this.changed();
+  }
+
+  #untold(now: number) {
+    return this.#rows().whereBetween('notify_at', [TOLD + 1, now]);
   }
 
   #rows() {

@@ -34,8 +34,12 @@ export interface ClusterListener {
   clusterChanged(cluster: string): void;
 }
 
-/** Hears of every change that any watch sees. With no namespace, anything in the cluster may have changed. */
-export type PlaceListener = (cluster: string, namespace?: string) => void;
+/** Hears of every change that any watch sees. With no object, anything in the namespace, or the cluster, may have changed. */
+export type PlaceListener = (
+  cluster: string,
+  namespace?: string,
+  object?: LiveObject,
+) => void;
 
 export interface WatchHealth {
   cluster: string;
@@ -135,7 +139,7 @@ export class Cluster {
     const watch = new Watch(
       this.client,
       path,
-      this.#telling({
+      this.#telling(path, {
         changed: listener.changed,
         reset: error => {
           if (error && !hasCode(error, 404)) this.#warn(path, error);
@@ -210,7 +214,7 @@ export class Cluster {
     return this.#foreignIngresses.cache;
   }
 
-  #telling(listener: WatchListener): WatchListener {
+  #telling(path: string, listener: WatchListener): WatchListener {
     // Every app of the cluster shares the watch, which a fault over one object must not break.
     const guarded = (what: string, tell: () => void) => {
       try {
@@ -228,13 +232,16 @@ export class Cluster {
         const { namespace, name } = object.metadata;
         guarded(`A change of ${namespace}/${name}`, () => {
           listener.changed(object, before, after);
-          this.placeChanged(this.name, namespace);
+          this.placeChanged(this.name, namespace, object);
         });
       },
       reset: error =>
         guarded("A watch's new start", () => {
           listener.reset(error);
-          this.placeChanged(this.name);
+          this.placeChanged(
+            this.name,
+            /\/namespaces\/([^/]+)\//.exec(path)?.[1],
+          );
         }),
     };
   }
@@ -287,7 +294,7 @@ export class Cluster {
             ...groupsOfIngress(object),
           ])
         : undefined;
-    const watch = new Watch(this.client, path, this.#telling(listener), {
+    const watch = new Watch(this.client, path, this.#telling(path, listener), {
       ...this.#timing(path),
       labelSelector: LABEL_APP,
       cache,

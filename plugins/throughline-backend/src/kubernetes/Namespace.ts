@@ -12,9 +12,8 @@ import {
 import { messageOf } from '../runtime/messageOf';
 import type { ApiRequest } from './ApiClient';
 import type { Cluster } from './Cluster';
+import { FIELD_MANAGER } from './fieldManager';
 import { listAll } from './listAll';
-
-export const FIELD_MANAGER = 'throughline';
 
 /** How a log's text starts when it stands in for one that could not be had. */
 export const LOG_NOT_READ = '[The output could not be read';

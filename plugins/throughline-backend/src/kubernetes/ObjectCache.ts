@@ -1,5 +1,6 @@
 import { LABEL_APP, LABEL_STAGE } from '@throughline/backstage-plugin-common';
 import type { LiveObject } from '../model/objects';
+import { editorsOf } from './editors';
 
 /** The objects of one kind, as of a watch's position, plus this process's own later writes. */
 export class ObjectCache {
@@ -80,8 +81,10 @@ export class ObjectCache {
   #put(object: LiveObject): void {
     if (!this.#drop(object)) return;
     // Often half of an object's size, and only needed in a takeover, which reads the object anew.
+    const editors = editorsOf(object);
     const slim = {
       ...object,
+      ...(editors && { editors }),
       metadata: { ...object.metadata, managedFields: undefined },
     };
     this.#objects.set(keyOf(slim), slim);

@@ -3,6 +3,7 @@ import type {
   V1ConfigMap,
   V1Deployment,
   V1Job,
+  V1ManagedFieldsEntry,
   V1ObjectMeta,
   V1Pod,
   V1ResourceQuota,
@@ -24,6 +25,8 @@ export interface LiveObject {
     uid: string;
     resourceVersion: string;
   };
+  /** What a cache keeps of a workload's field managers. See kubernetes/editors.ts. */
+  editors?: Array<Wire<V1ManagedFieldsEntry>>;
 }
 
 export type Deployment = Wire<V1Deployment> & LiveObject;

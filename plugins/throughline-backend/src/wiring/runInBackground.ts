@@ -17,8 +17,9 @@ import type { StageFinder } from '../intake/discovery/StageFinder';
 import type { ApplicationIntake } from '../intake/fiaas/ApplicationIntake';
 import type { PushWatcher } from '../intake/sources/PushWatcher';
 import type { SourcePoller } from '../intake/sources/SourcePoller';
-import type { Health } from '../reporting/health/Health';
+import type { NotificationChannel } from '../reporting/notifications/NotificationChannel';
 import { trimHistory } from '../reporting/retention/trimHistory';
+import type { RunningTracker } from '../reporting/running/RunningTracker';
 import type { Signals } from '../reporting/Signals';
 import type { Telemetry } from '../reporting/telemetry/Telemetry';
 import { localTasks } from '../runtime/schedule';
@@ -41,12 +42,13 @@ interface Workers {
   discovery: Discovery;
   finder: StageFinder;
   gate: Gate;
-  health: Health;
   intake: ApplicationIntake;
   loop: Loop;
+  notifier?: NotificationChannel;
   peers: Peers;
   poller: SourcePoller;
   pushes: PushWatcher;
+  running: RunningTracker;
   signals: Signals;
   telemetry: Telemetry;
 }
@@ -59,12 +61,13 @@ export async function runInBackground(
     discovery,
     finder,
     gate,
-    health,
     intake,
     loop,
+    notifier,
     peers,
     poller,
     pushes,
+    running,
     signals,
     telemetry,
   }: Workers,
@@ -85,6 +88,7 @@ export async function runInBackground(
   const startLoop = async () => {
     await every('admit-due', 1000, () => admitDue(services));
     await every('deliver-telemetry', 1000, async () => telemetry.deliver());
+    if (notifier) await every('notify-owners', 2000, () => notifier.postDue());
     await duty('trim-history', settings.retention.intervalMs, () =>
       trimHistory(services, settings.retention, clock.now()),
     );
@@ -95,6 +99,7 @@ export async function runInBackground(
     intake.start();
     discovery.start();
     gate.start();
+    running.start();
     loop.start();
   };
 
@@ -118,7 +123,7 @@ export async function runInBackground(
   services.lifecycle.addShutdownHook(async () => {
     repoEvents.stop();
     pushes.stop();
-    health.stop();
+    running.stop();
     signals.stop();
     poller.stop();
     intake.stop();

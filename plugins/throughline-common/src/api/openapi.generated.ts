@@ -1049,7 +1049,7 @@ export interface components {
             /** @description The releases that start here on their own once the policy allows, newest first. Absent if none does. */
             waiting?: components["schemas"]["PendingPromotion"][];
             pause?: components["schemas"]["Pause"];
-            /** @description What the cluster has, whatever any rollout wanted. Absent until the stage has been seen. With health.seenAt, it is what was last seen. */
+            /** @description What the cluster has, whatever any rollout wanted. Empty if nothing runs there. With health.seenAt, it is what was last seen. */
             running?: components["schemas"]["RunningWorkload"][];
             /** @description The release that all the workloads run. Absent if they are mixed, or run none. */
             runningRelease?: number;
@@ -1693,7 +1693,7 @@ export interface components {
             hasSourceErrors?: boolean;
         };
         /**
-         * @description failed: a stage's newest rollout failed or was aborted, or the source has errors. rolling: one is unfinished. degraded, unreachable: a stage's health is that. waiting: a release waits for a policy, or the app waits for CI. settled: none of these.
+         * @description failed: a stage's newest rollout failed or was aborted, or the source has errors. rolling: one is unfinished, or pods are starting. degraded, unreachable: a stage's health is that. waiting: a release waits for a policy, or the app waits for CI. settled: none of these.
          * @enum {string}
          */
         FleetState: "failed" | "degraded" | "unreachable" | "rolling" | "waiting" | "settled";

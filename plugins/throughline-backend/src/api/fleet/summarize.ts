@@ -9,8 +9,16 @@ import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
 import { ciWaitOf } from '../../model/ciWaitOf';
 import { iso } from '../../runtime/time';
+import { healthView } from '../runningViews';
 
-const STATES: FleetState[] = ['failed', 'rolling', 'waiting', 'settled'];
+const STATES: FleetState[] = [
+  'failed',
+  'degraded',
+  'unreachable',
+  'rolling',
+  'waiting',
+  'settled',
+];
 
 export async function summarize(
   store: Store,
@@ -20,6 +28,10 @@ export async function summarize(
   if (apps.length === 0) return [];
   const current = Map.groupBy(await store.fleet.current(), ({ app }) => app);
   const lines = Map.groupBy(await store.fleet.lines(), ({ app }) => app);
+  const running = Map.groupBy(
+    await store.running.summaries(),
+    ({ app }) => app,
+  );
   return apps.map(app => {
     const { name, entity, source } = app;
     const rollouts = current.get(name) ?? [];
@@ -27,6 +39,19 @@ export async function summarize(
       pipelines
         .stagesOf(rollouts.at(0)?.pipeline ?? '', name)
         ?.map(stage => stage.name) ?? [];
+    const seenIn = (stage: string) => {
+      const seen = running.get(name)?.find(other => other.stage === stage);
+      return (
+        seen && {
+          health: healthView(seen),
+          runningRelease: seen.release,
+          leftBehind:
+            seen.hasLeftBehind ||
+            (seen.hasWorkloads && !order.includes(stage)) ||
+            undefined,
+        }
+      );
+    };
     const waiting = [
       ...Map.groupBy(lines.get(name) ?? [], ({ stage }) => stage),
     ].map(([stage, [{ release, waits }]]) => ({
@@ -53,6 +78,7 @@ export async function summarize(
           reason,
           time: iso(time),
           rollback: rollback || undefined,
+          ...seenIn(stage),
         })),
       waiting: waiting.length > 0 ? waiting : undefined,
       hasSourceErrors:
@@ -75,7 +101,14 @@ export function statesOf({
     stages.some(({ state }) => state === 'Failed' || state === 'Aborted')
   )
     states.push('failed');
-  if (stages.some(({ state }) => !isFinished(state))) states.push('rolling');
+  const healths = stages.map(({ health }) => health?.state);
+  if (healths.includes('degraded')) states.push('degraded');
+  if (healths.includes('unreachable')) states.push('unreachable');
+  if (
+    healths.includes('progressing') ||
+    stages.some(({ state }) => !isFinished(state))
+  )
+    states.push('rolling');
   if (waiting || waitsForCi) states.push('waiting');
   return states.length > 0 ? states : ['settled'];
 }

@@ -98,5 +98,11 @@ async function putBack(
     spec: (live as { spec?: object }).spec,
   } as Manifest;
   await confirm();
-  await applyOver(namespace, 'Ingress', manifest, undefined, async () => {});
+  await applyOver(
+    namespace,
+    'Ingress',
+    manifest,
+    { live: undefined, isNew: true },
+    async () => {},
+  );
 }

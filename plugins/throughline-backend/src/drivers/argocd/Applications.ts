@@ -1,7 +1,8 @@
 import { StepDelay, StepFailure } from '@throughline/backstage-plugin-node';
 import type { ApiRequest } from '../../kubernetes/ApiClient';
 import type { Clusters } from '../../kubernetes/Clusters';
-import { FIELD_MANAGER, preconditionOf } from '../../kubernetes/Namespace';
+import { FIELD_MANAGER } from '../../kubernetes/fieldManager';
+import { preconditionOf } from '../../kubernetes/Namespace';
 import type { Watch } from '../../kubernetes/Watch';
 import type { KargoProject } from '../../model/consent';
 import { mayPass } from '../../model/errors/classify';

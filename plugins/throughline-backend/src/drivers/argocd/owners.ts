@@ -1,4 +1,4 @@
-import { FIELD_MANAGER } from '../../kubernetes/Namespace';
+import { FIELD_MANAGER } from '../../kubernetes/fieldManager';
 import type { Application, ApplicationSet, IgnoreRule } from './application';
 import { SECTIONS, type Field } from './fields';
 

@@ -1,4 +1,4 @@
-import { FIELD_MANAGER } from '../../kubernetes/Namespace';
+import { FIELD_MANAGER } from '../../kubernetes/fieldManager';
 import { classify } from '../../model/errors/classify';
 import { Outage } from '../../model/errors/Outage';
 import { without } from '../../model/rollouts/memory';

@@ -1,7 +1,7 @@
 import type { RolloutState } from '@throughline/backstage-plugin-common';
 import type { FiaasRecord } from '../../database/FiaasTable';
 import type { ApiClient } from '../../kubernetes/ApiClient';
-import { FIELD_MANAGER } from '../../kubernetes/Namespace';
+import { FIELD_MANAGER } from '../../kubernetes/fieldManager';
 import { unlessMissing } from '../../model/errors/KubernetesError';
 import { FIAAS_API_VERSION, type Application } from '../../model/fiaas';
 import { pathOf } from '../../model/objects';

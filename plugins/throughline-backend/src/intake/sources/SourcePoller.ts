@@ -11,6 +11,9 @@ import { hostOf } from '../../sources/hostOf';
 import { SourceError } from '../../sources/SourceError';
 import type { SourceReader } from '../../sources/SourceReader';
 
+/** An owner hears that a Git host cannot be read only once that has lasted this long. */
+const OUTAGE_GRACE_MS = 10 * 60_000;
+
 const READS_PER_HOST = 8;
 
 /** Reads sources in the background, each on its own, so that a slow repo holds up no other. */
@@ -99,7 +102,13 @@ export class SourcePoller {
       const isNews = digest(source) !== digest(app.source);
       if (!(error instanceof SourceError) && isNews)
         logError(logger, `The source of ${name} cannot be read`, error);
-      if (isNews) await store.apps.update(app, { source });
+      const mayHeal = !(error instanceof SourceError) || error.transient;
+      if (isNews)
+        await store.apps.update(
+          app,
+          { source },
+          Date.now() + (mayHeal ? OUTAGE_GRACE_MS : 0),
+        );
       return {};
     }
   }

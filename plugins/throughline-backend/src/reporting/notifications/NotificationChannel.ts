@@ -8,6 +8,7 @@ import { messageOf } from '../../runtime/messageOf';
 import type { Batch, Channel } from '../telemetry/outbox/Channel';
 import { sendEach } from '../telemetry/outbox/sendEach';
 import { approvalNotice, failureNotice, removalNotice } from './notices';
+import { notifyOwners } from './notifyOwners';
 
 /** Backstage's notifications. Each is stored with its cause, so a crash neither loses nor repeats it. */
 export class NotificationChannel implements Channel<NotificationSendOptions> {
@@ -16,25 +17,26 @@ export class NotificationChannel implements Channel<NotificationSendOptions> {
 
   constructor(
     private readonly notifications: NotificationService,
-    store: Store,
-    clock: Clock,
+    private readonly store: Store,
+    private readonly clock: Clock,
   ) {
-    const post = (
-      transaction: Store,
-      payload: NotificationSendOptions | undefined,
-    ) =>
-      transaction.outbox.add(
-        payload ? [{ channel: this.name, payload }] : [],
-        clock.now(),
-      );
     store.onRolloutChange((change, transaction) =>
-      post(transaction, failureNotice(change)),
+      this.#post(transaction, failureNotice(change)),
     );
     store.onWaitForPerson((wait, transaction) =>
-      post(
+      this.#post(
         transaction,
         wait.kind === 'approval' ? approvalNotice(wait) : removalNotice(wait),
       ),
+    );
+  }
+
+  /** Stores the notices that time, and no event, has made due. */
+  postDue(): Promise<void> {
+    return notifyOwners(
+      this.store,
+      (...notice) => this.#post(...notice),
+      this.clock.now(),
     );
   }
 
@@ -44,6 +46,16 @@ export class NotificationChannel implements Channel<NotificationSendOptions> {
         // The portal has no notifications plugin. The service gives the status only as text.
         if (!messageOf(error).endsWith('status 404')) throw error;
       }),
+    );
+  }
+
+  #post(
+    transaction: Store,
+    payload: NotificationSendOptions | undefined,
+  ): Promise<void> {
+    return transaction.outbox.add(
+      payload ? [{ channel: this.name, payload }] : [],
+      this.clock.now(),
     );
   }
 }

@@ -2,7 +2,9 @@ import type { NotificationSendOptions } from '@backstage/plugin-notifications-no
 import { plainNames } from '@throughline/backstage-plugin-common';
 import { appPath, rolloutPath } from '../../model/appPath';
 import { describeApprovals } from '../../model/policy/describeApprovals';
+import type { App } from '../../model/apps';
 import type { WaitForPerson } from '../../model/promotion';
+import type { RunningRecord } from '../../model/running';
 import type { RolloutChange } from '../../model/tracing/spans';
 import { digest } from '../../runtime/digest';
 import { oneLine } from '../../runtime/oneLine';
@@ -83,6 +85,47 @@ export function removalNotice({
       severity: 'high',
       topic: TOPIC,
       scope: `removal:${name}:${stage}:${digest(removals)}`,
+    },
+  };
+}
+
+/** For the owner, once for each spell of bad health. */
+export function degradedNotice(
+  { name, entity }: App,
+  { stage, reason, spell, since }: RunningRecord,
+): NotificationSendOptions | undefined {
+  if (!entity.owner) return undefined;
+  return {
+    recipients: { type: 'entity', entityRef: entity.owner },
+    payload: {
+      title: `${name} is degraded in ${stage}`,
+      description: oneLine(reason),
+      link: appPath({ name, entity }),
+      severity: 'high',
+      topic: TOPIC,
+      scope: `degraded:${name}:${stage}:${spell?.since ?? since}`,
+    },
+  };
+}
+
+/** For the owner, once until the source is sound again. */
+export function brokenSourceNotice(
+  { name, entity, source, life }: App,
+  now: number,
+): NotificationSendOptions | undefined {
+  const error = source.problems.find(({ severity }) => severity === 'error');
+  if (!error || !entity.owner || !entity.source || life !== 'active')
+    return undefined;
+  const where = error.file ? `${error.file}: ` : '';
+  return {
+    recipients: { type: 'entity', entityRef: entity.owner },
+    payload: {
+      title: `${name}: its source is broken, so changes are not released`,
+      description: oneLine(`${where}${error.message} ${error.fix}`),
+      link: appPath({ name, entity }),
+      severity: 'high',
+      topic: TOPIC,
+      scope: `source:${name}:${now}`,
     },
   };
 }

@@ -1,5 +1,6 @@
 import { StepFailure } from '@throughline/backstage-plugin-node';
-import { FIELD_MANAGER, preconditionOf } from '../../kubernetes/Namespace';
+import { FIELD_MANAGER } from '../../kubernetes/fieldManager';
+import { preconditionOf } from '../../kubernetes/Namespace';
 import type { StepSpec } from '../../model/drivers';
 import { pathOf } from '../../model/objects';
 import { asDelivered } from '../../model/rollouts/asDelivered';

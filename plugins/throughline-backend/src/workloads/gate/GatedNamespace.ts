@@ -1,7 +1,7 @@
 import { LABEL_HELD } from '@throughline/backstage-plugin-common';
 import type { ApiClient } from '../../kubernetes/ApiClient';
 import { listAll } from '../../kubernetes/listAll';
-import { FIELD_MANAGER } from '../../kubernetes/Namespace';
+import { FIELD_MANAGER } from '../../kubernetes/fieldManager';
 import { unlessMissing } from '../../model/errors/KubernetesError';
 import {
   pathOf,

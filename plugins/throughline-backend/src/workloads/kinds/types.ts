@@ -35,7 +35,13 @@ export interface WorkloadObject extends LiveObject {
     currentPodHash?: string;
     phase?: string;
     message?: string;
-    conditions?: Array<{ type: string; reason?: string; message?: string }>;
+    conditions?: Array<{
+      type: string;
+      status?: string;
+      reason?: string;
+      message?: string;
+      lastTransitionTime?: string;
+    }>;
   };
 }
 

@@ -60,6 +60,10 @@ export class Observer {
     this.#started.resolve();
   }
 
+  async covers(place: Place): Promise<boolean> {
+    return (await this.#watchesOf(place)) !== undefined;
+  }
+
   /** Throws while a watch is broken, so that an outage never looks like a deletion. `unseen`: kinds that may not be watched. */
   async workloadsIn(
     place: Place,
@@ -111,15 +115,17 @@ export class Observer {
     return this.#onDemand.podsIn(place);
   }
 
+  async #watchesOf(place: Place): Promise<Watches | undefined> {
+    await this.#started.promise;
+    return this.#scopes.find(
+      ({ cluster, namespace = place.namespace }) =>
+        cluster === place.cluster && namespace === place.namespace,
+    )?.watches;
+  }
+
   /** Undefined if the kind may not be watched. */
   async #read(place: Place, kind: Kind): Promise<LiveObject[] | undefined> {
-    await this.#started.promise;
-    const watch = this.#scopes
-      .find(
-        ({ cluster, namespace = place.namespace }) =>
-          cluster === place.cluster && namespace === place.namespace,
-      )
-      ?.watches.get(kind);
+    const watch = (await this.#watchesOf(place))?.get(kind);
     if (!watch)
       throw new Outage(
         `no stage observes namespace ${place.namespace} any longer. Abort the rollout`,

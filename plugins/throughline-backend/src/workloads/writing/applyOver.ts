@@ -3,28 +3,41 @@ import { preconditionOf, type Namespace } from '../../kubernetes/Namespace';
 import { hasCode, KubernetesError } from '../../model/errors/KubernetesError';
 import type { Kind, LiveObject } from '../../model/objects';
 import { contestedFields, type Displaced } from './displaced';
-import { formatPath } from './fieldSets';
+import { formatPath, type FieldPath } from './fieldSets';
 import { findConflicts } from './findConflicts';
+import { handCommands } from './handCommands';
 import { managersOfField, othersFields, withFieldsTaken } from './ownership';
 import { rehearseWhole } from './takeOver';
 
 /**
  * Applies an object that is the stage's own, or absent. What others have put in it stays, except for the very fields
- * that are in the way, and `record` hears of each of those.
+ * that are in the way, and `record` hears of each of those. A new intent also ends a command that was added by hand.
  */
 export async function applyOver(
   namespace: Namespace,
   kind: Kind,
   wanted: Manifest,
-  live: LiveObject | undefined,
+  { live: found, isNew }: { live: LiveObject | undefined; isNew: boolean },
   record: (fields: Displaced[]) => Promise<void>,
 ): Promise<LiveObject> {
+  const commands = found && isNew ? handCommands(wanted, found) : [];
+  const live =
+    found && commands.length > 0
+      ? await take(found, 'dropped', async () => commands)
+      : found;
   try {
     return await overwrite(live);
   } catch (error) {
     if (!live || !hasCode(error, 422)) throw error;
     // Someone's edit may be what cannot stand beside our fields: a second type of probe, or a port of the same name.
-    const cleared = await takeConflicts(live);
+    const cleared = await take(live, 'removed', whole =>
+      findConflicts(
+        wanted,
+        whole,
+        othersFields(whole.metadata.managedFields ?? []),
+        object => rehearseWhole(namespace, kind, object),
+      ),
+    );
     if (!cleared) throw error;
     return overwrite(cleared);
   }
@@ -42,9 +55,11 @@ export async function applyOver(
     }
   }
 
-  /** Makes the conflicting fields ours, so that the next apply drops them. Undefined, and no write, if there are none. */
-  async function takeConflicts(
+  /** Makes the chosen fields ours, so that the next apply drops them. Undefined, and no write, if there are none. */
+  async function take(
     seen: LiveObject,
+    how: Displaced['how'],
+    choose: (whole: LiveObject) => Promise<FieldPath[]>,
   ): Promise<LiveObject | undefined> {
     const { name, resourceVersion } = seen.metadata;
     // The cache keeps no field managers.
@@ -54,29 +69,20 @@ export async function applyOver(
         message: `${kind} ${name} changed while it was being written`,
       });
     const { managedFields = [] } = whole.metadata;
-    const conflicts = await findConflicts(
-      wanted,
-      whole,
-      othersFields(managedFields),
-      object => rehearseWhole(namespace, kind, object),
-    );
-    if (conflicts.length === 0) return undefined;
+    const paths = await choose(whole);
+    if (paths.length === 0) return undefined;
     const taken = await namespace.mergePatch(kind, name, {
       metadata: {
         ...preconditionOf(seen),
-        managedFields: withFieldsTaken(
-          managedFields,
-          conflicts,
-          wanted.apiVersion,
-        ),
+        managedFields: withFieldsTaken(managedFields, paths, wanted.apiVersion),
       },
     });
     // Now, since any later apply removes them, whether or not the next one gets through.
     await record(
-      conflicts.map(path => ({
+      paths.map(path => ({
         path: formatPath(path),
         managers: managersOfField(managedFields, path),
-        how: 'removed',
+        how,
       })),
     );
     return taken;

@@ -6,7 +6,7 @@ import type { KubernetesError } from '../../model/errors/KubernetesError';
 export interface Displaced {
   path: string;
   managers: string[];
-  /** `overwritten`: we set the same field. `removed`: it could not stand beside one that we set. `dropped`: we took the object over, and do not set it. */
+  /** `overwritten`: we set the same field. `removed`: it could not stand beside one that we set. `dropped`: we do not set it, and it was its last deployer's or a command added by hand. */
   how: 'overwritten' | 'removed' | 'dropped';
 }
 

@@ -4,7 +4,7 @@ import {
   LABEL_APP,
   LABEL_STAGE,
 } from '@throughline/backstage-plugin-common';
-import { FIELD_MANAGER } from '../../kubernetes/Namespace';
+import { FIELD_MANAGER } from '../../kubernetes/fieldManager';
 import { consentOf, stageId } from '../../model/consent';
 import type { LiveObject, Wire } from '../../model/objects';
 import type { StageKey } from '../../model/stages';

@@ -9,7 +9,7 @@ import { applyOver } from './applyOver';
 import { driftOf } from './differences';
 import { displacementEvent, type Displaced } from './displaced';
 import { explainNoConsent, isOwnedBy } from './ownership';
-import { stamp, type Intent, type Stamps } from './stamps';
+import { hasIntent, stamp, type Intent, type Stamps } from './stamps';
 import { takeOver } from './takeOver';
 
 const CONFLICTS_BEFORE_BACKOFF = 5;
@@ -57,7 +57,13 @@ export function writeObject(
     const wanted = stamp(intent, live, stamps);
     const written = await (theirs
       ? takeOver(context.namespace, kind, wanted, theirs, record)
-      : applyOver(context.namespace, kind, wanted, live, record));
+      : applyOver(
+          context.namespace,
+          kind,
+          wanted,
+          { live, isNew: !hasIntent(live, intent) },
+          record,
+        ));
     return written.metadata.resourceVersion === live?.metadata.resourceVersion
       ? 'unchanged'
       : 'changed';

@@ -1,0 +1,72 @@
+import type {
+  Health,
+  LeftBehind,
+  ReleasedWorkload,
+  RunningWorkload,
+  StageStatus,
+} from '@throughline/backstage-plugin-common';
+import { imageVersion } from '@throughline/backstage-plugin-spec';
+
+/** Such as `api 1.2 + 1.3 (wanted 1.3), web 4`. `released` has the versions that discovered workloads state. */
+export function describeVersions(
+  running: RunningWorkload[],
+  released: ReleasedWorkload[] = [],
+): string {
+  const each = running.map(({ workload, images, wantedImage }) => {
+    const versionOf = (image: string) =>
+      released.find(other => other.name === workload && other.image === image)
+        ?.version ?? imageVersion(image);
+    const all = [...images, ...(wantedImage ? [wantedImage] : [])];
+    // Images of two repositories may have the same tag.
+    const isClear = new Set(all.map(versionOf)).size === new Set(all).size;
+    const show = (image: string) => (isClear ? versionOf(image) : image);
+    const wanted = wantedImage ? ` (wanted ${show(wantedImage)})` : '';
+    return `${workload} ${images.map(show).join(' + ') || 'missing'}${wanted}`;
+  });
+  return each.join(', ') || '-';
+}
+
+/** Such as `degraded 1/4`, with the pods that are ready and desired. */
+export function describeHealth(
+  health: Health | undefined,
+  running: RunningWorkload[],
+): string {
+  if (!health) return '-';
+  return health.seenAt || running.length === 0
+    ? health.state
+    : `${health.state} ${podsOf(running)}`;
+}
+
+/** What the stage's row cannot hold: why it is unwell, which release runs instead, and what was edited by hand. */
+export function runningNotes(stage: StageStatus): string[] {
+  const { name, health, rollout, running = [], runningRelease } = stage;
+  const notes: string[] = [];
+  if (health?.seenAt)
+    notes.push(
+      `${name}: ${health.reason}${running.length > 0 ? `. The versions shown were seen at ${health.seenAt}` : ''}`,
+    );
+  else if (health?.state === 'degraded')
+    notes.push(`${name} is degraded since ${health.since}: ${health.reason}`);
+  if (runningRelease !== undefined && runningRelease !== rollout?.release)
+    notes.push(`${name} runs release ${runningRelease}`);
+  return [
+    ...notes,
+    ...running.flatMap(({ edits = [] }) =>
+      edits.map(edit => `${name}: ${edit}`),
+    ),
+  ];
+}
+
+export function describeLeftBehind(left: LeftBehind): string[] {
+  const { stage, cluster, namespace, running, advice } = left;
+  return [
+    `Left behind by ${stage}, in namespace ${namespace} of cluster ${cluster}: ${describeVersions(running)}, ${podsOf(running)} pods ready`,
+    ...(advice ? [`  ${advice}`] : []),
+  ];
+}
+
+function podsOf(running: RunningWorkload[]): string {
+  const sum = (key: 'ready' | 'desired') =>
+    running.reduce((total, workload) => total + workload[key], 0);
+  return `${sum('ready')}/${sum('desired')}`;
+}

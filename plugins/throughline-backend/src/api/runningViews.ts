@@ -1,0 +1,90 @@
+import type * as api from '@throughline/backstage-plugin-common';
+import type { RunningSummary } from '../database/RunningTable';
+import type {
+  RunningPlace,
+  RunningRecord,
+  RunningWorkload,
+} from '../model/running';
+import { iso } from '../runtime/time';
+
+type Seen = Pick<
+  RunningSummary,
+  'state' | 'reason' | 'since' | 'seenAt' | 'stale'
+>;
+
+export function healthView(seen: Seen): api.Health {
+  const { state, reason, since, seenAt, stale } = seen;
+  return { state, reason, since: iso(since), seenAt: stale && iso(seenAt) };
+}
+
+/** What a stage's status says of the cluster. */
+export function runningView(
+  record: RunningRecord | undefined,
+): Pick<api.StageStatus, 'running' | 'runningRelease' | 'health'> {
+  if (!record) return { running: [] };
+  return {
+    running: record.workloads.map(workloadView),
+    runningRelease: record.release,
+    health: healthView(record),
+  };
+}
+
+export function stageHealthView(record: RunningRecord): api.StageHealth {
+  const { stage: name, state, reason, stale, workloads } = record;
+  return {
+    name,
+    state,
+    reason,
+    workloads: (stale ? [] : workloads).map(workload => ({
+      name: workload.workload,
+      state: workload.state,
+      reason: workload.reason,
+      available: workload.ready,
+      wanted: workload.desired,
+    })),
+  };
+}
+
+/** What runs outside the places that the app's pipeline has now. */
+export function leftBehindView(
+  records: RunningRecord[],
+  stages: Array<Pick<api.StageStatus, 'name' | 'cluster' | 'namespace'>>,
+): api.LeftBehind[] | undefined {
+  const all = records.flatMap(record => {
+    const { app, stage } = record;
+    const current = stages.find(({ name }) => name === stage);
+    const isCurrent = ({ cluster, namespace }: RunningPlace) =>
+      cluster === current?.cluster &&
+      namespace === (current.namespace ?? namespace);
+    const adviceFor = (place: RunningPlace) => {
+      const running = place.workloads.flatMap(({ objects }) => objects);
+      const remove = `delete ${running.join(', ')} and the objects that belong to ${running.length > 1 ? 'them' : 'it'}`;
+      if (!current)
+        return `Stage ${stage} is no longer in the pipeline. ${place.labelled ? `To remove it, run: throughline decommission ${app} ${stage}` : `Have whatever deploys there ${remove}.`}`;
+      return place === record
+        ? `Stage ${stage} has moved, and its next rollout goes to the new place. These keep running after that.`
+        : `Stage ${stage} has moved. Once nothing uses the old place, ${remove}.`;
+    };
+    return [record, ...record.leftBehind]
+      .filter(place => !isCurrent(place))
+      .map(place => ({
+        stage,
+        cluster: place.cluster,
+        namespace: place.namespace,
+        running: place.workloads
+          .filter(({ objects }) => objects.length > 0)
+          .map(workloadView),
+        advice: adviceFor(place),
+      }))
+      .filter(({ running }) => running.length > 0);
+  });
+  return all.length > 0 ? all : undefined;
+}
+
+function workloadView({
+  objects: _objects,
+  templateRelease: _templateRelease,
+  ...shown
+}: RunningWorkload): api.RunningWorkload {
+  return shown;
+}

@@ -1,0 +1,126 @@
+import {
+  LABEL_TASK,
+  LABEL_WORKLOAD,
+} from '@throughline/backstage-plugin-common';
+import type { Clusters } from '../../kubernetes/Clusters';
+import type { LiveObject } from '../../model/objects';
+import type { Place } from '../../model/rollouts/types';
+import type { RunningPlace } from '../../model/running';
+import type { StageKey } from '../../model/stages';
+import type { LiveWorkload } from '../../workloads/kinds/types';
+import { ClusterWorkloads } from '../../workloads/watching/ClusterWorkloads';
+import { toLiveWorkloads } from '../../workloads/watching/liveWorkloads';
+import type { Observer } from '../../workloads/watching/Observer';
+import { OnDemandWatches } from '../../workloads/watching/OnDemandWatches';
+import { assignRunners, groupByLabel } from './assignRunners';
+import type { Candidate } from './candidates';
+import { podsOf, type Runner } from './pods';
+
+/** Others' pods take a watch for each namespace. Stages beyond these are judged by their workloads' counts. */
+const MOST_WITH_PODS = 50;
+
+/** Reads a stage's objects from the watches' caches. */
+export class LiveReader {
+  readonly #others: ClusterWorkloads;
+  readonly #pods: OnDemandWatches;
+  readonly #withPods = new Set<string>();
+
+  constructor(
+    private readonly clusters: Clusters,
+    private readonly observer: Observer,
+  ) {
+    this.#others = new ClusterWorkloads(clusters, observer.kinds);
+    this.#pods = new OnDemandWatches(clusters, observer.kinds);
+  }
+
+  /** By workload. Throws while a watch is broken. `place` has the workloads that were last seen there. */
+  async read(
+    stage: StageKey,
+    place: RunningPlace,
+    candidates: Candidate[],
+  ): Promise<Map<string, Runner[]>> {
+    if (place.labelled) return this.#readLabelled(stage, place);
+    const all =
+      candidates.at(0)?.observed && (await this.observer.covers(place))
+        ? (await this.observer.workloadsIn(place)).workloads
+        : await this.#others.in(place);
+    const assigned = assignRunners(all, candidates, place.workloads);
+    const pods = await this.#podsIn(
+      stage,
+      place,
+      [...assigned.values()].flat(),
+    );
+    return toRunners(assigned, live => podsOf(live, pods));
+  }
+
+  /** Ends what is watched for the stage alone. */
+  leave(stage: StageKey, place: Place): void {
+    const follower = followerOf(stage, place);
+    if (this.#withPods.delete(`${follower.app}:${follower.stage}`))
+      this.#pods.unfollow(follower);
+  }
+
+  async #readLabelled(stage: StageKey, place: Place) {
+    const namespace = this.clusters.namespace(place);
+    const written = this.observer.kinds.all.filter(kind => kind.awaitWritten);
+    const [pods, ...lists] = await Promise.all([
+      namespace.cachedOfStage('Pod', stage),
+      ...written.map(({ name }) => namespace.cachedOfStage(name, stage)),
+    ]);
+    const byWorkload = Map.groupBy(
+      pods.filter(({ metadata }) => !metadata.labels?.[LABEL_TASK]),
+      ({ metadata }) => metadata.labels?.[LABEL_WORKLOAD],
+    );
+    const all = toLiveWorkloads(
+      written.flatMap((rules, index) =>
+        lists[index].map((object: LiveObject) => ({ rules, object })),
+      ),
+    );
+    return toRunners(groupByLabel(all), (live, workload) =>
+      podsOf(live, byWorkload.get(workload) ?? []),
+    );
+  }
+
+  /** Only while a workload is not settled: once it is, its template says what its pods run. */
+  async #podsIn(stage: StageKey, place: Place, lives: LiveWorkload[]) {
+    if (lives.every(isSettled)) {
+      this.leave(stage, place);
+      return [];
+    }
+    const follower = followerOf(stage, place);
+    const key = `${follower.app}:${follower.stage}`;
+    if (!this.#withPods.has(key) && this.#withPods.size >= MOST_WITH_PODS)
+      return [];
+    this.#withPods.add(key);
+    const { cluster, namespace } = place;
+    this.#pods.follow(follower, '', {
+      cluster,
+      namespace,
+      concerns: () => false,
+      wake() {},
+    });
+    return this.#pods.podsIn(place);
+  }
+}
+
+/** A stage that has moved is followed in each of its places. */
+function followerOf({ app, stage }: StageKey, place: Place): StageKey {
+  return { app, stage: `${stage}@${place.cluster}/${place.namespace}` };
+}
+
+function isSettled(live: LiveWorkload): boolean {
+  const { total, updated } = live.rules.countPods(live.object);
+  return total <= updated && live.rules.judge(live).outcome === 'done';
+}
+
+function toRunners(
+  assigned: Map<string, LiveWorkload[]>,
+  podsFor: (live: LiveWorkload, workload: string) => Runner['pods'],
+): Map<string, Runner[]> {
+  return new Map(
+    [...assigned].map(([workload, lives]) => [
+      workload,
+      lives.map(live => ({ live, pods: podsFor(live, workload) })),
+    ]),
+  );
+}

@@ -1,0 +1,85 @@
+import type { Snapshot } from '../../model/releases/types';
+import type { Subject } from '../../model/rollouts/steps';
+import { isDeploy, leavesOf } from '../../model/rollouts/tree';
+import type { Place, Rollout } from '../../model/rollouts/types';
+import { podTemplateOf } from '../../workloads/kinds/podTemplateOf';
+import { intentsOf, type Intent } from '../../workloads/writing/stamps';
+
+export interface CandidateWorkload {
+  name: string;
+  image: string;
+  /** The rendered object that runs its pods. */
+  intent?: Intent;
+  /** In an observed stage: its object, as it was discovered. */
+  subject?: Subject;
+  /** The rollout got as far as to write it, or saw it in the cluster. */
+  reached: boolean;
+  /** The rollout saw it ready. */
+  deployed: boolean;
+}
+
+/** One of a stage's rollouts, as something that the cluster may be running. */
+export interface Candidate extends Place {
+  release: number;
+  succeeded: boolean;
+  /** Its objects have the stage's labels. */
+  labelled: boolean;
+  /** Throughline itself writes them. */
+  applied: boolean;
+  /** Its release was discovered in the cluster. */
+  observed: boolean;
+  snapshot: Snapshot;
+  workloads: Map<string, CandidateWorkload>;
+}
+
+export function candidateOf(
+  { release, state, target, plan, root }: Rollout,
+  snapshot: Snapshot,
+): Candidate {
+  const { cluster, namespace, traits } = target;
+  const succeeded = state === 'Succeeded';
+  const steps = Map.groupBy(
+    leavesOf(root).filter(isDeploy),
+    ({ workload }) => workload,
+  );
+  const objects = new Map(
+    plan?.workloads.map(workload => [workload.name, workload.objects]),
+  );
+  const workloads = snapshot.workloads.map(
+    ({ name, image }): CandidateWorkload => {
+      const own = steps.get(name) ?? [];
+      const deployed =
+        succeeded || own.some(step => step.state === 'Succeeded');
+      return {
+        name,
+        image,
+        intent: intentsOf(objects.get(name) ?? []).find(({ object }) =>
+          podTemplateOf(object),
+        ),
+        subject: own.find(({ subject }) => subject)?.subject,
+        reached:
+          deployed ||
+          !traits.promotable ||
+          own.some(step => step.writtenAt !== undefined || 'arrivedAt' in step),
+        deployed,
+      };
+    },
+  );
+  return {
+    cluster,
+    namespace,
+    release,
+    succeeded,
+    labelled:
+      traits.ownsObjects ||
+      (plan ? workloads.some(({ intent }) => intent) : traits.rendersSpecs),
+    applied: traits.ownsObjects,
+    observed: !traits.promotable,
+    snapshot,
+    workloads: new Map(workloads.map(workload => [workload.name, workload])),
+  };
+}
+
+export function isSamePlace(a: Place, b: Place): boolean {
+  return a.cluster === b.cluster && a.namespace === b.namespace;
+}

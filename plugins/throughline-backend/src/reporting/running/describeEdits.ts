@@ -1,0 +1,83 @@
+import { isByHand } from '../../kubernetes/editors';
+import { titleOf } from '../../workloads/arrival/findRunners';
+import type { LiveWorkload } from '../../workloads/kinds/types';
+import { driftOf } from '../../workloads/writing/differences';
+import {
+  childOf,
+  formatPath,
+  locate,
+  type FieldPath,
+  type FieldSet,
+} from '../../workloads/writing/fieldSets';
+import type { Intent } from '../../workloads/writing/stamps';
+
+const MOST = 10;
+/** They change nothing that runs. */
+const HARMLESS =
+  /^spec\.template\.metadata\.(annotations\.(kubectl\.kubernetes\.io\/restartedAt|throughline\.dev\/.*)|labels\.fiaas\/deployment_id)$/;
+
+/** A sentence for each edit that no release made. It names fields, and never their values, which may be secret. */
+export function describeEdits(
+  live: LiveWorkload,
+  written?: { release: number; applied: boolean; intent: Intent },
+): string[] {
+  const { editors = [], spec } = live.object;
+  const title = titleOf(live);
+  const rendered = written?.intent.object.spec;
+  const edits = editors
+    .filter(entry => written?.applied || isByHand(entry))
+    .flatMap(({ manager = 'Something', fieldsV1 }) =>
+      addedIn((fieldsV1 as FieldSet)['f:spec'], rendered, ['f:spec'])
+        .map(formatPath)
+        .filter(path => !HARMLESS.test(path) && path !== 'spec.replicas')
+        .map(
+          path =>
+            `${manager} ${written ? 'added' : 'set'} ${shorten(path)} in ${title}.`,
+        ),
+    );
+  if (written && rendered) {
+    const { replicas, template } = rendered;
+    if (
+      !written.intent.autoscaled &&
+      typeof replicas === 'number' &&
+      spec?.replicas !== replicas
+    )
+      edits.push(
+        `${title} is scaled to ${spec?.replicas}, and release ${written.release} has ${replicas}.`,
+      );
+    // In what Throughline applies, an image that nobody else has set was rewritten by admission.
+    const isUntouched =
+      written.applied && editors.every(({ subresource }) => subresource);
+    for (const path of driftOf(live.object, { spec: { template } }))
+      if (!isUntouched || !path.endsWith('.image'))
+        edits.push(
+          `${title} differs from release ${written.release} in ${shorten(path)}.`,
+        );
+  }
+  const all = [...new Set(edits)];
+  return all.length > MOST
+    ? [...all.slice(0, MOST), `${title} has ${all.length - MOST} more edits.`]
+    : all;
+}
+
+/** The fields of a manager's set that `rendered` lacks. A list's item that was added whole stands for its parts. */
+function addedIn(
+  set: FieldSet,
+  rendered: unknown,
+  parent: FieldPath,
+): FieldPath[] {
+  return Object.entries(set).flatMap(([step, inner]) => {
+    if (step === '.') return [];
+    const path = [...parent, step];
+    const ours = childOf(rendered, locate(rendered, step));
+    const isWhole =
+      Object.keys(inner).length === 0 || (step.startsWith('k:') && inner['.']);
+    return ours === undefined && isWhole ? [path] : addedIn(inner, ours, path);
+  });
+}
+
+function shorten(path: string): string {
+  return path
+    .replace(/^spec\.template\.spec\./, '')
+    .replaceAll(/\[name="([^"]*)"\]/g, '[$1]');
+}

@@ -1,0 +1,179 @@
+import type { Condition, RunningWorkload } from '../../model/running';
+import { titleOf } from '../../workloads/arrival/findRunners';
+import { isImage } from '../../workloads/arrival/images';
+import { hasIntent } from '../../workloads/writing/stamps';
+import type { Candidate } from './candidates';
+import { describeEdits } from './describeEdits';
+import { judgeHealth, worstOf } from './judgeHealth';
+import { likeliestOf, matchWorkload, type Matches } from './matchReleases';
+import { readImages, type Runner } from './pods';
+
+export interface Evidence {
+  /** What the namespace has of the stage, by workload. */
+  runners: Map<string, Runner[]>;
+  /** The stage's rollouts in that namespace, newest first. */
+  candidates: Candidate[];
+  /** False where the stage has moved on, or has left its pipeline: nothing is then wanted or missed there. */
+  wanted: boolean;
+  now: number;
+}
+
+export interface Judgement extends Condition {
+  workloads: RunningWorkload[];
+  release?: number;
+  /** The newest rollout accounts for all of it, so older ones would change nothing. */
+  conclusive: boolean;
+  /** When to judge again, even if nothing happens. */
+  overdueAt?: number;
+}
+
+/** What a stage runs in one namespace, which release that is, and how it is doing. */
+export function judgeRunning(evidence: Evidence): Judgement {
+  const { runners, candidates, wanted } = evidence;
+  const newest = candidates.at(0);
+  const found = [...runners].map(([name, own]) => look(name, own, evidence));
+  const byName = new Map(found.map(each => [each.running.workload, each]));
+
+  const whole = likeliestOf(
+    candidates.filter(
+      candidate =>
+        found.length > 0 &&
+        [...candidate.workloads.keys()].every(name => {
+          const own = byName.get(name);
+          return (
+            own && !own.mixed && own.matches.candidates.includes(candidate)
+          );
+        }) &&
+        // A workload that a release has dropped may outlive its rollout, where something else must delete it.
+        (candidate.succeeded || found.length === candidate.workloads.size),
+    ),
+    candidate => [...candidate.workloads.keys()],
+  );
+
+  const present = found.map(({ running, matches, mixed }): RunningWorkload => {
+    const { workload, images } = running;
+    const match = whole?.workloads.has(workload)
+      ? whole
+      : likeliestOf(matches.candidates, () => [workload]);
+    const image = wanted ? newest?.workloads.get(workload)?.image : undefined;
+    const isWanted =
+      (!mixed && newest && matches.candidates.includes(newest)) ||
+      images.every(other => isImage(other, image ?? ''));
+    return {
+      ...running,
+      release: mixed ? undefined : match?.release,
+      templateRelease: match?.release,
+      wantedImage: isWanted ? undefined : image,
+    };
+  });
+  const order = [...(newest?.workloads.keys() ?? [])];
+  const rank = ({ workload }: RunningWorkload) =>
+    order.includes(workload) ? order.indexOf(workload) : order.length;
+  const workloads = [...present, ...(wanted ? missingOf(evidence) : [])].sort(
+    (a, b) => rank(a) - rank(b) || a.workload.localeCompare(b.workload),
+  );
+  const overdue = found.flatMap(({ overdueAts }) => overdueAts);
+  return {
+    ...summarize(workloads),
+    workloads,
+    release: whole?.release,
+    conclusive:
+      newest?.succeeded === true &&
+      whole === newest &&
+      found.every(({ matches }) => matches.exact),
+    overdueAt: overdue.length > 0 ? Math.min(...overdue) : undefined,
+  };
+}
+
+function look(
+  workload: string,
+  runners: Runner[],
+  { candidates, now }: Evidence,
+): {
+  running: RunningWorkload;
+  matches: Matches;
+  mixed: boolean;
+  overdueAts: number[];
+} {
+  const lives = runners.map(({ live }) => live);
+  const matches = matchWorkload(workload, lives, candidates);
+  const released = candidates.flatMap(
+    ({ workloads }) => workloads.get(workload)?.image ?? [],
+  );
+  const each = runners.map(runner => {
+    const { live } = runner;
+    const source = likeliestOf(
+      candidates.filter(({ workloads }) => {
+        const intent = workloads.get(workload)?.intent;
+        return intent && hasIntent(live.object, intent);
+      }),
+      () => [workload],
+    );
+    const intent = source?.workloads.get(workload)?.intent;
+    return {
+      ...judgeHealth(runner, intent, now),
+      ...readImages(runner, workload, released),
+      ...live.rules.countPods(live.object),
+      edits: describeEdits(live, source && intent && { ...source, intent }),
+    };
+  });
+  const { state, reason } = worstOf(each) ?? each[0];
+  const edits = each.flatMap(one => one.edits);
+  return {
+    running: {
+      workload,
+      objects: lives.map(titleOf).sort(),
+      images: [...new Set(each.flatMap(({ images }) => images))],
+      ready: sum(each, ({ available }) => available),
+      desired: sum(each, ({ wanted }) => wanted),
+      state,
+      reason,
+      edits: edits.length > 0 ? edits : undefined,
+    },
+    matches,
+    mixed: each.some(({ mixed }) => mixed),
+    overdueAts: each.flatMap(({ overdueAt }) => overdueAt ?? []),
+  };
+}
+
+/** One that no rollout has brought yet is not missing, nor is one that a later success has dropped. */
+function missingOf({ runners, candidates }: Evidence): RunningWorkload[] {
+  const success = candidates.findIndex(({ succeeded }) => succeeded);
+  const recent = success < 0 ? candidates : candidates.slice(0, success + 1);
+  return [...(candidates.at(0)?.workloads.values() ?? [])]
+    .filter(({ name }) => !runners.has(name))
+    .flatMap(({ name, image }) => {
+      const last = recent
+        .map(({ workloads }) => workloads.get(name))
+        .find(workload => workload?.deployed);
+      const replicas = last?.intent?.object.spec?.replicas;
+      return last
+        ? {
+            workload: name,
+            objects: [],
+            images: [],
+            ready: 0,
+            desired: typeof replicas === 'number' ? replicas : 0,
+            wantedImage: image,
+            state: 'degraded',
+            reason: 'it is not in the cluster',
+          }
+        : [];
+    });
+}
+
+function summarize(workloads: RunningWorkload[]): Condition {
+  const worst = worstOf(workloads);
+  if (!worst) return { state: 'unknown', reason: 'Nothing runs here yet' };
+  return {
+    state: worst.state,
+    reason:
+      worst.state === 'healthy'
+        ? `${sum(workloads, ({ ready }) => ready)} of ${sum(workloads, ({ desired }) => desired)} pods ready`
+        : `${worst.workload}: ${worst.reason}`,
+  };
+}
+
+function sum<T>(all: T[], count: (one: T) => number): number {
+  return all.reduce((total, one) => total + count(one), 0);
+}

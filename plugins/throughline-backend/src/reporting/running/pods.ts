@@ -1,0 +1,123 @@
+import type { V1LabelSelector } from '@kubernetes/client-node';
+import { ANNOTATION_TRACEPARENT } from '@throughline/backstage-plugin-common';
+import type { Pod } from '../../model/objects';
+import { isImage, repositoryOf } from '../../workloads/arrival/images';
+import type { LiveWorkload } from '../../workloads/kinds/types';
+
+interface Container {
+  name: string;
+  image?: string;
+}
+type PodSpec = { containers?: Container[]; initContainers?: Container[] };
+
+/** An object that runs a workload, with its pods of all revisions. */
+export interface Runner {
+  live: LiveWorkload;
+  /** Empty also where they are not watched. */
+  pods: Pod[];
+}
+
+/** Without those that have ended or are shutting down. */
+export function podsOf({ object, referenced }: LiveWorkload, pods: Pod[]) {
+  const selector = object.spec?.selector ?? referenced?.spec?.selector;
+  return pods.filter(({ metadata, status }) => {
+    const owner = metadata.ownerReferences?.find(ref => ref.controller);
+    return (
+      selector !== undefined &&
+      selects(selector, metadata.labels ?? {}) &&
+      // Selectors may overlap, and a task's pod may have a workload's labels.
+      owner?.kind !== 'Job' &&
+      owner?.name.startsWith(object.metadata.name) !== false &&
+      !metadata.deletionTimestamp &&
+      !['Succeeded', 'Failed'].includes(status?.phase ?? '')
+    );
+  });
+}
+
+export function isReady({ status }: Pod): boolean {
+  return (status?.conditions ?? []).some(
+    condition => condition.type === 'Ready' && condition.status === 'True',
+  );
+}
+
+export function containersIn(spec: PodSpec | undefined): Container[] {
+  return [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])];
+}
+
+/** What one object has of a workload whose releases have had these images. */
+export function readImages(
+  { live, pods }: Runner,
+  workload: string,
+  released: string[],
+): { images: string[]; mixed: boolean } {
+  const repositories = new Set(released.map(repositoryOf));
+  const mainOf = (spec: PodSpec | undefined, name: string) => {
+    const all = containersIn(spec);
+    const related = all.filter(({ image = '' }) =>
+      repositories.has(repositoryOf(image)),
+    );
+    const named = (container: Container) => container.name === name;
+    return related.find(named) ?? related[0] ?? all.find(named) ?? all.at(0);
+  };
+  const { name = '', image: own = '' } =
+    mainOf(live.template.spec, workload) ?? {};
+  const readyWith = (same: Pod[]) => same.filter(isReady).length;
+  const ofPods = [
+    ...Map.groupBy(
+      pods,
+      ({ spec }) =>
+        (
+          containersIn(spec).find(other => other.name === name) ??
+          mainOf(spec, name)
+        )?.image ?? '',
+    ),
+  ]
+    .sort(([a, x], [b, y]) => readyWith(y) - readyWith(x) || (a < b ? -1 : 1))
+    .map(([image]) => image);
+
+  const { total, updated } = live.rules.countPods(live.object);
+  const isBehind =
+    Number(live.object.status?.observedGeneration ?? 0) <
+    (live.object.metadata.generation ?? 0);
+  const isOwn = (image: string) => image === own || isImage(image, own);
+  // Where all pods are of the template, another image is admission's doing, such as a mirror's name.
+  const areCurrent = !isBehind && total <= updated;
+  const hasOwn = ofPods.some(isOwn) || (areCurrent && ofPods.length > 0);
+  return {
+    images: hasOwn ? ofPods : [...ofPods, own],
+    mixed:
+      ofPods.length > 1 ||
+      (!areCurrent && !ofPods.every(isOwn)) ||
+      (total > updated && !isRestarting({ live, pods })),
+  };
+}
+
+/** Each release that changes a template gives it a new stamp, so pods that share it differ by no release. */
+function isRestarting({ live: { template }, pods }: Runner): boolean {
+  const stamp = template.metadata?.annotations?.[ANNOTATION_TRACEPARENT];
+  return (
+    stamp !== undefined &&
+    pods.length > 0 &&
+    pods.every(
+      ({ metadata }) =>
+        metadata.annotations?.[ANNOTATION_TRACEPARENT] === stamp,
+    )
+  );
+}
+
+function selects(
+  { matchLabels = {}, matchExpressions = [] }: V1LabelSelector,
+  labels: Record<string, string>,
+): boolean {
+  return (
+    Object.entries(matchLabels).every(
+      ([key, value]) => labels[key] === value,
+    ) &&
+    matchExpressions.every(({ key, operator, values = [] }) => {
+      const holds = operator.endsWith('In')
+        ? values.includes(labels[key])
+        : key in labels;
+      return holds === ['In', 'Exists'].includes(operator);
+    })
+  );
+}
