@@ -8,6 +8,9 @@ type Released = Pick<Snapshot, 'definition' | 'workloads' | 'artifacts'>;
 export const titleOf = ({ kind, object }: LiveWorkload): string =>
   `${kind} ${object.metadata.name}`;
 
+const goesBy = (name: string) => (live: LiveWorkload) =>
+  `-${live.object.metadata.name}`.endsWith(`-${name}`);
+
 /** The objects that run some version of a workload's image, or the one that its definition names. */
 export function findRunners(
   all: LiveWorkload[],
@@ -40,9 +43,6 @@ export function findRunners(
     ? lasting
     : [...lasting, ...scheduled.filter(goesBy(workload))];
 }
-
-const goesBy = (name: string) => (live: LiveWorkload) =>
-  `-${live.object.metadata.name}`.endsWith(`-${name}`);
 
 /** One image often serves several workloads, and their objects' names then tell them apart. */
 function amongRelated(

@@ -136,8 +136,8 @@ it.each<
       verdicts.map(verdict => ({ verdict, reason: `it is ${verdict}` })),
     ways: ['pray'],
   });
-  expect(seen || reason).toEqual(
-    expected === true || expect.stringMatching(expected),
+  expect(seen ? 'seen' : reason).toMatch(
+    expected === true ? /^seen$/ : expected,
   );
 });
 

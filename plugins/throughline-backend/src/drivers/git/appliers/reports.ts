@@ -81,11 +81,8 @@ export function reportOfHelmRelease(
   const holds = inline && textAt(release, value.key) === value.value;
   const reads =
     value.field === 'helm-value' && Boolean(release.spec?.valuesFrom?.length);
-  const hasIt = inline
-    ? value.undone
-      ? !holds && upgraded
-      : holds
-    : reads && upgraded;
+  const isInPlace = value.undone ? !holds && upgraded : holds;
+  const hasIt = inline ? isInPlace : reads && upgraded;
   return {
     by: parent ? `${by}, through ${parent.by}` : by,
     commit: parent?.commit,
