@@ -575,6 +575,11 @@ it.concurrent("waits for an image under the stage's own registry", async () => {
   });
   await release(app);
   await deliver(app, 1, app, 'k');
+  await waitFor(
+    'the release to be seen running',
+    async () =>
+      (await portal.api.getStatus(app)).stages[0].runningRelease === 1,
+  );
   await portal.api.redeploy(app, 'dev');
   expect((await portal.nth(app, 'dev', 2)).reason).toBe(
     'Nothing changed: 1 workload ready',

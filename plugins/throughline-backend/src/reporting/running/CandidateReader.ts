@@ -2,6 +2,7 @@ import { NotFoundError } from '@backstage/errors';
 import { isFinished } from '@throughline/backstage-plugin-common';
 import { LRUCache } from 'lru-cache';
 import type { Store } from '../../database/Store';
+import { asDelivered } from '../../model/rollouts/asDelivered';
 import type { Rollout } from '../../model/rollouts/types';
 import type { StageRecord } from '../../model/stages';
 import { candidateOf, type Candidate } from './candidates';
@@ -23,7 +24,7 @@ export class CandidateReader {
   async of(rollout: Rollout): Promise<Candidate> {
     const { app, release } = rollout;
     const { snapshot } = await this.store.releases.get(app, release);
-    return candidateOf(rollout, snapshot);
+    return candidateOf(rollout, asDelivered(snapshot, rollout));
   }
 
   /** Newest first: the recent ones before this, and the last success however long ago that was. */
