@@ -90,7 +90,7 @@ const freeze = z
   .transform(({ timeZone: zone, reason, ...ends }, context) => {
     const [from, until] = (['from', 'until'] as const).map(key => {
       const text = ends[key].replace(' ', 'T');
-      const onWall = !/T.*[-+Z[]/i.test(text);
+      const onWall = !/[-+Z[]/i.test(text.slice('2027-01-04'.length));
       const time = DateTime.fromISO(text, { zone: onWall ? 'UTC' : zone });
       // Luxon would take a bare time of day for today's.
       if (!time.isValid || !/^\d{4}-\d\d-\d\d/.test(ends[key]))

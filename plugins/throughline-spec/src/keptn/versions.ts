@@ -1,7 +1,7 @@
 import type { SourceDocument } from '../documents/SourceDocument';
 
-export function versionOf(document: SourceDocument): string {
-  return String(document.at(['apiVersion'])?.value).replace(/.*\//, '');
+function versionOf(document: SourceDocument): string {
+  return String(document.at(['apiVersion'])?.value).split('/')[1] ?? '';
 }
 
 /** Whether its version is from before KeptnAppContext: a KeptnApp then has the checks, and a task has `function`. */

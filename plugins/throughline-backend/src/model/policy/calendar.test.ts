@@ -197,10 +197,7 @@ describe('on a night when the clocks are changed', () => {
       marks.filter(until => until !== from).map(until => [from, until]),
     );
 
-    function expectToFollow(
-      settings: object,
-      isOpen: (wall: string) => boolean,
-    ) {
+    function findMistakes(settings: object, isOpen: (wall: string) => boolean) {
       const rules = policy(settings);
       const found = near.map(
         ({ time }) => calendarWaits(rules, time).at(-1)?.until ?? time,
@@ -208,7 +205,9 @@ describe('on a night when the clocks are changed', () => {
       const expected = near.map(
         (_, at) => readings.slice(at).find(({ wall }) => isOpen(wall))?.time,
       );
-      expect({ settings, opens: found }).toEqual({ settings, opens: expected });
+      return found.some((time, at) => time !== expected[at])
+        ? [{ settings, found, expected }]
+        : [];
     }
 
     it('they are changed', () => {
@@ -225,19 +224,23 @@ describe('on a night when the clocks are changed', () => {
           `${wallOf(midnight + days * 96 * QUARTER).slice(0, 10)} ${from}`,
           `${wallOf(midnight + (days + Number(until < from)) * 96 * QUARTER).slice(0, 10)} ${until}`,
         ]);
-        expectToFollow(
-          { windows: [{ days: [day], from, until, timeZone }] },
-          wall => spans.some(([first, end]) => first <= wall && wall < end),
-        );
+        expect(
+          findMistakes(
+            { windows: [{ days: [day], from, until, timeZone }] },
+            wall => spans.some(([first, end]) => first <= wall && wall < end),
+          ),
+        ).toEqual([]);
       }
     });
 
     it('a freeze holds whenever they show a time in it', () => {
       for (const [from, until] of pairs.filter(([a, b]) => a < b))
-        expectToFollow(
-          { freezes: [{ from, until, timeZone }] },
-          wall => wall < from || wall >= until,
-        );
+        expect(
+          findMistakes(
+            { freezes: [{ from, until, timeZone }] },
+            wall => wall < from || wall >= until,
+          ),
+        ).toEqual([]);
     });
   });
 });
