@@ -60,7 +60,7 @@ export interface Driver<Settings = unknown, Destination = unknown> {
   survey(
     context: CallContext<Destination> & { release: ReleaseFacts },
   ): Promise<SurveyedWorkload[]>;
-  /** What the driver could not deliver. A release with such a problem is refused when it is cut. It makes no request. */
+  /** What the driver could not deliver. A release with such a problem is refused when it is cut, as it is by an error, with that error's message. It makes no request. */
   rehearse?(
     destination: Destination,
     release: ReleaseFacts,

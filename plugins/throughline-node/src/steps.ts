@@ -62,7 +62,10 @@ export interface StepReport<Data = JsonValue> {
   reason: string;
   /** For the step's next call, and its clean-up: up to 16 KiB of JSON. It is stored, so it must hold no secret. */
   data?: Data;
-  /** The step has changed what the stage is to run. From then on, a pause no longer holds it. */
+  /**
+   * The step has changed what the stage is to run. A pause then no longer holds it, and a freeze or a rejection no longer stops
+   * the rollout. By default that is so once a driver's step has succeeded, unless its spec has `watches` or `awaitsPerson`.
+   */
   written?: boolean;
   /**
    * For a driver's step under `once`: the deployer has reported that the cluster has the whole release. Without this,

@@ -29,6 +29,13 @@ it('refuses a step of a kind that the driver lacks', () => {
   );
 });
 
+it.each([0, NaN, Infinity])('refuses the timeout %s', timeoutMs => {
+  const steps = () => ({ once: [{ kind: 'ship', timeoutMs }], each });
+  expect(() => definitionOf({ steps }).steps({})).toThrow(
+    'a finite number above 0',
+  );
+});
+
 it('refuses a workload whose spec it would not deliver', () => {
   const workloads = [
     { name: 'api', file: 'api.yaml' },

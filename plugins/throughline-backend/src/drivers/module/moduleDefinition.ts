@@ -22,6 +22,13 @@ export function moduleDefinition(driver: Driver): DriverDefinition {
       throw new Error(
         `has the ${name} driver, which has no "${kind}" among its stepKinds. Correct the module.`,
       );
+    if (
+      timeoutMs !== undefined &&
+      !(Number.isFinite(timeoutMs) && timeoutMs > 0)
+    )
+      throw new Error(
+        `has the ${name} driver, whose step "${kind}" has the timeoutMs ${timeoutMs}. Give it a finite number above 0.`,
+      );
     return {
       kind,
       title,

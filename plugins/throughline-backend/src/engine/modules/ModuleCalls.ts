@@ -1,8 +1,10 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
 import { isError } from '@backstage/errors';
 import { StepDelay, StepFailure } from '@throughline/backstage-plugin-node';
-import { mayPass } from '../../model/errors/classify';
+import { isDatabaseOutage } from '../../model/errors/isDatabaseOutage';
 import { ModuleFault } from '../../model/errors/ModuleFault';
+import { isNetworkError } from '../../model/errors/Outage';
+import { Overtaken } from '../../model/errors/Overtaken';
 import { logError } from '../../runtime/logError';
 import { Slots } from '../../runtime/Slots';
 import { withDeadline } from '../../runtime/withDeadline';
@@ -43,7 +45,8 @@ export class ModuleCalls {
   }
 
   #understand(error: unknown): unknown {
-    if (error instanceof ModuleFault) return error;
+    if (error instanceof ModuleFault || error instanceof Overtaken)
+      return error;
     // By name, as a module may have its own copy of the node package.
     if (isError(error) && error.name === 'StepFailure')
       return new StepFailure(error.message);
@@ -52,11 +55,24 @@ export class ModuleCalls {
         error.message,
         Number.isFinite(error.notBefore) ? Number(error.notBefore) : undefined,
       );
-    if (mayPass(error)) return error;
-    // Not quoted: a library's error may hold the request, with its credentials.
+    // No other is quoted: a library's error may hold the request, with its credentials.
+    if (isError(error) && error.name === 'TimeoutError')
+      return new StepDelay(`waiting for ${this.name}: its last call timed out`);
+    if (isNetworkError(error))
+      return new StepDelay(
+        `waiting for ${this.name}: its connection failed${codeOf(error)}`,
+      );
+    if (isDatabaseOutage(error)) return error;
     logError(this.logger, `An error in ${this.name}`, error);
     return new ModuleFault(
       `${this.name} had an error. Ask the operator to look for it in the backend's log`,
     );
   }
+}
+
+function codeOf(error: unknown): string {
+  if (!isError(error)) return '';
+  return /^[A-Z_]+$/.test(String(error.code))
+    ? ` (${error.code})`
+    : codeOf(error.cause);
 }

@@ -131,6 +131,40 @@ describe("a module's step", () => {
     },
   );
 
+  it('says that a connection failed, and not to where', async () => {
+    const error = Object.assign(
+      new Error('request to /t?token=s3cret failed'),
+      { code: 'ECONNRESET' },
+    );
+    expect((await ask(throwing(error))).step).toMatchObject({
+      state: 'Running',
+      reason: 'waiting for the acme driver: its connection failed (ECONNRESET)',
+    });
+  });
+
+  it('has the answer taken of a call that a pause has come too late for', async () => {
+    const { turn } = withKind({ run: reporting({ state: 'Succeeded' }) });
+    const { step } = await turn(contextOf(), SHIP);
+    await jest.advanceTimersByTimeAsync(0);
+    expect(
+      (await turn({ ...contextOf(), paused: 'paused by Ada' }, step)).step,
+    ).toMatchObject({ state: 'Succeeded', writtenAt: NOW });
+  });
+
+  it('is not called again in a pause because a restart has lost that answer', async () => {
+    const run = jest.fn();
+    const { step } = await ask(run, { calling: true }, { paused: 'frozen' });
+    expect([step.reason, step.calling, run.mock.calls]).toEqual([
+      'frozen',
+      undefined,
+      [],
+    ]);
+  });
+
+  it('has a reason of several lines shown on one', async () => {
+    expect((await ask(reporting({ reason: 'a\nb' }))).step.reason).toBe('a b');
+  });
+
   it('has a long reason cut', async () => {
     expect(
       (await ask(reporting({ reason: 'x'.repeat(1e6) }))).step.reason,
@@ -206,6 +240,12 @@ describe("a module's step", () => {
     ['when it succeeds', {}, { state: 'Succeeded' }, NOW],
     ['when it says so', {}, { written: true }, NOW],
     ['since it first said so', { writtenAt: 2 }, { written: true }, 2],
+    [
+      'not when a person has approved',
+      { awaitsPerson: true },
+      { state: 'Succeeded' },
+      undefined,
+    ],
     ['not while it runs', {}, {}, undefined],
     ['not when it fails', {}, { state: 'Failed' }, undefined],
     [
@@ -258,16 +298,16 @@ describe("a module's step", () => {
   it('holds no turn while its call hangs, which is aborted at the deadline and made again', async () => {
     const run = jest.fn(never);
     const { turn } = withKind({ run });
-    expect(await turn(contextOf(), SHIP)).toEqual({ step: SHIP });
+    expect(await turn(contextOf(), SHIP)).toEqual({
+      step: { ...SHIP, calling: true },
+    });
     await jest.advanceTimersByTimeAsync(MODULE_DEADLINE_MS);
     expect((run.mock.calls as any)[0][0].signal.aborted).toBe(true);
     expect(await turn(contextOf(), SHIP)).toMatchObject({
       wakeAt: NOW + 1_000,
       step: {
         state: 'Running',
-        reason: expect.stringContaining(
-          'The call to the acme driver took more than 30 s',
-        ),
+        reason: expect.stringContaining('its last call timed out'),
       },
     });
   });

@@ -1,6 +1,7 @@
 import type { StepReport } from '@throughline/backstage-plugin-node';
 import { z } from 'zod';
 import { ModuleFault } from '../../model/errors/ModuleFault';
+import { oneLine } from '../../runtime/oneLine';
 
 const REASON_CHARACTERS = 1_000;
 const STORED_BYTES = 16 * 1024;
@@ -38,7 +39,7 @@ export function readReport(module: string, answer: unknown): StepReport {
 }
 
 /** A module's words are shown on one line, and stored with each change. */
-export const shortened = (reason: string): string =>
-  reason.length > REASON_CHARACTERS
-    ? `${reason.slice(0, REASON_CHARACTERS)}…`
-    : reason;
+export function shortened(reason: string): string {
+  const line = oneLine(reason.slice(0, REASON_CHARACTERS));
+  return reason.length > REASON_CHARACTERS ? `${line}…` : line;
+}

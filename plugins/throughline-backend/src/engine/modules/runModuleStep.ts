@@ -1,12 +1,13 @@
 import type { JsonValue } from '@backstage/types';
-import type {
-  Step,
-  StepKind,
-  StepReport,
+import {
+  StepDelay,
+  type Step,
+  type StepKind,
+  type StepReport,
 } from '@throughline/backstage-plugin-node';
 import { classify } from '../../model/errors/classify';
 import type { LeafReport, LeafStep } from '../../model/rollouts/steps';
-import { isCheck } from '../../model/rollouts/tree';
+import { isCheck, isDelivery } from '../../model/rollouts/tree';
 import type { RolloutContext } from '../../workloads/RolloutContext';
 import type { EngineServices } from '../EngineServices';
 import { confirmRunning, confirmWanted } from '../stages/confirmWanted';
@@ -27,6 +28,8 @@ export type ModuleStep = LeafStep & {
   /** Unset while a pause holds the step, which then has its whole time again. */
   deadline?: number;
   pacing?: Pacing;
+  /** A call that may write is under way. Its answer is taken even if a pause has begun since. */
+  calling?: true;
   data?: JsonValue;
 };
 
@@ -48,7 +51,7 @@ export function runModuleStep(
 ): LeafReport<ModuleStep> {
   const { now, paused } = context;
   const { deadline, pacing } = step;
-  if (paused && heedsPause(step))
+  if (paused && heedsPause(step) && !step.calling)
     return {
       step: { ...step, reason: paused, deadline: undefined, pacing: undefined },
     };
@@ -60,7 +63,8 @@ export function runModuleStep(
   if (pacing && now < pacing.dueAt) return { step, wakeAt: pacing.dueAt };
 
   const answer = ask(services, context, step, work);
-  if (!answer) return { step };
+  if (!answer)
+    return { step: heedsPause(step) ? { ...step, calling: true } : step };
   const { written, askAfterMs, reason: said, ...reported } = answer;
   const reason = shortened(said);
   const next: ModuleStep = {
@@ -68,8 +72,13 @@ export function runModuleStep(
     ...reported,
     reason,
     pacing: undefined,
+    calling: undefined,
   };
-  if (heedsPause(step) && (written ?? answer.state === 'Succeeded'))
+  const asksOnly = isDelivery(step) && step.awaitsPerson;
+  if (
+    heedsPause(step) &&
+    (written ?? (answer.state === 'Succeeded' && !asksOnly))
+  )
     next.writtenAt = now;
   if (answer.state !== 'Running') return { step: next };
   // It has been asked once more at the deadline, so a result that came while the backend was down still counts.
@@ -93,7 +102,7 @@ export function runModuleStep(
 /** Undefined while the call is under way. An error is given as a report. */
 function ask(
   services: ModuleServices,
-  { rollout, snapshot, destination, now, inBackground }: RolloutContext,
+  { rollout, snapshot, destination, now, paused, inBackground }: RolloutContext,
   step: ModuleStep,
   { calls, run }: ModuleWork,
 ): (StepReport & { internal?: true }) | undefined {
@@ -103,6 +112,7 @@ function ask(
       rollout,
     });
   const call = async (signal: AbortSignal) => {
+    if (paused && heedsPause(step)) throw new StepDelay(paused);
     // The rollout may have ended while the call waited in line.
     await confirm();
     const context = {
