@@ -12,7 +12,7 @@ export function stepsOf(requests: Sent[], model: string): Sent[][] {
   for (const request of requests.filter(({ path }) =>
     path.includes(`/namespaces/${namespaceOf(model)}/`),
   )) {
-    const isApply = request.path.includes('force=true');
+    const isApply = /[?&]force=/.test(request.path);
     if (isApply && steps.at(-1)?.[0].method === 'PATCH')
       steps.at(-1)!.push(request);
     else if (
@@ -21,6 +21,10 @@ export function stepsOf(requests: Sent[], model: string): Sent[][] {
     )
       steps.push([request]);
   }
+  if (steps.length === 0)
+    throw new Error(
+      `No write of ${model} was seen, so the floor has nothing to copy.`,
+    );
   return steps;
 }
 
