@@ -8,6 +8,8 @@ const READERS = [
   'getDiff',
   'getPodLogs',
   'listEdits',
+  'listReleases',
+  'listRollouts',
   'rollBack',
   'retry',
 ];

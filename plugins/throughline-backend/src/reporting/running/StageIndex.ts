@@ -92,7 +92,7 @@ export class StageIndex {
 /** Only a new or changed workload can have become a stage's. */
 function isJustWritten({ metadata, spec, status }: WorkloadObject): boolean {
   return (
-    Boolean(spec?.template ?? spec?.workloadRef) &&
+    Boolean(spec?.template ?? spec?.workloadRef ?? spec?.jobTemplate) &&
     Number(status?.observedGeneration ?? 0) < (metadata.generation ?? 0)
   );
 }

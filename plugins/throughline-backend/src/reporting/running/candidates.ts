@@ -1,4 +1,5 @@
 import type { Snapshot } from '../../model/releases/types';
+import { asDelivered } from '../../model/rollouts/asDelivered';
 import type { Subject } from '../../model/rollouts/steps';
 import { isDeploy, leavesOf } from '../../model/rollouts/tree';
 import type { Place, Rollout } from '../../model/rollouts/types';
@@ -34,8 +35,9 @@ export interface Candidate extends Place {
 
 export function candidateOf(
   { release, state, target, plan, root }: Rollout,
-  snapshot: Snapshot,
+  released: Snapshot,
 ): Candidate {
+  const snapshot = asDelivered(released, { root });
   const { cluster, namespace, traits } = target;
   const succeeded = state === 'Succeeded';
   const steps = Map.groupBy(

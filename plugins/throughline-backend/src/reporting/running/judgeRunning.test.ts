@@ -49,7 +49,11 @@ function rollout(
     labelled,
     applied: labelled,
     observed: false,
-    snapshot: { workloads, definition: { workloads: [] } } as any,
+    snapshot: {
+      workloads,
+      artifacts: { shop: `1.0.${release}` },
+      definition: { workloads: [] },
+    } as any,
     workloads: new Map(workloads.map(workload => [workload.name, workload])),
   };
 }
@@ -101,6 +105,7 @@ function deployment(name: string, tag: string, more: any = {}) {
   object.spec.replicas = replicas ?? object.spec.replicas;
   Object.assign(object.spec.template.spec.containers[0], more.container);
   object.editors = more.editors;
+  Object.assign(object.metadata.labels, more.labels);
   object.status = {
     replicas: pods.length,
     updatedReplicas: more.updated ?? pods.length,
@@ -254,6 +259,15 @@ describe('the release that runs', () => {
         rollout(1, { api: '1' }, { labelled: false }),
       ],
       [deployment('api', '1')],
+      1,
+      [1],
+    ],
+    [
+      "is told by its chart's version where the images are the same",
+      [2, 1].map(release =>
+        rollout(release, { api: '1' }, { labelled: false }),
+      ),
+      [deployment('api', '1', { labels: { 'helm.sh/chart': 'shop-1.0.1' } })],
       1,
       [1],
     ],

@@ -1,3 +1,4 @@
+import { explainNotArrived } from '../../workloads/arrival/findRunners';
 import { isImage } from '../../workloads/arrival/images';
 import { podTemplateOf } from '../../workloads/kinds/podTemplateOf';
 import type { LiveWorkload } from '../../workloads/kinds/types';
@@ -51,11 +52,12 @@ export function likeliestOf(
 function isExactly(
   live: LiveWorkload,
   wanted: CandidateWorkload,
-  { labelled, applied }: Candidate,
+  { labelled, applied, snapshot }: Candidate,
 ): boolean {
   const { intent, subject } = wanted;
   if (subject) return live.digest === subject.template;
-  if (!intent) return !labelled && runsImage(live, wanted);
+  if (!intent)
+    return !labelled && !explainNotArrived([live], snapshot, wanted.name);
   if (!hasIntent(live.object, intent)) return false;
   const rendered = podTemplateOf(intent.object) as LiveWorkload['template'];
   const found = containersIn(live.template.spec);
