@@ -219,11 +219,24 @@ describe('a pause', () => {
     await settled('brief');
     await portal.api.pause('brief', 'dev');
     await setImage('brief', HOTFIX);
+    await dev('brief').run(
+      'patch',
+      'deployment/api',
+      '--patch={"spec":{"template":{"spec":{"containers":[{"name":"api","command":["sleep"]}]}}}}',
+    );
     await afterTheWatcherHasLooked('brief-witness');
     expect(await imageOf('brief')).toBe(HOTFIX);
-    await portal.api.resume('brief', 'dev');
+    expect((await portal.cli('diff', 'brief', 'dev')).stdout).toContain(
+      `image api: ${HOTFIX} (set by hand) -> ${RELEASED}`,
+    );
+    expect((await portal.cli('resume', 'brief', 'dev')).stdout).toMatch(
+      /1 edit by hand will be undone, and 1 will stay\.\n {2}Undone: .*\.image\n {2}Stays: .*\.command /,
+    );
     await portal.events('brief', /put back/);
-    expect(await imageOf('brief')).toBe(RELEASED);
+    const { spec: live } = await dev('brief').get('deployment', 'api');
+    expect(live.template.spec.containers).toMatchObject([
+      { image: RELEASED, command: ['sleep'] },
+    ]);
   });
 });
 

@@ -127,7 +127,7 @@ describe('apps', () => {
 
   it('lists every page', async () => {
     const { out } = await cli('apps');
-    expect(out).toMatch(/shop +group:default\/a +system:default\/shop +no +-/);
+    expect(out).toMatch(/shop +a +system:default\/shop +no +-/);
     expect(out).toMatch(/tickets +- +none +yes +dev: 3 Failed/);
   });
 

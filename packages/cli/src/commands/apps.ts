@@ -1,4 +1,7 @@
-import type { AppSummary } from '@throughline/backstage-plugin-common';
+import {
+  plainNames,
+  type AppSummary,
+} from '@throughline/backstage-plugin-common';
 import type { Command } from 'commander';
 import { Backend } from '../Backend';
 import { listApps } from '../listApps';
@@ -40,7 +43,7 @@ function row({
 }: AppSummary): string[] {
   return [
     app,
-    owner ?? '-',
+    plainNames(owner ?? '-'),
     entityMissing ? `${entityRef} (gone)` : (entityRef ?? 'none'),
     discovered ? 'yes' : 'no',
     stages

@@ -1,7 +1,8 @@
-import type {
-  AppStatus,
-  Release,
-  StageStatus,
+import {
+  plainNames,
+  type AppStatus,
+  type Release,
+  type StageStatus,
 } from '@throughline/backstage-plugin-common';
 import type { Command } from 'commander';
 import { Backend } from '../Backend';
@@ -137,20 +138,22 @@ function row(stage: StageStatus): string[] {
       ...(lastSucceeded?.workloads ?? []),
     ]),
     describeHealth(health, running),
-    rollout.reason + before,
+    plainNames(rollout.reason) + before,
   ];
 }
 
 function idleReason({ next, waiting }: StageStatus): string {
   if (waiting?.length) return `Release ${waiting[0].release} is waiting`;
-  return next.release === undefined ? next.reason : 'Waiting for a promotion';
+  return next.release === undefined
+    ? plainNames(next.reason)
+    : 'Waiting for a promotion';
 }
 
 function exception({ name, rollout }: StageStatus): string[] {
   const kind = rollout?.decision?.kind;
   return rollout && (kind === 'rollback' || kind === 'bypass')
     ? [
-        `${name}, by ${rollout.promotedBy ?? 'a rule'}: ${describeDecision(rollout)}`,
+        `${name}, by ${plainNames(rollout.promotedBy ?? 'a rule')}: ${describeDecision(rollout)}`,
       ]
     : [];
 }
@@ -172,7 +175,7 @@ function traceUrl({ name, rollout }: StageStatus): string[] {
 function notes({ name, pause, lastEvent, rollout }: StageStatus): string[] {
   if (pause)
     return [
-      `${name} is paused since ${pause.since}, by ${pause.source === 'annotation' ? 'an annotation on ' : ''}${pause.by}${pause.reason ? `: ${oneLine(pause.reason)}` : ''}`,
+      `${name} is paused since ${pause.since}, by ${pause.source === 'annotation' ? 'an annotation on ' : ''}${plainNames(pause.by)}${pause.reason ? `: ${oneLine(pause.reason)}` : ''}`,
     ];
   const isNews =
     lastEvent &&

@@ -155,7 +155,10 @@ describe('a diff against a stage', () => {
     expect({ from, images, notes }).toEqual({
       from: 3,
       images: [{ name: 'api', from: 'api:3', to: 'api:2' }],
-      notes: ['api still has pods that run api:2', 'web runs release 2, not 3'],
+      notes: [
+        'api still has pods that run api:2.',
+        'web runs release 2, not 3.',
+      ],
     });
     expect(documents.map(({ name }) => name)).toContain('Deployment/api');
     expect(documents.map(({ name }) => name)).not.toContain('Deployment/web');

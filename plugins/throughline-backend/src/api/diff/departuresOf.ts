@@ -26,27 +26,26 @@ export function departuresOf(
     if (objects.length === 0) {
       if (imageIn(base) === undefined) continue;
       departures.set(workload, {});
-      notes.push(`${workload} is not in the cluster`);
+      notes.push(`${workload} is not in the cluster.`);
     } else if (own) {
       if (own !== base) {
         departures.set(workload, { release: own });
-        notes.push(`${workload} runs release ${own.id}, not ${base.id}`);
+        notes.push(`${workload} runs release ${own.id}, not ${base.id}.`);
       }
       const old = running.release === undefined ? besides(own) : [];
       if (old.length > 0)
-        notes.push(`${workload} still has pods that run ${old.join(', ')}`);
+        notes.push(`${workload} still has pods that run ${old.join(', ')}.`);
     } else {
       // The pods of the release may outlast an edit, but the edit is what would be replaced.
       const handSet = besides(base, ...releases).at(-1) ?? besides(base).at(-1);
       if (handSet !== undefined) {
         departures.set(workload, { handSetImage: handSet });
-        if (!edits.some(edit => edit.includes(handSet)))
-          notes.push(
-            `${workload} runs ${handSet}, which release ${base.id} did not put there`,
-          );
+        notes.push(
+          `${workload} runs ${handSet}, which release ${base.id} did not put there.`,
+        );
       }
     }
-    notes.push(...edits.map(edit => `${workload}: ${edit}`));
+    notes.push(...edits);
   }
   return { departures, notes };
 }

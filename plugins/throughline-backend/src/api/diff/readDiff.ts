@@ -104,7 +104,7 @@ async function readDepartures(
   const { departures, notes } = departuresOf(base, workloads, releases);
   if (running?.stale)
     notes.push(
-      `The cluster cannot be read now, so this goes by what it ran at ${describeTime(running.seenAt)}`,
+      `The cluster cannot be read now, so this goes by what it ran at ${describeTime(running.seenAt)}.`,
     );
   return { departures, notes };
 }

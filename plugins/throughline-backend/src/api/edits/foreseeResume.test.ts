@@ -5,18 +5,20 @@ const pause = (source: 'request' | 'annotation') => ({
   by: 'Service api',
   since: 0,
 });
-const edits = (['kept', 'unkept', 'added', 'foreign'] as const).map(kind => ({
-  workload: 'api',
-  message: kind,
-  kind,
-}));
+const edits = (['kept', 'unkept', 'added', 'command', 'foreign'] as const).map(
+  kind => ({
+    workload: 'api',
+    message: kind,
+    kind,
+  }),
+);
 
 it.each<[string, Partial<ResumeFacts>, string[], string]>([
-  ['at rest', {}, ['kept'], '1 edit by hand will be undone, and 3 will stay.'],
+  ['at rest', {}, ['kept'], '1 edit by hand will be undone, and 4 will stay.'],
   [
     'where a rollout waits',
-    { waiting: { release: 4, workloads: ['api'] } },
-    ['kept', 'unkept'],
+    { waiting: { release: 4, workloads: ['api'], changed: ['api'] } },
+    ['kept', 'unkept', 'command'],
     'and 2 will stay. The rollout of release 4 will go ahead.',
   ],
   [

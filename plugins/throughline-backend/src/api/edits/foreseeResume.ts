@@ -8,16 +8,17 @@ import { describePause } from '../../engine/stages/pause';
 export interface FoundEdit extends Pick<StageEdit, 'workload' | 'message'> {
   /**
    * `kept`: in a field that Throughline sets and repairs. `unkept`: the same, but the workload's last rollout did not
-   * succeed. `added`: in a field that it does not set. `foreign`: in an object that it does not write.
+   * succeed. `added`: in a field that it does not set. `command`: an added command or args, which
+   * the next change of the workload removes. `foreign`: in an object that it does not write.
    */
-  kind: 'kept' | 'unkept' | 'added' | 'foreign';
+  kind: 'kept' | 'unkept' | 'added' | 'command' | 'foreign';
 }
 
 export interface ResumeFacts {
   pauses: Pause[];
   edits: FoundEdit[];
-  /** The stage's unfinished rollout, and the workloads that it has yet to write. */
-  waiting?: { release: number; workloads: string[] };
+  /** The stage's unfinished rollout, the workloads that it has yet to write, and those that it is sure to change. */
+  waiting?: { release: number; workloads: string[]; changed: string[] };
 }
 
 const STAYS = {
@@ -25,6 +26,8 @@ const STAYS = {
     "The workload's last rollout did not succeed, so Throughline does not repair it until the next one",
   added:
     'Throughline does not set this field, so it stays until someone removes it',
+  command:
+    'It stays until someone removes it, or a release changes the workload',
   foreign:
     'Throughline does not repair objects in this stage, though the tool that deploys them may',
 };
@@ -39,7 +42,8 @@ export function foreseeResume({
   const edits = found.map(({ workload, message, kind }): StageEdit => {
     const isWritten =
       kind === 'kept' ||
-      (kind === 'unkept' && waiting?.workloads.includes(workload));
+      (kind === 'unkept' && waiting?.workloads.includes(workload)) ||
+      (kind === 'command' && waiting?.changed.includes(workload));
     if (!isWritten)
       return { workload, message, undone: false, reason: STAYS[kind] };
     return annotated

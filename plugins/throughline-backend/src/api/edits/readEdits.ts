@@ -10,9 +10,12 @@ import {
 } from '../../engine/drift/findDrift';
 import type { EngineServices } from '../../engine/EngineServices';
 import { readPause } from '../../engine/stages/pause';
+import { isByHand } from '../../kubernetes/editors';
+import { toKind } from '../../model/objects';
 import { isDeploy, leavesOf } from '../../model/rollouts/tree';
 import type { Rollout } from '../../model/rollouts/types';
 import type { StageKey, StageRecord } from '../../model/stages';
+import { fieldsBeyond } from '../../reporting/running/describeEdits';
 import { askCluster } from '../openStage';
 import { foreseeResume, type FoundEdit } from './foreseeResume';
 
@@ -41,7 +44,11 @@ export async function readEdits(
     edits,
     waiting: isFinished(state)
       ? undefined
-      : { release, workloads: workloadsOf(current, 'unwritten') },
+      : {
+          release,
+          workloads: workloadsOf(current, 'unwritten'),
+          changed: await withOtherImage(services, current),
+        },
   });
 }
 
@@ -70,6 +77,7 @@ async function findOwnEdits(
     const kind = kept.includes(stored) ? 'kept' : 'unkept';
     for (const drift of await driftOfWorkload(services.clusters, stored))
       edits.push({ workload, message: describeDrift(drift), kind });
+    edits.push(...(await findAdditions(services, stored)));
   }
   // This stores a pause by annotation that the loop has yet to see.
   await readPause(services, record, current.target);
@@ -93,6 +101,50 @@ async function unkeptWorkloads(
       if (left.delete(workload)) found.push({ rollout, workload });
   }
   return found;
+}
+
+async function findAdditions(
+  { clusters }: Services,
+  { rollout, workload }: StoredWorkload,
+): Promise<FoundEdit[]> {
+  const namespace = clusters.namespace(rollout.target);
+  const plan = rollout.plan?.workloads.find(({ name }) => name === workload);
+  const additions: FoundEdit[] = [];
+  for (const { kind, metadata, spec } of plan?.objects ?? []) {
+    const live = await namespace.cached(toKind(kind), metadata.name);
+    for (const editor of live?.editors ?? [])
+      for (const field of fieldsBeyond(editor.fieldsV1, spec))
+        additions.push({
+          workload,
+          message: `${editor.manager ?? 'Something'} added ${field} in ${kind} ${metadata.name}`,
+          kind:
+            isByHand(editor) && /\]\.(command|args)$/.test(field)
+              ? 'command'
+              : 'added',
+        });
+  }
+  return additions;
+}
+
+/** The workloads that run another image than a release has, which its rollout is sure to change. */
+async function withOtherImage(
+  { store }: Services,
+  rollout: Rollout,
+): Promise<string[]> {
+  const { workloads = [] } = (await store.running.of(rollout)) ?? {};
+  const imageOf = async (release: number, workload: string) =>
+    (await store.releases.get(rollout.app, release)).snapshot.workloads.find(
+      ({ name }) => name === workload,
+    )?.image;
+  const changed: string[] = [];
+  for (const { workload, templateRelease } of workloads)
+    if (
+      templateRelease !== undefined &&
+      (await imageOf(templateRelease, workload)) !==
+        (await imageOf(rollout.release, workload))
+    )
+      changed.push(workload);
+  return changed;
 }
 
 function workloadsOf({ root }: Rollout, which: 'written' | 'unwritten') {

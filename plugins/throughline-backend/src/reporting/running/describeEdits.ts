@@ -27,13 +27,9 @@ export function describeEdits(
   const edits = editors
     .filter(entry => written?.applied || isByHand(entry))
     .flatMap(({ manager = 'Something', fieldsV1 }) =>
-      addedIn((fieldsV1 as FieldSet)['f:spec'], rendered, ['f:spec'])
-        .map(formatPath)
-        .filter(path => !HARMLESS.test(path) && path !== 'spec.replicas')
-        .map(
-          path =>
-            `${manager} ${written ? 'added' : 'set'} ${shorten(path)} in ${title}.`,
-        ),
+      fieldsBeyond(fieldsV1, rendered).map(
+        path => `${manager} ${written ? 'added' : 'set'} ${path} in ${title}.`,
+      ),
     );
   if (written && rendered) {
     const { replicas, template } = rendered;
@@ -58,6 +54,17 @@ export function describeEdits(
   return all.length > MOST
     ? [...all.slice(0, MOST), `${title} has ${all.length - MOST} more edits.`]
     : all;
+}
+
+/** What a manager has set in an object's spec beyond `rendered`, such as `containers[api].command`. */
+export function fieldsBeyond(
+  fieldsV1: object | undefined,
+  rendered: unknown,
+): string[] {
+  return addedIn((fieldsV1 as FieldSet)['f:spec'], rendered, ['f:spec'])
+    .map(formatPath)
+    .filter(path => !HARMLESS.test(path) && path !== 'spec.replicas')
+    .map(shorten);
 }
 
 /** The fields of a manager's set that `rendered` lacks. A list's item that was added whole stands for its parts. */
