@@ -93,7 +93,7 @@ async function promote(stage: string, release: number): Promise<void> {
 async function signInAs(name: string): Promise<void> {
   await screen.press(page.getByRole('link', { name: 'Switch user' }));
   await screen.press(page.getByRole('button', { name: `Sign in as ${name}` }));
-  await page.waitForURL(`${portal.url}/throughline`);
+  await page.getByRole('table', { name: 'Apps by stage' }).waitFor();
 }
 
 /** A page asks for an entity once, and the catalog reads its locations in any order. */
@@ -435,6 +435,17 @@ describe('the portal, in Chromium', () => {
     const content = page.getByTestId('throughline');
 
     await onAPhone(page, async () => {
+      // First, that the check sees both faults.
+      await page.goto('about:blank');
+      await page.setContent(
+        `<p style="width: 2em; overflow-wrap: anywhere">hardening</p><p style="margin-left: 340px">production</p>`,
+      );
+      expect(await layoutFaults(page.locator('body'))).toEqual([
+        'The page scrolls sideways',
+        '"hardening" is broken, in "hardening"',
+        '"production" runs off the edge',
+      ]);
+
       await openTab(app);
       await screen.region('Cause of failure').waitFor();
       await screen.region('Trace').waitFor();

@@ -77,14 +77,14 @@ function Running({
             <VisuallyHidden>Healthy</VisuallyHidden>
           </span>
         )}
-        {asWanted ? rollout : <span>{whatRuns(stage)}</span>}{' '}
+        {asWanted ? rollout : whatRuns(stage)}{' '}
         {!(asWanted && healthy) && (
           <Health state={health?.state ?? 'unknown'} />
         )}
       </div>
       {explainsHealth && (
         <p className={styles.detail} title={health.reason}>
-          {health.seenAt && (
+          {health.seenAt && runningRelease !== undefined && (
             <>
               Last seen <Age of={health.seenAt} />.{' '}
             </>

@@ -52,11 +52,9 @@ export function ReleaseRow({
         />
       </td>
       <th scope="row">
-        <strong>{id}</strong> {release.version}{' '}
-        <span className={text.muted}>
-          <Age of={release.createdAt} />
-        </span>
+        <strong>Release {id}</strong> {release.version}
         <p className={text.muted}>
+          <Age of={release.createdAt} />,{' '}
           {createdBy ? `by ${withNames(createdBy)}` : CAUSES[release.cause]}
         </p>
       </th>

@@ -94,9 +94,7 @@ function SpanRow({
           style={{ paddingLeft: `${depth * 0.75}rem` }}
         >
           <State state={state} iconOnly />
-          <span className={styles.name} title={span.name}>
-            {span.name}
-          </span>
+          <span className={styles.name}>{span.name}</span>
         </span>
         <span className={styles.track}>
           <Folds scale={scale} />
