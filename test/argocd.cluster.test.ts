@@ -397,6 +397,11 @@ describe('the argocd driver', () => {
         decision: { kind: 'rollback', rolledBack: 2 },
       });
       expect(await images('wary')).toEqual(['api:1']);
+      expect(
+        (await portal.api.getPodLogs('wary', 'dev')).containers,
+      ).toContainEqual(
+        expect.objectContaining({ workload: 'api', state: 'Running' }),
+      );
       expect((await argo.get('wary')).spec.source.targetRevision).toBe('1.1.0');
     },
   );

@@ -11,6 +11,20 @@ import { UsageError } from '../Terminal';
 
 const CAUSES_SHOWN = 3;
 
+/** Those of the figures themselves. */
+const BASE_UNITS: DoraUnits = {
+  frequency: 'day',
+  leadTime: 'second',
+  recoveryTime: 'second',
+};
+const DAYS_IN = { day: 1, week: 7, month: 30 };
+const DURATIONS = {
+  second: ['s', 1],
+  minute: ['min', 60],
+  hour: ['h', 3_600],
+  day: ['d', 86_400],
+} as const;
+
 interface Flags {
   days?: number;
   owner?: string;
@@ -129,20 +143,6 @@ function describeCauses(
   ];
   return rows.length > 0 ? [`In ${name}:`, ...table(rows)] : [];
 }
-
-/** Those of the figures themselves. */
-const BASE_UNITS: DoraUnits = {
-  frequency: 'day',
-  leadTime: 'second',
-  recoveryTime: 'second',
-};
-const DAYS_IN = { day: 1, week: 7, month: 30 };
-const DURATIONS = {
-  second: ['s', 1],
-  minute: ['min', 60],
-  hour: ['h', 3_600],
-  day: ['d', 86_400],
-} as const;
 
 /** Significant digits, or one deployment in a year would read as none. */
 function frequency(

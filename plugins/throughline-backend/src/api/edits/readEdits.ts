@@ -154,4 +154,6 @@ function workloadsOf({ root }: Rollout, which: 'written' | 'unwritten') {
     .flatMap(({ workload }) => workload ?? []);
 }
 
-const clause = (sentence: string) => sentence.replace(/\.$/, '');
+function clause(sentence: string): string {
+  return sentence.replace(/\.$/, '');
+}
