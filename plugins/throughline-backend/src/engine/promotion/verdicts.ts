@@ -97,10 +97,9 @@ export function explainNotApprover(
 ): string | undefined {
   const { app, stage, release } = candidate;
   const groups = approvingGroups(stage.policy, app.entity.owner);
-  if (
-    !by.startsWith('user:') ||
-    !groups.some(group => isAmong(group, [by, ...memberOf]))
-  )
+  if (!by.startsWith('user:'))
+    return `Only a user can approve a release for ${stage.name}, and ${by} is a service. Approve in the portal, or use a user's token.`;
+  if (!groups.some(group => isAmong(group, [by, ...memberOf])))
     return `Only members of ${groups.join(' or ') || "the app's owning group"} can approve a release for ${stage.name}, and the catalog does not list ${by} as one.`;
   return isAmong(by, askersOf(candidate, pending))
     ? `You asked for release ${release.id} in ${stage.name}, so someone else must approve it.`
