@@ -21,7 +21,26 @@ it('fills in the templates and the defaults', () => {
   });
 });
 
+const edit = { values: 'values.yaml' };
+const appliedBy = {
+  kind: 'HelmRelease',
+  namespace: 'flux',
+  name: '{{ app }}-{{ stage }}',
+};
+
+it('fills in the name of what applies the repo', () => {
+  expect(target({ edit, appliedBy }).appliedBy).toEqual({
+    ...appliedBy,
+    name: 'shop-dev',
+  });
+});
+
 it.each([
+  [{ path: 'a', appliedBy }, /only for/],
+  [
+    { edit, appliedBy: { ...appliedBy, namespace: '../a' } },
+    /a name in Kubernetes/,
+  ],
   [{ path: 'a/../b' }, /must not hold/],
   [{ path: '/a' }, /from the root/],
   [{ path: '.' }, /from the root/],

@@ -105,6 +105,13 @@ describe("a module's step", () => {
     });
   });
 
+  it('may say that the release has been applied', async () => {
+    const { step } = await ask(
+      reporting({ state: 'Succeeded', applied: true }),
+    );
+    expect(step).toMatchObject({ state: 'Succeeded', applied: true });
+  });
+
   it('gets its data back as a restart would give it, until it reports other data', async () => {
     const { step } = await ask(
       reporting({ data: { at: new Date(0), forget: () => {} } }),

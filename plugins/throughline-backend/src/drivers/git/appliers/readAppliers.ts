@@ -38,9 +38,10 @@ export async function readAppliers(
   workloads: LiveWorkload[],
 ): Promise<Applier[]> {
   const { appliedBy } = context.destination;
-  const refs = [
-    appliedBy ?? workloads.flatMap(({ object }) => applierOf(object) ?? []),
-  ].flat();
+  const named = workloads.flatMap(({ object }) => applierOf(object) ?? []);
+  const refs = appliedBy
+    ? [appliedBy, ...(await releasesOf(context, appliedBy, named))]
+    : named;
   const byTitle = new Map(refs.map(ref => [titleOfApplier(ref), ref]));
   const controllers = [...byTitle].map(async ([title, ref]) => ({
     kind: ref.kind,
@@ -50,7 +51,26 @@ export async function readAppliers(
       return own && titleOfApplier(own) === title;
     }),
   }));
-  return [...(await Promise.all(controllers)), ...stampedIn(workloads)];
+  // A stage names its applier where other apps share the namespace, so a stamp there may be anybody's.
+  const stamped = appliedBy ? [] : stampedIn(workloads);
+  return [...(await Promise.all(controllers)), ...stamped];
+}
+
+/** The HelmReleases among `refs` that a Kustomization may have applied. It is done before they are. */
+async function releasesOf(
+  context: Context,
+  applier: ApplierRef,
+  refs: ApplierRef[],
+): Promise<ApplierRef[]> {
+  if (applier.kind !== 'Kustomization') return [];
+  const found: ApplierRef[] = [];
+  for (const ref of refs.filter(({ kind }) => kind === 'HelmRelease')) {
+    const release = await read(context, ref);
+    const owner = typeof release === 'string' ? applier : applierOf(release);
+    if (owner && titleOfApplier(owner) === titleOfApplier(applier))
+      found.push(ref);
+  }
+  return found;
 }
 
 /** A script, or any other tool, may say on a workload which commit it has applied. */

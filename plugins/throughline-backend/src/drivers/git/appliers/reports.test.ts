@@ -197,6 +197,11 @@ describe('a HelmRelease', () => {
       /^missing: .*suspended/,
     ],
     [
+      "that is suspended, and another app's",
+      { ...inline, spec: { suspend: true } },
+      /^unknown/,
+    ],
+    [
       'that has not read its ConfigMap again',
       { ...apart, spec: { valuesFrom: [{}] } },
       /^unknown: .*not been upgraded/,

@@ -82,12 +82,13 @@ export function reportOfHelmRelease(
   const reads =
     value.field === 'helm-value' && Boolean(release.spec?.valuesFrom?.length);
   const isInPlace = value.undone ? !holds && upgraded : holds;
+  const mayHaveIt = inline ? holds || value.undone : reads;
   const hasIt = inline ? isInPlace : reads && upgraded;
   return {
     by: parent ? `${by}, through ${parent.by}` : by,
     commit: parent?.commit,
-    // One that follows nothing in Git is somebody else's.
-    obstacle: parent && obstacle,
+    // One that follows nothing in Git, or cannot have the value, is somebody else's.
+    obstacle: parent && mayHaveIt ? obstacle : undefined,
     unrelated: !hasIt,
   };
 }
