@@ -1,3 +1,4 @@
+import type { Assignment } from '@throughline/backstage-plugin-spec';
 import type { ObjectRef } from './rollouts/types';
 
 // These are stored as JSON. See database/format.ts before changing them.
@@ -66,6 +67,8 @@ export interface TakenValue<State = unknown> {
   sequence: number;
   /** In the driver's own form. */
   was: State;
+  /** The stage's values that the place may hold, each with its rollout's sequence. Any other is somebody else's. */
+  wrote: Array<Assignment & { sequence: number }>;
   /** A rollout has found another value there, and set out to put this one back. */
   differed?: true;
 }

@@ -28,6 +28,8 @@ import { fieldsToRestore } from './takenFields';
 
 /** An Application that lets the stage change it. */
 export interface Admitted {
+  /** The fields that a rollback does not restore, since somebody else has changed them. */
+  left: string[];
   application: Application;
   /** None where it follows another driver. */
   fields: Field[];
@@ -90,10 +92,10 @@ export async function admit({
         ? claimsOf(application, stages)
         : await readKeptClaims(store, application, stages),
   };
-  const restored = destination.follows
-    ? []
+  const { restored, left } = destination.follows
+    ? { restored: [], left: [] }
     : await fieldsToRestore(store, rollout, wanted);
-  return { ...wanted, fields: [...wanted.fields, ...restored] };
+  return { ...wanted, fields: [...wanted.fields, ...restored], left };
 }
 
 export function assertNoConflict(

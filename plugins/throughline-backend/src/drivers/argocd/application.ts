@@ -38,7 +38,7 @@ export interface Resolved {
 export interface Operation {
   initiatedBy?: { username?: string; automated?: boolean };
   info?: Array<{ name: string; value: string }>;
-  sync?: {
+  sync?: Resolved & {
     dryRun?: boolean;
     prune?: boolean;
     resources?: object[];
@@ -48,6 +48,8 @@ export interface Operation {
 }
 
 export interface Resource {
+  group?: string;
+  namespace?: string;
   kind?: string;
   name?: string;
   status?: string;
@@ -76,7 +78,12 @@ export interface Application extends LiveObject {
   spec: Sourced & {
     ignoreDifferences?: IgnoreRule[];
     syncPolicy?: {
-      automated?: { enabled?: boolean; selfHeal?: boolean; prune?: boolean };
+      automated?: {
+        enabled?: boolean;
+        selfHeal?: boolean;
+        prune?: boolean;
+        allowEmpty?: boolean;
+      };
       syncOptions?: string[];
       retry?: object;
     };

@@ -1,8 +1,13 @@
 import { ANNOTATION_TRACESTATE } from '@throughline/backstage-plugin-common';
 import { stageId } from '../../model/consent';
+import type { Rollout } from '../../model/rollouts/types';
 import { carrierOf } from '../../model/tracing/ids';
 import type { Admitted } from './admit';
-import { ANNOTATION_REFRESH, type Operation } from './application';
+import {
+  ANNOTATION_REFRESH,
+  type Application,
+  type Operation,
+} from './application';
 import type { ArgoContext } from './ArgoContext';
 import { ANNOTATION_CLAIMS, withClaim, type SyncRequest } from './claims';
 import { withFields } from './fields';
@@ -16,25 +21,10 @@ export async function requestSync(
   request: SyncRequest,
 ): Promise<boolean> {
   const { rollout, destination } = context;
-  const { syncOptions, retry, automated } = application.spec.syncPolicy ?? {};
-  // Sync windows tell people from machines.
-  const person = rollout.promotedBy?.startsWith('user:')
-    ? rollout.promotedBy
-    : undefined;
+  const { syncOptions, retry } = application.spec.syncPolicy ?? {};
   const operation: Operation = {
-    initiatedBy: { username: person ?? 'throughline', automated: !person },
-    info: [
-      {
-        name: 'Reason',
-        value: `Release ${rollout.release} of ${rollout.app} in ${rollout.stage}`,
-      },
-      { name: INFO_ROLLOUT, value: rollout.id },
-    ],
-    // Auto-sync skips a revision that has been synced, so it would never prune what this one removes.
-    sync: {
-      syncOptions,
-      prune: (automated?.enabled !== false && automated?.prune) || undefined,
-    },
+    ...operationOf(rollout, INFO_ROLLOUT),
+    sync: { syncOptions },
     retry,
   };
   await context.confirm();
@@ -51,11 +41,34 @@ export async function requestSync(
     },
     {
       spec: withFields(application.spec, fields),
-      operation,
-      // Argo CD merges a new operation's state into the old one, whose fields would then live on.
-      ...(application.status?.operationState && {
-        status: { operationState: null },
-      }),
+      ...starting(application, operation),
     },
   );
+}
+
+/** Who asks for an operation, and why. The entry `mark` of its `info` names the rollout. */
+export function operationOf(rollout: Rollout, mark: string): Operation {
+  // Sync windows tell people from machines.
+  const person = rollout.promotedBy?.startsWith('user:')
+    ? rollout.promotedBy
+    : undefined;
+  return {
+    initiatedBy: { username: person ?? 'throughline', automated: !person },
+    info: [
+      {
+        name: 'Reason',
+        value: `Release ${rollout.release} of ${rollout.app} in ${rollout.stage}`,
+      },
+      { name: mark, value: rollout.id },
+    ],
+  };
+}
+
+/** The part of a patch that starts an operation. */
+export function starting({ status }: Application, operation: Operation) {
+  return {
+    operation,
+    // Argo CD merges a new operation's state into the old one, whose fields would then live on.
+    ...(status?.operationState && { status: { operationState: null } }),
+  };
 }

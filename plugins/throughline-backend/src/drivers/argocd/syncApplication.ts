@@ -2,6 +2,7 @@ import { StepDelay } from '@throughline/backstage-plugin-node';
 import { isDeepStrictEqual } from 'node:util';
 import { stageId } from '../../model/consent';
 import { placeOfValue } from '../../model/releases/assignments';
+import { explainLeft } from '../../model/releases/takenValues';
 import type { LeafReport } from '../../model/rollouts/steps';
 import { isDelivery, leavesOf } from '../../model/rollouts/tree';
 import type { Rollout } from '../../model/rollouts/types';
@@ -17,6 +18,7 @@ import {
 } from './claims';
 import { isOurs, judgeSync, type SyncQuestion } from './judgeSync';
 import { keepClaims } from './keptClaims';
+import { awaitPruning, findPrunable, requestPruning } from './pruning';
 import { requestSync } from './requestSync';
 import { rememberTaken } from './takenFields';
 import type { SyncStep } from './types';
@@ -30,6 +32,8 @@ export async function syncApplication(
   const { rollout, snapshot, destination, now } = context;
   const admitted = await admit(context);
   const { application, fields, claims } = admitted;
+  if (stored.pruning)
+    return awaitPruning(context, application, stored, stored.pruning);
   const stage = stageId(rollout);
   const title = `Application ${destination.application}`;
   const request = lastRequest(rollout, admitted, stored);
@@ -101,24 +105,48 @@ export async function syncApplication(
       application,
       withClaim(claims, stage, fields),
     );
+    const reason = [
+      `${title} ${verdict.reason}`,
+      step.warning,
+      explainLeft(admitted.left),
+    ]
+      .filter(Boolean)
+      .join('. ');
+    const synced: SyncStep = {
+      ...step,
+      syncedAt: verdict.syncedAt,
+      rewrote:
+        request && fields.filter(({ restored }) => restored).map(placeOfValue),
+      attributes: {
+        ...step.attributes,
+        'argocd.revision': verdict.revisions.join(','),
+      },
+    };
+    // After anybody else's sync, pruning is not ours to do.
+    const prunable = request
+      ? findPrunable(application, fields, verdict.revisions)
+      : [];
+    if (prunable.length === 0)
+      return {
+        step: {
+          ...synced,
+          state: 'Succeeded',
+          reason,
+          ...(!request && { changedNothing: true }),
+          finishedAt: now,
+        },
+      };
+    if (context.paused) return paused;
+    if (!(await requestPruning(context, application, prunable)))
+      throw overtaken();
+    const names = prunable.map(({ kind, name }) => `${kind} ${name}`);
     return {
       step: {
-        ...step,
-        state: 'Succeeded',
-        reason: [`${title} ${verdict.reason}`, step.warning]
-          .filter(Boolean)
-          .join('. '),
-        syncedAt: verdict.syncedAt,
-        rewrote:
-          request &&
-          fields.filter(({ restored }) => restored).map(placeOfValue),
-        ...(!request && { changedNothing: true }),
-        attributes: {
-          ...step.attributes,
-          'argocd.revision': verdict.revisions.join(','),
-        },
-        finishedAt: now,
+        ...synced,
+        pruning: { since: now, reason },
+        reason: `${title}: pruning ${names.join(', ')}`,
       },
+      wakeAt: now + destination.timeoutMs,
     };
   }
   if (

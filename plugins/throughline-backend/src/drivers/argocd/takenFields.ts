@@ -1,12 +1,23 @@
 import { StepFailure } from '@throughline/backstage-plugin-node';
 import type { Store } from '../../database/Store';
 import { stageId } from '../../model/consent';
-import { stillTaken, toRestore } from '../../model/releases/takenValues';
+import {
+  stillTaken,
+  toRestore,
+  withWritten,
+  writtenTo,
+} from '../../model/releases/takenValues';
 import type { RolloutSummary } from '../../model/rollouts/types';
 import type { TakenValue } from '../../model/stages';
 import type { Application } from './application';
 import type { Claims } from './claims';
-import { entryOf, fieldsOf, type EarlierField, type Field } from './fields';
+import {
+  entryOf,
+  fieldsOf,
+  isSet,
+  type EarlierField,
+  type Field,
+} from './fields';
 import { idOf } from './keptClaims';
 
 type Taker = Pick<RolloutSummary, 'app' | 'stage' | 'release' | 'sequence'>;
@@ -18,12 +29,12 @@ interface Wanted {
   claims: Claims;
 }
 
-/** The fields that only newer releases have set, each to be as it was before. */
+/** The fields that only newer releases have set, each to be as it was before. `left`: those that somebody else has changed since. */
 export async function fieldsToRestore(
   store: Store,
   rollout: Taker,
   { application, fields, claims }: Wanted,
-): Promise<Field[]> {
+): Promise<{ restored: Field[]; left: string[] }> {
   const held = new Set([
     ...fields.map(({ id }) => id),
     ...Object.entries(claims).flatMap(([holder, claim]) =>
@@ -31,7 +42,7 @@ export async function fieldsToRestore(
     ),
   ]);
   const taken = await readTaken(store, rollout, application);
-  return toRestore(taken, rollout, held).flatMap(
+  const due = toRestore(taken, rollout, held).flatMap(
     ({ place, was: { assignment, entry } }) => {
       try {
         const [field] = fieldsOf(application, [assignment]);
@@ -43,9 +54,25 @@ export async function fieldsToRestore(
       }
     },
   );
+  const restored = due.filter(
+    field =>
+      isSet(application.spec, field) || holdsOurs(application, field, taken),
+  );
+  const left = due.filter(field => !restored.includes(field));
+  return { restored, left: left.map(({ id }) => id) };
 }
 
-/** Notes what the fields hold that the stage is about to take. Call it before the write. Safe to repeat. */
+function holdsOurs(
+  { spec }: Application,
+  field: Field,
+  taken: TakenValue[],
+): boolean {
+  return writtenTo(taken, field.id).some(({ value }) =>
+    isSet(spec, { ...field, value, restored: undefined }),
+  );
+}
+
+/** Notes the stage's values, and what the fields hold that it is about to take. Call it before the write. Safe to repeat. */
 export async function rememberTaken(
   outer: Store,
   rollout: Taker,
@@ -53,31 +80,44 @@ export async function rememberTaken(
 ): Promise<void> {
   const { app, stage, release, sequence } = rollout;
   const held = claims[stageId(rollout)]?.fields ?? {};
-  const taking = fields.filter(
-    ({ id, restored }) => !restored && !(id in held),
-  );
-  if (taking.length === 0) return;
+  const setting = fields.filter(({ restored }) => !restored);
+  if (setting.length === 0) return;
   const id = idOf(application);
   await outer.transaction(async store => {
     await store.valueClaims.lock(id);
     const kept = await store.valueClaims.of(id);
     const own = kept.find(claim => stageId(claim) === stageId(rollout));
-    const taken = await readTaken(store, rollout, application);
-    for (const field of taking) {
-      const { id: place, index: _index, ...assignment } = field;
+    let taken = await readTaken(store, rollout, application);
+    for (const field of setting.filter(each => !(each.id in held))) {
+      const place = field.id;
+      // A field that is taken anew from somebody else goes back to their value, not to an older one.
+      if (!holdsOurs(application, field, taken))
+        taken = taken.filter(each => each.place !== place);
       if (
         taken.some(each => each.place === place && each.sequence === sequence)
       )
         continue;
-      const was = { assignment, entry: entryOf(application.spec, field) };
-      taken.push({ place, release, sequence, was });
+      const was = {
+        assignment: assignmentOf(field),
+        entry: entryOf(application.spec, field),
+      };
+      taken.push({ place, release, sequence, was, wrote: [] });
     }
+    taken = withWritten(
+      taken,
+      new Map(setting.map(field => [field.id, assignmentOf(field)])),
+      rollout,
+      await store.rollouts.newest({ app, stage, state: 'Succeeded' }),
+    );
     await store.valueClaims.put(id, [
       ...kept.filter(claim => claim !== own),
       { app, stage, rollout: '', values: {}, ...own, taken },
     ]);
   });
 }
+
+const assignmentOf = ({ id: _id, index: _index, ...assignment }: Field) =>
+  assignment;
 
 async function readTaken(
   store: Store,

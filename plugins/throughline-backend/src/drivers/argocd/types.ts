@@ -25,4 +25,6 @@ export interface SyncStep extends DeliveryStep {
   syncedAt?: string;
   /** What may undo the edit later. */
   warning?: string;
+  /** The values are synced, and it has asked for pruning. `reason` is what it will succeed with. */
+  pruning?: { since: number; reason: string };
 }

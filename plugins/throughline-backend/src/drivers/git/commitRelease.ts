@@ -1,4 +1,5 @@
 import { askHost } from '../../gitHosts/askHost';
+import { explainLeft } from '../../model/releases/takenValues';
 import type { LeafReport } from '../../model/rollouts/steps';
 import { stampsOf } from '../../workloads/writing/stamps';
 import { commitMessage, trailerOf } from './commitMessage';
@@ -54,10 +55,14 @@ export function commitRelease(
     step: {
       ...asked.step,
       state: 'Succeeded',
-      reason:
+      reason: [
         outcome === 'unchanged'
           ? `nothing to change: ${on} holds this release at ${commit.slice(0, 7)}`
           : `pushed ${commit.slice(0, 7)} to ${on}`,
+        explainLeft(change.left),
+      ]
+        .filter(Boolean)
+        .join('. '),
       finishedAt: now,
       url: repo.commitUrl(commit),
       attributes: {

@@ -1,18 +1,26 @@
 import { assignmentsOf } from '@throughline/backstage-plugin-spec';
 import { placeOfValue } from '../../model/releases/assignments';
-import { stillTaken, toRestore } from '../../model/releases/takenValues';
+import {
+  stillTaken,
+  toRestore,
+  withWritten,
+} from '../../model/releases/takenValues';
 import type { DeliveryStep } from '../../model/rollouts/steps';
 import type { TakenValue, ValueClaim } from '../../model/stages';
 import { claimKeys, filesOf, stillEdits } from './claims';
 import { setVersions } from './files/setVersions';
 import type { Change, EarlierState, Tree } from './files/types';
+import { findOverwritten } from './findOverwritten';
 import type { GitContext } from './GitContext';
 import type { EditedFiles } from './types';
 
 export type TakenKey = TakenValue<EarlierState>;
 
 export type VersionEdit = Change &
-  Pick<DeliveryStep, 'rewrote' | 'renamedImages'>;
+  Pick<DeliveryStep, 'rewrote' | 'renamedImages'> & {
+    /** The places that were not restored, since somebody else has changed them. */
+    left?: string[];
+  };
 
 type Context = Pick<
   GitContext,
@@ -50,9 +58,25 @@ export async function editVersions(
           !file.taken.some(each => each.place === place),
       ),
     );
-  const restore = files.flatMap(({ taken, held }) =>
-    toRestore(taken, rollout, held),
-  );
+  const values = new Map(assignments.map(one => [placeOfValue(one), one]));
+  const overwrittenIn = ({ taken }: FileClaims, keys: TakenKey[]) =>
+    findOverwritten(tree, edit, assignments, taken, keys);
+  const restore: TakenKey[] = [];
+  const left: TakenKey[] = [];
+  for (const file of files) {
+    // A key that is taken anew from somebody else goes back to their value, not to an older one.
+    const retaken = await overwrittenIn(
+      file,
+      file.taken.filter(
+        ({ place }) =>
+          values.has(place) && !Object.hasOwn(file.own?.values ?? {}, place),
+      ),
+    );
+    file.taken = file.taken.filter(each => !retaken.includes(each));
+    const due = toRestore(file.taken, rollout, file.held);
+    left.push(...(await overwrittenIn(file, due)));
+    restore.push(...due.filter(each => !left.includes(each)));
+  }
   const change = await setVersions(
     tree,
     edit,
@@ -66,13 +90,19 @@ export async function editVersions(
   for (const { path, own, taken } of files)
     for (const was of change.earlier)
       if (was.file === path && !Object.hasOwn(own?.values ?? {}, was.place))
-        taken.push({ place: was.place, release, sequence, was });
+        taken.push({ place: was.place, release, sequence, was, wrote: [] });
+  const lastSuccess = await lastSuccessOf(context);
   // After the head was read: if a stage takes over and pushes first, this push loses, and the claim is judged again.
   await claimKeys(
     store,
     rollout,
     assignments,
-    new Map(files.map(({ path, taken }) => [path, taken])),
+    new Map(
+      files.map(({ path, taken }) => [
+        path,
+        withWritten(taken, values, rollout, lastSuccess),
+      ]),
+    ),
   );
 
   const undone = restore
@@ -82,6 +112,7 @@ export async function editVersions(
   return {
     ...change,
     rewrote: [...new Set([...change.changed, ...undone])],
+    left: left.map(({ place }) => place),
     renamedImages:
       Object.keys(renamedImages).length > 0 ? renamedImages : undefined,
   };
@@ -94,11 +125,7 @@ export async function readClaims({
   store,
 }: Context): Promise<FileClaims[]> {
   const { app, stage } = rollout;
-  const lastSuccess = await store.rollouts.newest({
-    app,
-    stage,
-    state: 'Succeeded',
-  });
+  const lastSuccess = await lastSuccessOf({ rollout, store });
   const files: FileClaims[] = [];
   for (const file of filesOf(destination)) {
     const claims = await store.valueClaims.of(file.id);
@@ -125,4 +152,11 @@ export async function readClaims({
     files.push({ path: file.path, own, taken, held });
   }
   return files;
+}
+
+function lastSuccessOf({
+  rollout: { app, stage },
+  store,
+}: Pick<Context, 'rollout' | 'store'>) {
+  return store.rollouts.newest({ app, stage, state: 'Succeeded' });
 }

@@ -104,6 +104,12 @@ it('leaves a key that another stage shares', async () => {
   );
 });
 
+it('leaves a key that a person has changed since', async () => {
+  const change = await run(rollback(), 'size: new # ours\nmenu: theirs\n');
+  expect(change.files.get('values.yaml')).toBe(`${BEFORE}menu: theirs\n`);
+  expect(change.left).toEqual(['Helm value menu']);
+});
+
 it('leaves the keys if that commit is gone', async () => {
   expect((await run(rollback({ hasCommit: false }))).files.size).toBe(0);
 });

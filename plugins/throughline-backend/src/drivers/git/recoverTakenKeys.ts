@@ -64,6 +64,9 @@ export async function recoverTakenKeys(
           release: release + 1,
           sequence: rollout.sequence - 1,
           was,
+          wrote: newer
+            .filter(one => placeOfValue(one) === was.place)
+            .map(one => ({ ...one, sequence: rollout.sequence - 1 })),
         });
     }
     return taken;

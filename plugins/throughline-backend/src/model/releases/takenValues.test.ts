@@ -5,7 +5,7 @@ const taken = [
   { place: 'a', release: 2, sequence: 2, was: 'the first a' },
   { place: 'b', release: 2, sequence: 2, was: 'the first b' },
   { place: 'a', release: 4, sequence: 4, was: "release 2's a" },
-];
+].map(each => ({ ...each, wrote: [] }));
 
 it.each<[number, string[], string[]]>([
   [1, [], ['the first b', 'the first a']],

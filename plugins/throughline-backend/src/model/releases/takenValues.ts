@@ -1,3 +1,4 @@
+import type { Assignment } from '@throughline/backstage-plugin-spec';
 import type { RolloutSummary } from '../rollouts/types';
 import type { TakenValue } from '../stages';
 
@@ -36,4 +37,38 @@ export function toRestore<State>(
   return [...Map.groupBy(newer, ({ place }) => place).values()]
     .map(([first]) => first)
     .reverse();
+}
+
+/** Notes the values that a rollout is about to write, by place. One that has succeeded has replaced those before it. */
+export function withWritten<State>(
+  taken: Array<TakenValue<State>>,
+  values: Map<string, Assignment>,
+  { sequence }: Pick<Position, 'sequence'>,
+  lastSuccess: Pick<Position, 'sequence'> | undefined,
+): Array<TakenValue<State>> {
+  return taken.map(each => {
+    const value = values.get(each.place);
+    if (!value || each !== taken.findLast(({ place }) => place === each.place))
+      return each;
+    const from = each.wrote.findIndex(
+      one => one.sequence === lastSuccess?.sequence,
+    );
+    const others = each.wrote
+      .slice(Math.max(0, from))
+      .filter(one => one.sequence !== sequence);
+    return { ...each, wrote: [...others, { ...value, sequence }] };
+  });
+}
+
+/** The values of the stage's own that a place may hold, newest first. */
+export function writtenTo(taken: TakenValue[], place: string): Assignment[] {
+  const all = taken.flatMap(each => (each.place === place ? each.wrote : []));
+  return [...new Map(all.map(one => [one.value, one])).values()].reverse();
+}
+
+/** For a step's reason. Undefined if there is no such place. */
+export function explainLeft(places: string[] = []): string | undefined {
+  return places.length > 0
+    ? `Not restored, since somebody else has changed ${places.length > 1 ? 'them' : 'it'}: ${places.join(', ')}`
+    : undefined;
 }
