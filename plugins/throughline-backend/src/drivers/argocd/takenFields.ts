@@ -116,8 +116,9 @@ export async function rememberTaken(
   });
 }
 
-const assignmentOf = ({ id: _id, index: _index, ...assignment }: Field) =>
-  assignment;
+function assignmentOf({ id: _id, index: _index, ...assignment }: Field) {
+  return assignment;
+}
 
 async function readTaken(
   store: Store,
