@@ -281,8 +281,7 @@ describe("a module's step", () => {
 
   it('is stopped by a pause, or by the end of its rollout, that comes during its call', async () => {
     const write = jest.fn();
-    let meanwhile = () =>
-      void module.stored.pauses.push({ source: 'request', by: 'Ada' });
+    let meanwhile: () => void;
     const module = withKind({
       async run({ confirm }: any) {
         meanwhile();
@@ -290,6 +289,8 @@ describe("a module's step", () => {
         write();
       },
     });
+    meanwhile = () =>
+      void module.stored.pauses.push({ source: 'request', by: 'Ada' });
     expect((await module.ask(contextOf(), SHIP)).step.reason).toBe(
       'paused by Ada',
     );
