@@ -26,7 +26,7 @@ export function doraOperations({
         return combine(
           apps.map(({ name, entity }) => ({
             app: name,
-            entityRef: entity.ref,
+            entityRef: entity.missing ? undefined : entity.ref,
             stages: measures.get(name) ?? [],
           })),
           clock.now(),

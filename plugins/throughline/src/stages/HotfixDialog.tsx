@@ -52,7 +52,7 @@ export function HotfixDialog({
       <Alert
         icon
         status="warning"
-        title="A hotfix skips earlier stages, soak times, approvals, deployment windows and freezes"
+        title="A hotfix skips earlier stages, soak times, approvals, promotion windows and freezes"
         description="The release's checks still run. The rollout records your name, your reason and what it skipped."
       />
       <PausedWarning stage={stage} />
