@@ -132,10 +132,20 @@ rules:
   - get
   - list
   - watch
+  - patch
 - apiGroups:
   - argoproj.io
   resources:
   - rollouts
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - batch
+  resources:
+  - cronjobs
   verbs:
   - get
   - list
@@ -155,6 +165,27 @@ rules:
   resources:
   - keptnmetrics
   - keptnmetricsproviders
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - kustomize.toolkit.fluxcd.io
+  resources:
+  - kustomizations
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - helm.toolkit.fluxcd.io
+  resources:
+  - helmreleases
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - argoproj.io
+  resources:
+  - applications
   verbs:
   - list
   - watch

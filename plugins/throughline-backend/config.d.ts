@@ -38,7 +38,7 @@ export interface Config {
       /** The apps that the token may see and act on. A name may end in `*`. */
       apps: Array<string>;
     }>;
-    /** Notifies an app's owner when a rollout fails, and the approvers when a release waits for them. It needs Backstage's notifications plugin. Default: `true`. */
+    /** Notifies an app's owner when a rollout fails, a stage stays degraded or its source breaks, and the approvers when a release waits for them. It needs Backstage's notifications plugin. Default: `true`. */
     notifications?: boolean;
     /** Lets Throughline deploy although Backstage's database is in memory. Use it only to try Throughline: a restart forgets the images that CI has released, and deploys the older ones in the apps' files. Default: `false`. */
     trial?: boolean;
@@ -336,6 +336,15 @@ export interface Config {
               /** The path of a `Chart.yaml`. */
               chart?: string;
             };
+            /** With `edit`: the object that applies the files, whose status is evidence that a chart or a value has arrived. By default, the labels of the namespace's workloads say which it is. */
+            appliedBy?: {
+              /** Flux's `Kustomization` or `HelmRelease`, or Argo CD's `Application`. */
+              kind: 'Kustomization' | 'HelmRelease' | 'Application';
+              /** Its namespace, in the stage's cluster. */
+              namespace: string;
+              /** Its name. */
+              name: string;
+            };
             /** Opens a pull request and waits for its merge, instead of pushing to `branch`. Default: `false`. */
             pullRequest?: boolean;
             /** The author of the commits. Default: `{ name: Throughline, email: throughline@noreply.invalid }`. */
@@ -488,6 +497,15 @@ export interface Config {
                 values?: string;
                 /** The path of a `Chart.yaml`. */
                 chart?: string;
+              };
+              /** With `edit`: the object that applies the files, whose status is evidence that a chart or a value has arrived. By default, the labels of the namespace's workloads say which it is. */
+              appliedBy?: {
+                /** Flux's `Kustomization` or `HelmRelease`, or Argo CD's `Application`. */
+                kind: 'Kustomization' | 'HelmRelease' | 'Application';
+                /** Its namespace, in the stage's cluster. */
+                namespace: string;
+                /** Its name. */
+                name: string;
               };
               /** Opens a pull request and waits for its merge, instead of pushing to `branch`. Default: `false`. */
               pullRequest?: boolean;
