@@ -82,6 +82,20 @@ describe('the gate', () => {
         existsSync(join(portal.dir, 'go.runs')),
       );
       await expectPods(dev, '1 Running', '1 Running', '2 pre-checks');
+      await waitFor('the status to tell of the held pod', async () =>
+        (await portal.api.getStatus('held')).stages[0].health?.reason.includes(
+          'is held',
+        ),
+      );
+      expect((await portal.api.getStatus('held')).stages[0]).toMatchObject({
+        health: { state: 'progressing' },
+        running: [
+          {
+            images: [1, 2].map(tag => `registry.example.com/api:${tag}`),
+            ready: 2,
+          },
+        ],
+      });
 
       writeFileSync(join(portal.dir, 'go'), '');
       const rollout = await portal.nth('held', 'dev', 2);

@@ -71,7 +71,12 @@ class Player {
       'api.yaml': spec(),
       'web.yaml': spec(),
     });
-    expect((await portal.rollout(this.app, 'dev', 1)).state).toBe('Succeeded');
+    await portal.rollout(
+      this.app,
+      'dev',
+      1,
+      ({ state }) => state === 'Succeeded',
+    );
   }
 
   workload = () => WORKLOADS[this.random.below(WORKLOADS.length)];

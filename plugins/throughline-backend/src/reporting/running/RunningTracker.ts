@@ -33,6 +33,7 @@ export class RunningTracker {
   readonly #due: DueStages;
   readonly #index = new StageIndex();
   readonly #timers = new Map<string, NodeJS.Timeout>();
+  #started = false;
   #stopped = false;
 
   constructor(
@@ -66,20 +67,20 @@ export class RunningTracker {
     store.onRolloutChange(async ({ before, after }, transaction) => {
       if (before?.state !== after.state)
         transaction.afterCommit(() =>
-          this.#due.add(after.target.cluster, after),
+          this.stageChanged({ ...after, cluster: after.target.cluster }),
         );
     });
   }
 
-  /** Catches up with what happened while no process was watching. */
+  /** Catches up with what happened while no process was watching. Without this, it calls no cluster until it is asked about an app. */
   start(): void {
+    this.#started = true;
     this.#due.addAll(EVERY_CLUSTER);
   }
 
   /** For a change that no watch shows, such as another replica's rollout. */
   stageChanged(stage: StageKey & { cluster?: string }): void {
-    const cluster = this.#index.placesOf(stage).at(0)?.cluster ?? stage.cluster;
-    this.#due.add(cluster ?? EVERY_CLUSTER, stage);
+    if (this.#started) this.#lookAgain(stage, stage.cluster);
   }
 
   /** Brings an app's stored state up to date with the caches. If it cannot, the last seen state stays. */
@@ -107,6 +108,13 @@ export class RunningTracker {
     this.#stopped = true;
     this.#due.stop();
     for (const timer of this.#timers.values()) clearTimeout(timer);
+  }
+
+  #lookAgain(
+    stage: StageKey,
+    cluster = this.#index.placesOf(stage).at(0)?.cluster,
+  ): void {
+    this.#due.add(cluster ?? EVERY_CLUSTER, stage);
   }
 
   #placeChanged(cluster: string, namespace?: string, object?: LiveObject) {
@@ -139,7 +147,7 @@ export class RunningTracker {
       );
       if (next) changes.push(next);
     }
-    for (const lost of await this.#store(changes)) this.stageChanged(lost);
+    for (const lost of await this.#store(changes)) this.#lookAgain(lost);
   }
 
   /** The record to store, if anything has changed. */
@@ -164,7 +172,7 @@ export class RunningTracker {
       const places = [running, ...running.leftBehind];
       // A change during this look may have gone by before the index had the stage.
       if (this.#follow(stage, places, overdueAt) && !running.labelled)
-        this.stageChanged(stage);
+        this.#lookAgain(stage);
       return nextRecord(stage, before, running, {
         now: services.clock.now(),
         wasWatching: known.some(place => isSamePlace(place, running)),
@@ -198,7 +206,7 @@ export class RunningTracker {
       const waitMs = Math.min(overdueAt - Date.now(), 2 ** 31 - 1);
       this.#timers.set(
         keyOf(key),
-        setTimeout(() => this.stageChanged(key), Math.max(0, waitMs)).unref(),
+        setTimeout(() => this.#lookAgain(key), Math.max(0, waitMs)).unref(),
       );
     }
     return changed;
