@@ -60,7 +60,7 @@ export function createRegistries(
   modules: Pick<Extensions, 'drivers' | 'checkKinds'>,
 ): Registries {
   const { delivered, kinds: workloadKinds } = observer;
-  const arrival = { clusters, delivered, settings };
+  const arrival = { store, clusters, delivered, settings };
   const pullRequests = { store, gitHosts, repoEvents, links, settings };
   const forModules = { store, clusters, clock, logger };
   const drivers = [
@@ -76,7 +76,6 @@ export function createRegistries(
     }),
     createArgocdDriver({
       ...arrival,
-      store,
       kargo: settings.kargo.projects,
       wake: wakeStage,
     }),

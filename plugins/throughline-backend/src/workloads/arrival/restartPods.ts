@@ -1,4 +1,5 @@
 import { StepFailure } from '@throughline/backstage-plugin-node';
+import type { Store } from '../../database/Store';
 import { FIELD_MANAGER } from '../../kubernetes/fieldManager';
 import { preconditionOf } from '../../kubernetes/Namespace';
 import type { StepSpec } from '../../model/drivers';
@@ -20,7 +21,7 @@ export const RESTART_STEP = {
 
 /** Has the release's workloads replace their pods. Safe to repeat, since each write names the same time. */
 export async function restartPods(
-  context: RolloutContext & ArrivalServices,
+  context: RolloutContext & ArrivalServices & { store: Store },
   step: DeliveryStep,
 ): Promise<LeafReport<DeliveryStep>> {
   const { rollout, delivered, clusters, now } = context;
@@ -44,6 +45,7 @@ export async function restartPods(
         runs(live, imageOf(snapshot, name)),
       ),
     );
+    await assertNoneIsShared(context, runners.map(titleOf));
     const { client } = clusters.open(cluster);
     for (const live of new Set(runners)) {
       const spec = live.rules.restartPatch?.(time);
@@ -77,4 +79,30 @@ export async function restartPods(
       finishedAt: now,
     },
   };
+}
+
+/** Objects are found by image and name, so in a shared namespace two apps can find the same one. */
+async function assertNoneIsShared(
+  {
+    rollout: { app, target },
+    store,
+  }: Pick<RolloutContext, 'rollout'> & { store: Store },
+  objects: string[],
+): Promise<void> {
+  const neighbours = (await store.namespaceClaims.on(target.namespace)).filter(
+    claim => claim.app !== app && claim.state === 'held',
+  );
+  const shared = (
+    await store.running.ofApps(neighbours.map(claim => claim.app))
+  )
+    .filter(
+      ({ cluster, namespace }) =>
+        cluster === target.cluster && namespace === target.namespace,
+    )
+    .flatMap(({ workloads }) => workloads.flatMap(workload => workload.objects))
+    .find(object => objects.includes(object));
+  if (shared)
+    throw new StepFailure(
+      `${shared} in namespace ${target.namespace} also counts as another app's, so nothing is restarted. Name each app's own workload under "object", or use "kubectl rollout restart"`,
+    );
 }
