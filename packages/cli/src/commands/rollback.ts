@@ -35,7 +35,7 @@ export function addRollback(program: Command, terminal: Screen): void {
     .action(async (app: string, stage: string, flags: RolloutFlags) => {
       const until = Date.now() + flags.timeout;
       const backend = new Backend(terminal, flags.wait ? until : 0);
-      const result = await rollBack(backend, app, stage, flags);
+      const result = await rollBack(backend, { app, stage }, flags, terminal);
       const { release, state, traceId } = result.rollout;
       const already =
         state === 'Succeeded' ? 'already runs' : 'is already going back to';
@@ -57,9 +57,9 @@ export function addRollback(program: Command, terminal: Screen): void {
 /** Each attempt names the rollout that it leaves, so a repeat cannot go back a second step. */
 async function rollBack(
   backend: Backend,
-  app: string,
-  stage: string,
+  { app, stage }: { app: string; stage: string },
   { release, reason, takeOver }: RolloutFlags,
+  terminal: Screen,
 ): Promise<PromotionResult> {
   const look = async (): Promise<StageStatus> => {
     const { stages } = await backend.call((client, options) =>
@@ -67,11 +67,13 @@ async function rollBack(
     );
     return findStage(stages, stage);
   };
-  const { rollout: left, rollback } = await look();
+  const found = await look();
+  const { rollout: left, rollback } = found;
   if (!left)
     throw new Refusal(
       `${app} has had no rollout in ${stage}, so there is nothing to go back from.`,
     );
+  if (release === undefined) await confirmIfSurprising(found, terminal);
 
   let attempts = 0;
   try {
@@ -100,4 +102,28 @@ async function rollBack(
       throw error;
     return { rollout, created: false };
   }
+}
+
+/** Someone who sees a failed rollout may mean to undo that, where the rollback takes out the release that succeeded before it. */
+async function confirmIfSurprising(
+  { name, rollout, lastSucceeded, rollback }: StageStatus,
+  terminal: Screen,
+): Promise<void> {
+  if (
+    !terminal.ask ||
+    rollback?.leaves === undefined ||
+    rollback.leaves !== lastSucceeded?.release ||
+    rollback.leaves === rollout?.release ||
+    rollout?.decision?.kind === 'rollback'
+  )
+    return;
+  const { leaves, release, reason } = rollback;
+  terminal.err(`${reason}.`);
+  const answer = await terminal.ask(
+    `Take release ${leaves} out of ${name}, and go back to release ${release}? [y/N] `,
+  );
+  if (!/^y(es)?$/i.test(answer.trim()))
+    throw new Refusal(
+      `Nothing was rolled back. ${name} keeps release ${leaves}.`,
+    );
 }

@@ -56,6 +56,7 @@ const HISTORIES: Array<[string, string, to: number | undefined, leaves: number |
   ['and when the cluster refused the fix', '1 ok, 2 ok, 3 refused', 1, 2, { running: runs(2) }],
   ['leaves a release that the cluster has, though no write was recorded', '1 ok, 2 ok, 3 refused', 2, 3, { running: runs(3) }],
   ['takes a begun deploy for a change if the cluster has not been seen', '1 ok, 2 ok, 3 refused', 2, 3],
+  ['and if the look at it shows nothing', '1 ok, 2 ok, 3 refused', 2, 3, { running: runs(undefined, { workloads: [] }) }],
   ['leaves a release whose retry failed a pre-task', '1 ok, 2 ok, 3 crashed, 3 pre-failed', 2, 3],
   ['never goes to the only release, which runs', '1 ok, 2 pre-failed', undefined, undefined],
   ['has nowhere to go if nothing has succeeded', '1 crashed, 2 crashed', undefined, undefined],

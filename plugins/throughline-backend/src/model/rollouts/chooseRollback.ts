@@ -32,8 +32,11 @@ export function lastArrival<A extends Attempt>({
   attempts,
   running,
 }: StagePast<A>): A | undefined {
+  // A look that shows no workload, as where the namespace may not be read, is no evidence.
+  const { workloads = [] } = running ?? {};
   const mayRun = (release: number) =>
-    running?.workloads.some(each => each.templateRelease === release) ?? true;
+    workloads.length === 0 ||
+    workloads.some(each => each.templateRelease === release);
   return attempts.find(
     ({ reach, release }) =>
       reach === 'arrived' || (reach === 'tried' && mayRun(release)),
