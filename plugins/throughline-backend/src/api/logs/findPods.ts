@@ -11,6 +11,7 @@ import type { Snapshot } from '../../model/releases/types';
 import { subjectsOf } from '../../model/rollouts/subjects';
 import type { Rollout } from '../../model/rollouts/types';
 import { findRunners } from '../../workloads/arrival/findRunners';
+import { exceptOtherApps, isPodOf } from '../../workloads/arrival/whose';
 import type { LiveWorkload } from '../../workloads/kinds/types';
 import type { WorkloadKinds } from '../../workloads/kinds/WorkloadKinds';
 import { toLiveWorkloads } from '../../workloads/watching/liveWorkloads';
@@ -35,10 +36,7 @@ export async function findPods(
       pod,
     }));
   }
-  // In a shared namespace, a release may name the image or the object of another app.
-  const all = (await listWorkloads(namespace, kinds)).filter(
-    ({ object }) => (object.metadata.labels?.[LABEL_APP] ?? app) === app,
-  );
+  const all = exceptOtherApps(await listWorkloads(namespace, kinds), app);
   const subjects = subjectsOf(rollout);
   const found = new Map<string, OwnPod>();
   for (const { name: workload } of snapshot.workloads) {
@@ -83,14 +81,4 @@ async function podsOf(
       .join(),
   });
   return pods.filter(pod => isPodOf(pod, object));
-}
-
-/** By its owner, since selectors may overlap. A ReplicaSet is named as its workload, followed by a hash. */
-function isPodOf(pod: Pod, { metadata }: LiveObject): boolean {
-  return (pod.metadata.ownerReferences ?? []).some(
-    ({ kind, name, uid }) =>
-      uid === metadata.uid ||
-      (kind === 'ReplicaSet' &&
-        name.slice(0, name.lastIndexOf('-')) === metadata.name),
-  );
 }

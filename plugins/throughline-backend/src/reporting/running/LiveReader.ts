@@ -44,7 +44,7 @@ export class LiveReader {
       candidates.at(0)?.observed && (await this.observer.covers(place))
         ? (await this.observer.workloadsIn(place)).workloads
         : await this.#others.in(place);
-    const assigned = assignRunners(all, candidates, place.workloads);
+    const assigned = assignRunners(stage.app, all, candidates, place.workloads);
     const pods = await this.#podsIn(
       stage,
       place,

@@ -2,6 +2,7 @@ import type { V1LabelSelector } from '@kubernetes/client-node';
 import { ANNOTATION_TRACEPARENT } from '@throughline/backstage-plugin-common';
 import type { Pod } from '../../model/objects';
 import { isImage, repositoryOf } from '../../workloads/arrival/images';
+import { isPodOf } from '../../workloads/arrival/whose';
 import type { LiveWorkload } from '../../workloads/kinds/types';
 
 interface Container {
@@ -20,14 +21,14 @@ export interface Runner {
 /** Without those that have ended or are shutting down. */
 export function podsOf({ object, referenced }: LiveWorkload, pods: Pod[]) {
   const selector = object.spec?.selector ?? referenced?.spec?.selector;
-  return pods.filter(({ metadata, status }) => {
-    const owner = metadata.ownerReferences?.find(ref => ref.controller);
+  return pods.filter(pod => {
+    const { metadata, status } = pod;
+    const isOwned = metadata.ownerReferences?.some(ref => ref.controller);
     return (
       selector !== undefined &&
       selects(selector, metadata.labels ?? {}) &&
       // Selectors may overlap, and a task's pod may have a workload's labels.
-      owner?.kind !== 'Job' &&
-      owner?.name.startsWith(object.metadata.name) !== false &&
+      (!isOwned || isPodOf(pod, object)) &&
       !metadata.deletionTimestamp &&
       !['Succeeded', 'Failed'].includes(status?.phase ?? '')
     );
