@@ -9,8 +9,6 @@ const READERS = [
   'listReleases',
   'listRollouts',
   'listEdits',
-  'listReleases',
-  'listRollouts',
   'rollBack',
   'retry',
 ];

@@ -92,11 +92,7 @@ export class RunningTracker {
       const looks = (await store.stages.ofApp(app)).map(record => {
         const before = stored.find(({ stage }) => stage === record.stage);
         const isAway = before?.state === 'unreachable';
-        return this.#look(
-          record,
-          before,
-          DEADLINE_MS[isAway ? 'away' : 'request'],
-        );
+        return this.#look(record, before, isAway ? 'away' : 'request');
       });
       const changes = (await Promise.all(looks)).flatMap(next => next ?? []);
       const lost = await this.#store(changes).catch(() => changes);
@@ -143,7 +139,7 @@ export class RunningTracker {
       const next = await this.#look(
         stage,
         stored.get(keyOf(stage)),
-        DEADLINE_MS.background,
+        'background',
       );
       if (next) changes.push(next);
     }
@@ -154,7 +150,7 @@ export class RunningTracker {
   async #look(
     stage: StageKey | StageRecord,
     before: RunningRecord | undefined,
-    deadlineMs: number,
+    occasion: keyof typeof DEADLINE_MS,
   ): Promise<RunningRecord | undefined> {
     const services = this.#services;
     const known = this.#index.placesOf(stage);
@@ -166,7 +162,7 @@ export class RunningTracker {
         return undefined;
       }
       const { running, overdueAt } = await lookAtStage(
-        { services, record, deadlineMs },
+        { services, record, deadlineMs: DEADLINE_MS[occasion] },
         before,
       );
       const places = [running, ...running.leftBehind];
@@ -175,6 +171,7 @@ export class RunningTracker {
         this.#lookAgain(stage);
       return nextRecord(stage, before, running, {
         now: services.clock.now(),
+        inRequest: occasion !== 'background',
         wasWatching: known.some(place => isSamePlace(place, running)),
       });
     } catch (error) {

@@ -1,6 +1,7 @@
-import type { Running, RunningRecord } from '../../model/running';
+import type { Condition, Running, RunningRecord } from '../../model/running';
 import type { StageKey } from '../../model/stages';
 import { digest } from '../../runtime/digest';
+import { oneLine } from '../../runtime/oneLine';
 
 /** How long a stage is degraded before its owner is told. */
 export const GRACE_MS = 2 * 60_000;
@@ -9,14 +10,28 @@ export const CALM_MS = 10 * 60_000;
 /** Late in a spell, a moment of bad health is still not worth a notification. */
 const STEADY_MS = 20_000;
 
-/** What to store of a stage, or undefined if nothing has changed. `wasWatching`: this process saw the state before. */
+interface Occasion {
+  now: number;
+  /** This process saw the state before. */
+  wasWatching: boolean;
+  /**
+   * Each replica and each deadline has its own words for an outage. If requests stored them, each write would make open
+   * pages ask again, and that would write again.
+   */
+  inRequest?: boolean;
+}
+
+/** What to store of a stage, or undefined if nothing has changed. */
 export function nextRecord(
   { app, stage }: StageKey,
   before: RunningRecord | undefined,
-  running: Running,
-  { now, wasWatching }: { now: number; wasWatching: boolean },
+  seen: Running,
+  { now, wasWatching, inRequest = false }: Occasion,
 ): RunningRecord | undefined {
-  if (before && factsOf(before) === factsOf(running)) return undefined;
+  // The reason quotes the cluster, and PostgreSQL refuses a NUL in text.
+  const running = { ...seen, reason: oneLine(seen.reason) };
+  if (before && factsOf(before, inRequest) === factsOf(running, inRequest))
+    return undefined;
   const since = before?.state === running.state ? before.since : now;
   const isOver = before?.state === 'healthy' && now - before.since >= CALM_MS;
   const isDegraded = running.state === 'degraded';
@@ -41,14 +56,21 @@ export function nextRecord(
   };
 }
 
-function factsOf(running: Running): string {
-  const { cluster, namespace, labelled, state, reason, release } = running;
-  const { stale, workloads, leftBehind } = running;
+function factsOf(running: Running, ignoresCauses: boolean): string {
+  const told = <T extends Condition>(condition: T): T =>
+    ignoresCauses && condition.state === 'unreachable'
+      ? { ...condition, reason: '' }
+      : condition;
+  const { cluster, namespace, labelled, state, reason } = told(running);
+  const { release, stale, workloads, leftBehind } = running;
   return digest({
     place: { cluster, namespace, labelled },
     health: { state, reason, stale },
     release,
     workloads,
-    leftBehind,
+    leftBehind: leftBehind.map(place => ({
+      ...place,
+      workloads: place.workloads.map(told),
+    })),
   });
 }
