@@ -143,3 +143,23 @@ describe('the rehearsal of a new app', () => {
     ]);
   });
 });
+
+it.each([
+  ['reads', undefined, 1],
+  ['that is halted does not read', { severity: 'error' }, 0],
+])('a backend %s a new source on request', async (_, halt, reads) => {
+  const shop = await TestApp.create();
+  const readNow = jest.fn();
+  const { rehearseApp } = rehearsalOperations({
+    halt,
+    poller: { readNow },
+    apps: {
+      judgeName: async () => ({ verdict: 'own', holder: await shop.app() }),
+    },
+  } as any);
+  await rehearseApp.list({
+    body: { app: 'shop', entity: 'shop', readSource: true },
+    caller: { judge: async () => () => true },
+  } as any);
+  expect(readNow).toHaveBeenCalledTimes(reads);
+});

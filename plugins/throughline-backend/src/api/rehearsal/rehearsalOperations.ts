@@ -4,6 +4,7 @@ import {
   ANNOTATION_SOURCE,
   appReadPermission,
   type AppProposal,
+  type Problem,
   type Rehearsal,
   type RehearsalFinding,
 } from '@throughline/backstage-plugin-common';
@@ -25,13 +26,15 @@ export interface RehearsalServices extends FileServices {
   apps: CatalogApps;
   poller: SourcePoller;
   gitHosts: GitHosts;
+  /** Why this backend changes nothing. */
+  halt?: Problem;
 }
 
 /** What would become of an app that does not exist yet, by the OpenAPI document's ids. */
 export function rehearsalOperations(
   services: RehearsalServices,
 ): Record<string, Listing> {
-  const { store, apps, poller, gitHosts } = services;
+  const { store, apps, poller, gitHosts, halt } = services;
   return {
     rehearseApp: {
       async list({ body, caller }): Promise<Rehearsal> {
@@ -72,7 +75,8 @@ export function rehearsalOperations(
           own?.entity.source !== undefined &&
           !own.entity.missing &&
           own.source.readAt === undefined;
-        if (readSource && isUnread) await poller.readNow(name);
+        // Reading the source may cut a release.
+        if (readSource && isUnread && !halt) await poller.readNow(name);
         if (!files) return { name: verdict, findings };
 
         const ofFiles = await rehearseFiles(services, {
