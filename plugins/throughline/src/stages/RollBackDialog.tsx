@@ -50,8 +50,7 @@ export function RollBackDialog({
         {rollback?.leaves === undefined
           ? `This rolls out release ${release} to ${name} again.`
           : `This replaces release ${rollback.leaves} with release ${release} in ${name}. Release ${rollback.leaves} will not return automatically.`}{' '}
-        A rollback skips approvals, promotion windows and pre-deployment
-        checks.
+        A rollback skips approvals, promotion windows and pre-deployment checks.
       </p>
       <PausedWarning stage={stage} />
       <ReasonField unfocused value={reason} onChange={setReason} />

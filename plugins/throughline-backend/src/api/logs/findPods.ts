@@ -1,3 +1,4 @@
+import { NotAllowedError } from '@backstage/errors';
 import {
   LABEL_APP,
   LABEL_STAGE,
@@ -10,7 +11,7 @@ import type { LiveObject, Pod } from '../../model/objects';
 import type { Snapshot } from '../../model/releases/types';
 import { subjectsOf } from '../../model/rollouts/subjects';
 import type { Rollout } from '../../model/rollouts/types';
-import { findRunners } from '../../workloads/arrival/findRunners';
+import { findRunners, titleOf } from '../../workloads/arrival/findRunners';
 import { exceptOtherApps, isPodOf } from '../../workloads/arrival/whose';
 import type { LiveWorkload } from '../../workloads/kinds/types';
 import type { WorkloadKinds } from '../../workloads/kinds/WorkloadKinds';
@@ -19,12 +20,16 @@ import type { OwnPod } from './chooseRuns';
 
 type Lister = Pick<Namespace, 'list'>;
 
-/** The pods of a stage's workloads, of whichever release. A task's pod is none: its output is kept with its rollout. */
+/**
+ * The pods of a stage's workloads, of whichever release. A task's pod is none: its output is kept with its rollout.
+ * `shared`: other apps may use the namespace. A repo can name any object, so there the object must say whose it is.
+ */
 export async function findPods(
   namespace: Lister,
   kinds: WorkloadKinds,
   rollout: Pick<Rollout, 'app' | 'stage' | 'target' | 'root'>,
   snapshot: Snapshot,
+  shared: boolean,
 ): Promise<OwnPod[]> {
   const { app, stage, target } = rollout;
   if (target.traits.rendersSpecs) {
@@ -47,6 +52,13 @@ export async function findPods(
             kind === subject.kind && object.metadata.name === subject.name,
         )
       : findRunners(all, snapshot, workload);
+    const unlabelled = runners.find(
+      ({ object }) => !object.metadata.labels?.[LABEL_APP],
+    );
+    if (shared && !subject && unlabelled)
+      throw new NotAllowedError(
+        `Other apps may use namespace ${target.namespace}, so Throughline shows the logs of ${titleOf(unlabelled)} only if it has the label ${LABEL_APP}: ${app}. Add that to its metadata in your manifests.`,
+      );
     for (const runner of runners)
       for (const pod of await podsOf(namespace, runner))
         found.set(pod.metadata.uid, { workload, pod });

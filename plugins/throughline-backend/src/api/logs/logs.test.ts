@@ -158,17 +158,27 @@ it("finds only the app's own pods among those that something else deploys", asyn
     ],
     Pod: ['api', 'api-admin', 'vault'].map(podOf),
   };
-  const pods = await findPods(
-    { list: async (kind: keyof typeof objects) => objects[kind] } as any,
-    new WorkloadKinds([deploymentKind]),
-    { app: 'shop', target: { traits: {} }, root: { children: [] } } as any,
-    {
-      definition: { workloads: [] },
-      workloads: [
-        { name: 'api', image: 'api:2' },
-        { name: 'vault', image: 'vault:1' },
-      ],
-    } as any,
+  const find = (shared: boolean) =>
+    findPods(
+      { list: async (kind: keyof typeof objects) => objects[kind] } as any,
+      new WorkloadKinds([deploymentKind]),
+      { app: 'shop', target: { traits: {} }, root: { children: [] } } as any,
+      {
+        definition: { workloads: [] },
+        workloads: [
+          { name: 'api', image: 'api:2' },
+          { name: 'vault', image: 'vault:1' },
+        ],
+      } as any,
+      shared,
+    ).then(pods => pods.map(({ pod }) => pod.metadata.name));
+  expect(await find(false)).toEqual(['api-5d9-x']);
+
+  await expect(find(true)).rejects.toThrow(
+    'Deployment api only if it has the label throughline.dev/app: shop',
   );
-  expect(pods.map(({ pod }) => pod.metadata.name)).toEqual(['api-5d9-x']);
+  objects.Deployment[0] = deployment('api', 'api:1', {
+    'throughline.dev/app': 'shop',
+  });
+  expect(await find(true)).toEqual(['api-5d9-x']);
 });

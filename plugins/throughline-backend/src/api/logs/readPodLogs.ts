@@ -4,6 +4,7 @@ import type {
   PodLogs,
 } from '@throughline/backstage-plugin-common';
 import type { EngineServices } from '../../engine/EngineServices';
+import { grantOf } from '../../engine/namespaces/grantOf';
 import type { Namespace } from '../../kubernetes/Namespace';
 import { hasCode } from '../../model/errors/KubernetesError';
 import type { StageKey } from '../../model/stages';
@@ -29,7 +30,10 @@ export interface LogQuery {
 
 /** Asks the cluster each time: logs are too large to keep, and may hold what must not be stored. */
 export async function readPodLogs(
-  services: Pick<EngineServices, 'store' | 'clusters' | 'registries' | 'clock'>,
+  services: Pick<
+    EngineServices,
+    'store' | 'clusters' | 'registries' | 'clock' | 'pipelines'
+  >,
   key: StageKey,
   query: LogQuery,
 ): Promise<PodLogs> {
@@ -37,9 +41,17 @@ export async function readPodLogs(
   const cursor = parseCursor(query.cursor);
   const { rollout, namespace } = await openStage(services, key);
   const { snapshot } = await store.releases.get(key.app, rollout.release);
+  const shared =
+    grantOf(services.pipelines, rollout) === 'shared' ||
+    (await store.namespaceClaims.on(namespace.name)).some(
+      ({ app, cluster, state }) =>
+        app !== key.app &&
+        cluster === rollout.target.cluster &&
+        state === 'held',
+    );
   const all = await askCluster(
     rollout,
-    findPods(namespace, registries.workloadKinds, rollout, snapshot),
+    findPods(namespace, registries.workloadKinds, rollout, snapshot, shared),
   );
   const { runs, omitted } = chooseRuns(
     select(
