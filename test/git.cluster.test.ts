@@ -492,13 +492,16 @@ it.concurrent(
       2,
       /Kustomization \S+ is at commit \w+, which does not contain/,
     );
-    await report(await gitea.api.commit(repo, { 'later.txt': 'x' }));
+    const ours = await gitea.api.readFile(repo, 'values.yaml');
+    await report(await gitea.api.commit(repo, { 'values.yaml': values }));
+    await until(app, 2, /somebody has reverted or overwritten it/);
+    await report(await gitea.api.commit(repo, { 'values.yaml': ours }));
     await succeeds(2);
 
     await portal.api.rollBack(app, 'dev');
     await until(app, 3, /the earlier Helm value .* does not contain/);
     expect(await gitea.api.readFile(repo, 'values.yaml')).toBe(values);
-    await report(await gitea.api.headOf(repo));
+    await report(await gitea.api.commit(repo, { 'later.txt': 'x' }));
     await succeeds(3);
 
     await portal.api.redeploy(app, 'dev');

@@ -143,7 +143,12 @@ describe.each([
     const mergeCommit = await world.merge(second.number);
     await repo.closePullRequest(second.number, 'Too late');
     await repo.deleteBranch(request.head);
-    const merged = { ...second, state: 'merged', mergeCommit };
+    const merged = {
+      ...second,
+      state: 'merged',
+      mergeCommit,
+      mergedAt: expect.stringMatching(/^2\d{3}-\d\d-\d\dT/),
+    };
     expect(await repo.getPullRequest(second.number)).toEqual(merged);
     expect(await repo.findPullRequests(request)).toEqual([
       merged,

@@ -5,6 +5,8 @@ export interface PullRequest {
   headCommit: string;
   /** What the merge put on the base branch. */
   mergeCommit?: string;
+  /** In ISO 8601, by the host's clock. */
+  mergedAt?: string;
 }
 
 export interface NewPullRequest {

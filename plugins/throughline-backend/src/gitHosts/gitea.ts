@@ -11,6 +11,7 @@ interface GiteaPull {
   html_url: string;
   state: 'open' | 'closed';
   merged: boolean;
+  merged_at: string | null;
   merge_commit_sha: string | null;
   /** `label` keeps the branch's name after its deletion, and `ref` does not. */
   head: { label: string; sha: string; repo_id: number };
@@ -157,6 +158,7 @@ function toPullRequest(pull: GiteaPull): PullRequest {
         ...common,
         state: 'merged',
         mergeCommit: pull.merge_commit_sha ?? undefined,
+        mergedAt: pull.merged_at ?? undefined,
       }
     : { ...common, state: pull.state };
 }

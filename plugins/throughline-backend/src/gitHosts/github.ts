@@ -131,6 +131,7 @@ function toPullRequest(pull: {
         ...common,
         state: 'merged',
         mergeCommit: pull.merge_commit_sha ?? undefined,
+        mergedAt: pull.merged_at,
       }
     : { ...common, state: pull.state === 'open' ? 'open' : 'closed' };
 }

@@ -117,6 +117,7 @@ function toPullRequest(request: {
   web_url: string;
   state: string;
   sha: string;
+  merged_at?: string | null;
   merge_commit_sha?: string | null;
   squash_commit_sha?: string | null;
 }): PullRequest {
@@ -132,5 +133,6 @@ function toPullRequest(request: {
   // A fast-forward makes no merge commit.
   const mergeCommit =
     request.merge_commit_sha ?? request.squash_commit_sha ?? headCommit;
-  return { number, url, headCommit, state, mergeCommit };
+  const mergedAt = request.merged_at ?? undefined;
+  return { number, url, headCommit, state, mergeCommit, mergedAt };
 }

@@ -4,6 +4,7 @@ import { createTaskKind } from '../checks/task/createTaskKind';
 import type { Settings } from '../config/settings';
 import { createApplyDriver } from '../drivers/apply/applyDriver';
 import { createArgocdDriver } from '../drivers/argocd/argocdDriver';
+import { checkRevisions } from '../drivers/git/appliers/checkRevisions';
 import { createGitDriver } from '../drivers/git/gitDriver';
 import type { Checkouts } from '../drivers/git/remote/Checkouts';
 import { createModuleDriver } from '../drivers/module/createModuleDriver';
@@ -63,21 +64,23 @@ export function createRegistries(
   const arrival = { store, clusters, delivered, settings };
   const pullRequests = { store, gitHosts, repoEvents, links, settings };
   const forModules = { store, clusters, clock, logger };
+  const forGit = {
+    ...pullRequests,
+    clusters,
+    checkouts,
+    delivered,
+    clock,
+    logger,
+  };
   const drivers = [
     createApplyDriver({ store, clusters, workloadKinds, settings }),
     createObserveDriver({ clusters, observer, gate, settings }),
-    createGitDriver({
-      ...pullRequests,
-      clusters,
-      checkouts,
-      delivered,
-      clock,
-      logger,
-    }),
+    createGitDriver(forGit),
     createArgocdDriver({
       ...arrival,
       kargo: settings.kargo.projects,
       wake: wakeStage,
+      checkRevisions: checkRevisions(forGit),
     }),
     ...modules.drivers.map(driver => createModuleDriver(driver, forModules)),
   ];

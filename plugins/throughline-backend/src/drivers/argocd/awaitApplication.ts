@@ -36,7 +36,7 @@ async function awaitApplication(
     admitted.application,
     asDelivered(snapshot, rollout),
     step.workload ?? '',
-    syncedAtOf(rollout),
+    syncOf(rollout)?.syncedAt,
     delivered.kinds,
   );
   const reason = `${verdict.reason} (by Application ${destination.application} alone: Throughline may not read namespace ${rollout.target.namespace})`;
@@ -50,9 +50,8 @@ async function awaitApplication(
   };
 }
 
-export function syncedAtOf({ root }: Rollout): string | undefined {
-  const sync: SyncStep | undefined = leavesOf(root)
+export function syncOf({ root }: Rollout): SyncStep | undefined {
+  return leavesOf(root)
     .filter(isDelivery)
     .find(({ kind }) => kind === 'sync');
-  return sync?.syncedAt;
 }

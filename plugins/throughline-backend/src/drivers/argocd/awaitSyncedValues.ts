@@ -4,18 +4,25 @@ import { changesOf, succeed } from '../../workloads/evidence/awaitEvidence';
 import type { EvidenceStep } from '../../workloads/evidence/types';
 import { admit, assertStillSet } from './admit';
 import type { ArgoContext } from './ArgoContext';
-import { syncedAtOf } from './awaitApplication';
+import { syncOf } from './awaitApplication';
 import { judgeWhole } from './judgeHealth';
 
 /** The sync is evidence of every value. A release with no workloads has no step that looks at pods, so the Application must be healthy too. */
 export async function awaitSyncedValues(
   context: ArgoContext,
-  step: EvidenceStep,
+  stored: EvidenceStep,
 ): Promise<LeafReport<EvidenceStep>> {
   const { rollout, snapshot, destination } = context;
   const title = `Application ${destination.application}`;
-  if (changesOf(rollout, step).values.length === 0)
-    return succeed(step, 'none has changed');
+  const { values } = changesOf(rollout, stored);
+  if (values.length === 0) return succeed(stored, 'none has changed');
+  const { syncedAt, revisions = [] } = syncOf(rollout) ?? {};
+  const { pending, ...checked } = context.checkRevisions(context, stored, {
+    revisions,
+    values,
+  });
+  if (pending) return checked;
+  const { step } = checked;
   if (snapshot.workloads.length > 0)
     return succeed(step, `${title} has synced them`);
 
@@ -23,7 +30,7 @@ export async function awaitSyncedValues(
   assertStillSet(context, admitted);
   const { outcome, reason } = judgeWhole(
     admitted.application,
-    syncedAtOf(rollout),
+    syncedAt,
     context.delivered.kinds,
   );
   const said = `${title} ${reason}`;

@@ -211,6 +211,13 @@ it.each<[string, object[], string]>([
       timeoutMs: 1_000,
       values: [{ changed: true }],
     };
-    expect((await awaitSyncedValues(context, waiting)).step.state).toBe(state);
+    expect(
+      (
+        await awaitSyncedValues(
+          { ...context, checkRevisions: () => ({ step: waiting }) },
+          waiting,
+        )
+      ).step.state,
+    ).toBe(state);
   },
 );

@@ -115,6 +115,7 @@ export async function syncApplication(
     const synced: SyncStep = {
       ...step,
       syncedAt: verdict.syncedAt,
+      revisions: verdict.revisions,
       rewrote:
         request && fields.filter(({ restored }) => restored).map(placeOfValue),
       attributes: {

@@ -23,6 +23,8 @@ export interface SyncStep extends DeliveryStep {
   waitingSince?: number;
   /** When the values were synced, by Argo CD's clock. An older status says nothing of them. */
   syncedAt?: string;
+  /** What each source was synced to. */
+  revisions?: string[];
   /** What may undo the edit later. */
   warning?: string;
   /** The values are synced, and it has asked for pruning. `reason` is what it will succeed with. */

@@ -26,8 +26,8 @@ export function commitRelease(
     checkouts.inTurn(destination.repo, branch, async () => {
       await confirmWanted(context);
       const recovered = await recoverTakenKeys(context);
-      return checkouts.use(repo, checkout =>
-        publish(checkout, {
+      return checkouts.use(repo, async checkout => {
+        const published = await publish(checkout, {
           destination,
           head,
           change: tree => changeOf(context, tree, recovered),
@@ -39,8 +39,14 @@ export function commitRelease(
             }),
           trailer: trailerOf(rollout),
           confirm: () => confirmWanted(context),
-        }),
-      );
+        });
+        // Each push is of a commit made just before it, however long the step has tried, and whichever process pushed.
+        const landedAt =
+          published.outcome === 'landed'
+            ? await checkout.objects.timeOf(published.commit)
+            : undefined;
+        return { ...published, landedAt };
+      });
     });
 
   const reason = step.pacing
@@ -49,7 +55,7 @@ export function commitRelease(
   const asked = askHost(context, { ...step, reason }, 'commit', work);
   if (!asked.answered) return { step: asked.step, wakeAt: asked.wakeAt };
 
-  const { outcome, commit, change } = asked.value;
+  const { outcome, commit, change, landedAt } = asked.value;
   const on = outcome === 'unchanged' ? destination.branch : branch;
   return {
     step: {
@@ -75,7 +81,7 @@ export function commitRelease(
       ...(outcome === 'unchanged' && { changedNothing: true }),
       ...(outcome === 'proposed'
         ? { proposed: commit, changes: change.summary }
-        : { revision: commit, writtenAt: now }),
+        : { revision: commit, writtenAt: now, landedAt }),
     },
   };
 }

@@ -70,6 +70,7 @@ export async function mergeRelease(
       ...done,
       reason: `${merged.url} was merged as ${revision.slice(0, 7)}`,
       revision,
+      landedAt: Math.min(Date.parse(merged.mergedAt ?? '') || now, now),
       attributes: {
         ...step.attributes,
         'vcs.change.state': 'merged',

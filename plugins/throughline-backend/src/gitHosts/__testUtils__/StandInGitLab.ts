@@ -106,6 +106,7 @@ export class StandInGitLab extends StandInHost {
         web_url: `${this.url}/${this.path}/-/merge_requests/${pull.number}`,
         state: pull.state === 'open' ? 'opened' : pull.state,
         sha: pull.sha,
+        merged_at: pull.state === 'merged' ? '2026-01-01T00:00:00.000Z' : null,
         merge_commit_sha: pull.mergeCommit ?? null,
         squash_commit_sha: null,
         source_project_id: pull.fromFork ? 2 : 1,

@@ -78,6 +78,8 @@ export interface DeliveryStep extends LeafBase {
   awaitsPerson?: true;
   /** A commit of the stage's branch that holds the release, for the steps that follow. */
   revision?: string;
+  /** When this rollout's own commit reached the stage's branch, which may be well before the step learned of it. */
+  landedAt?: number;
   /** It found all as the release has it, and so had nothing to write. */
   changedNothing?: true;
   /** What deploys the stage has reported that the cluster has the whole release. */

@@ -12,6 +12,7 @@ import type { ArrivalServices } from '../arrival/types';
 import type { LiveWorkload } from '../kinds/types';
 import { awaitReady } from '../readiness/awaitReady';
 import type { RolloutContext } from '../RolloutContext';
+import { changedAtOf } from './changedAtOf';
 import type { EvidenceStep, TrackedValue } from './types';
 import { weighEvidence, type Witnesses } from './weighEvidence';
 
@@ -38,9 +39,7 @@ export function changesOf(
     values: step.values.filter(
       value => value.changed || rewrote.includes(placeOfValue(value)),
     ),
-    changedAt:
-      deliveries.find(each => each.rewrote?.length)?.startedAt ??
-      step.changedAt,
+    changedAt: changedAtOf(deliveries) ?? step.changedAt,
   };
 }
 

@@ -105,6 +105,29 @@ it.each<[string, any, any[], string[]]>([
   ).toEqual(expected);
 });
 
+describe('a deploy counts from', () => {
+  const commit = { role: 'delivery', phase: 'deploy', startedAt: 10 };
+  const proposed = { ...commit, rewrote: A };
+  const merged = { ...commit, startedAt: 11, writtenAt: 95, landedAt: 90 };
+  const withSteps = (state: string, children: object[]) => {
+    const { rollout, snapshot } = delivered(2, { a: '2' }, state);
+    return { rollout: { ...rollout, root: { children } }, snapshot };
+  };
+
+  it.each<[string, object[], object[], number]>([
+    ['the merge of its pull request', [proposed, merged], [], 90],
+    ['a push that an outage held up', [{ ...proposed, landedAt: 50 }], [], 50],
+    ['a push from before a restart', [{ ...commit, landedAt: 50 }], [], 50],
+    ['the merge of the attempt before', [commit], [proposed, merged], 90],
+  ])('%s', (_, own, before, expected) => {
+    const { root } = withSteps('Running', own).rollout;
+    const step = addedTo(
+      planned(delivered(2, { a: '2' }), [withSteps('Failed', before)]),
+    );
+    expect(changesOf({ root }, step).changedAt).toBe(expected);
+  });
+});
+
 it('adds no step to a release that sets only images, or that leaves a key as it is', () => {
   expect(
     addedTo(planned(delivered(3, {}), [delivered(2, { a: '2' })])),

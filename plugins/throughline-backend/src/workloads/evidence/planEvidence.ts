@@ -12,6 +12,7 @@ import {
   mapSteps,
 } from '../../model/rollouts/tree';
 import type { Arrival, Plan, Rollout } from '../../model/rollouts/types';
+import { changedAtOf } from './changedAtOf';
 import {
   EVIDENCE,
   REMOVAL,
@@ -144,9 +145,7 @@ function trackedValues(
 function lastChangeOf(earlier: Delivered[]): number | undefined {
   return earlier
     .map(({ rollout: { state, finishedAt, root } }) =>
-      state === 'Succeeded'
-        ? finishedAt
-        : deliveriesOf(root).find(({ rewrote }) => rewrote?.length)?.startedAt,
+      state === 'Succeeded' ? finishedAt : changedAtOf(deliveriesOf(root)),
     )
     .find(time => time !== undefined);
 }

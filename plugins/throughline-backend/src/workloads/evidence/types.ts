@@ -1,8 +1,13 @@
 import type { Assignment } from '@throughline/backstage-plugin-spec';
-import type { DeliveryStep, PruneStep } from '../../model/rollouts/steps';
+import type {
+  DeliveryStep,
+  LeafReport,
+  PruneStep,
+} from '../../model/rollouts/steps';
 import type { ObjectRef } from '../../model/rollouts/types';
 import type { Arriving } from '../arrival/types';
 import type { LiveWorkload } from '../kinds/types';
+import type { RolloutContext } from '../RolloutContext';
 
 // The steps are stored as JSON. See database/format.ts before changing them.
 
@@ -30,6 +35,13 @@ export interface EvidenceStep extends DeliveryStep, Arriving {
 export interface RemovalStep extends PruneStep, Arriving {
   objects: Array<Pick<ObjectRef, 'kind' | 'name'>>;
 }
+
+/** Asks whether the revisions that were applied still hold the values. It throws if not. `pending`: it cannot tell yet. */
+export type CheckRevisions = (
+  context: RolloutContext,
+  step: EvidenceStep,
+  question: { revisions: string[]; values: TrackedValue[] },
+) => LeafReport<EvidenceStep> & { pending?: true };
 
 /** What one source of evidence says of a value. */
 export interface Testimony {

@@ -1,39 +1,34 @@
 import { ANNOTATION_APPLIED_COMMIT } from '@throughline/backstage-plugin-common';
-import { askHost, type PacedStep } from '../../../gitHosts/askHost';
-import type { HostedRepo } from '../../../gitHosts/HostedRepo';
-import { isDelivery, leavesOf } from '../../../model/rollouts/tree';
+import { placeOfValue } from '../../../model/releases/assignments';
 import type { AskWitnesses } from '../../../workloads/evidence/awaitEvidence';
 import type {
-  EvidenceStep,
   Testimony,
   TrackedValue,
 } from '../../../workloads/evidence/types';
 import { fileFor } from '../files/setVersions';
 import type { GitContext } from '../GitContext';
+import type { Comparison } from './compareCommit';
+import {
+  commitOf,
+  compareCommits,
+  type GitEvidenceStep,
+} from './compareCommits';
 import { readAppliers, type Applier } from './readAppliers';
 import { testimonyOf, type Kinship } from './testimonyOf';
 import type { Report } from './types';
-
-export interface GitEvidenceStep extends EvidenceStep, PacedStep {
-  /** Of the commits that are reported now. */
-  kinships?: Record<string, Kinship>;
-}
 
 const WAYS = [
   `have what applies the repo annotate a workload with ${ANNOTATION_APPLIED_COMMIT}=COMMIT`,
   "name its Flux or Argo CD object in the stage's git.appliedBy",
 ];
 
-/** Asks what applies the repo which commit it is at, and the Git host whether that contains the rollout's. */
+/** Asks what applies the repo which commit it is at, and the Git host whether that has the rollout's values. */
 export const askAppliers =
   (context: GitContext): AskWitnesses<GitEvidenceStep> =>
   async (stored, { values, workloads, changedAt }) => {
-    const { rollout, snapshot, destination, gitHosts } = context;
+    const { rollout, snapshot, destination } = context;
     const edit = destination.edit ?? {};
-    const ours =
-      leavesOf(rollout.root)
-        .filter(isDelivery)
-        .findLast(({ revision }) => revision)?.revision ?? '';
+    const ours = commitOf(rollout);
     const appliers = await readAppliers(context, workloads);
     const reportsOn = (value: TrackedValue): Array<[Applier, Report]> => {
       const file = fileFor(value, edit) ?? '';
@@ -41,73 +36,61 @@ export const askAppliers =
       const byHelm =
         file !== edit.kustomization &&
         appliers.some(({ kind }) => kind === 'HelmRelease');
-      return appliers
-        .filter(
-          ({ kind }) => kind !== (byHelm ? 'Kustomization' : 'HelmRelease'),
-        )
-        .flatMap(applier =>
-          applier
-            .reportsOn({ value, file, changedAt })
-            .map((report): [Applier, Report] => [applier, report]),
-        );
+      return (
+        appliers
+          .filter(
+            ({ kind }) => kind !== (byHelm ? 'Kustomization' : 'HelmRelease'),
+          )
+          .flatMap(applier =>
+            applier
+              .reportsOn({ value, file, changedAt })
+              .map((report): [Applier, Report] => [applier, report]),
+          )
+          // The first doubt is the one that is shown, and "reports no commit" says least.
+          .toSorted(([, a], [, b]) => Number(!a.commit) - Number(!b.commit))
+      );
     };
 
-    const commits = new Set(
-      values.flatMap(reportsOn).flatMap(([, { commit }]) => commit ?? []),
+    const commits = values
+      .flatMap(reportsOn)
+      .flatMap(([, { commit }]) => commit ?? []);
+    const { step, wakeAt, pending } = compareCommits(
+      context,
+      stored,
+      commits,
+      values,
     );
-    const kinships: Record<string, Kinship> = {};
-    let step = stored;
-    let wakeAt: number | undefined;
-    let trouble: Testimony | undefined;
-    for (const commit of commits) {
-      const known = ours.startsWith(commit)
-        ? 'contains'
-        : stored.kinships?.[commit];
-      if (known) kinships[commit] = known;
-    }
-    // One at a time, since they share the step's pacing.
-    for (const commit of [...commits].filter(each => !kinships[each])) {
-      const asked = askHost(context, step, commit, () =>
-        kinshipOf(gitHosts.repo(destination.repo), commit, ours),
-      );
-      step = asked.step;
-      if (!asked.answered) {
-        wakeAt = asked.wakeAt;
-        if (step.pacing)
-          trouble = {
+    const { comparisons = {} } = step;
+    const trouble: Testimony | undefined =
+      pending && step.pacing
+        ? {
             verdict: 'missing',
-            reason: `${destination.repo} cannot be asked about commit ${commit.slice(0, 7)}`,
-          };
-        break;
-      }
-      kinships[commit] = asked.value;
-    }
+            reason: `${destination.repo} cannot be asked about commit ${pending.slice(0, 7)}`,
+          }
+        : undefined;
 
     const on = (value: TrackedValue): Testimony[] => [
       ...(trouble ? [trouble] : []),
       ...reportsOn(value).map(([applier, report]) => ({
         ...testimonyOf(
           report,
-          report.commit ? kinships[report.commit] : undefined,
+          report.commit
+            ? kinshipFor(value, comparisons[report.commit])
+            : undefined,
           ours,
         ),
         // Where the release names its workloads, the applier's others may be another app's.
         workloads: snapshot.workloads.length === 0 ? applier.workloads : [],
       })),
     ];
-    return {
-      step: { ...step, kinships },
-      wakeAt,
-      witnesses: { on, ways: WAYS },
-    };
+    return { step, wakeAt, witnesses: { on, ways: WAYS } };
   };
 
-async function kinshipOf(
-  repo: HostedRepo,
-  commit: string,
-  ours: string,
-): Promise<Kinship> {
-  const full = await repo.findCommit(commit);
-  if (!full) return 'foreign';
-  return (await repo.contains(full, ours)) ? 'contains' : 'lacks';
+function kinshipFor(
+  value: TrackedValue,
+  comparison: Comparison | undefined,
+): Kinship | undefined {
+  return comparison?.lost?.includes(placeOfValue(value))
+    ? 'overwrites'
+    : comparison?.kinship;
 }

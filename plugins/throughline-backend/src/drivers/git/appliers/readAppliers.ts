@@ -2,17 +2,18 @@ import { ANNOTATION_APPLIED_COMMIT } from '@throughline/backstage-plugin-common'
 import { hasCode } from '../../../model/errors/KubernetesError';
 import { Outage } from '../../../model/errors/Outage';
 import type { Kind, LiveObject } from '../../../model/objects';
+import { asDelivered } from '../../../model/rollouts/asDelivered';
 import { titleOf } from '../../../workloads/arrival/findRunners';
 import type { LiveWorkload } from '../../../workloads/kinds/types';
 import type { GitContext } from '../GitContext';
 import { applierOf, titleOfApplier } from './applierOf';
+import { ownWorkloads } from './ownWorkloads';
 import {
   reportOfHelmRelease,
   reportOfKustomization,
   reportsOfApplication,
-  type EditedValue,
 } from './reports';
-import type { ApplierRef, Report } from './types';
+import type { ApplierRef, EditedValue, Report } from './types';
 
 const KINDS: Record<ApplierRef['kind'], Kind> = {
   Kustomization: 'FluxKustomization',
@@ -22,7 +23,7 @@ const KINDS: Record<ApplierRef['kind'], Kind> = {
 
 type Context = Pick<
   GitContext,
-  'rollout' | 'destination' | 'delivered' | 'wake'
+  'rollout' | 'snapshot' | 'destination' | 'delivered' | 'wake'
 >;
 
 /** Something that has applied workloads in the stage's namespace. */
@@ -43,17 +44,48 @@ export async function readAppliers(
     ? [appliedBy, ...(await releasesOf(context, appliedBy, named))]
     : named;
   const byTitle = new Map(refs.map(ref => [titleOfApplier(ref), ref]));
-  const controllers = [...byTitle].map(async ([title, ref]) => ({
-    kind: ref.kind,
-    reportsOn: await reporterOf(context, ref),
-    workloads: workloads.filter(({ object }) => {
-      const own = applierOf(object);
-      return own && titleOfApplier(own) === title;
-    }),
-  }));
+  const snapshot = asDelivered(context.snapshot, context.rollout);
+  const own = appliedBy ? [] : ownWorkloads(snapshot, workloads);
+  const controllers = [...byTitle].map(async ([title, ref]) => {
+    const applied = workloads.filter(({ object }) => {
+      const applier = applierOf(object);
+      return applier && titleOfApplier(applier) === title;
+    });
+    // Where two appliers run one image or chart, either may be a neighbour's.
+    const isOwn = own.some(group =>
+      group.every(live => applied.includes(live)),
+    );
+    const reporter = await reporterOf(context, ref);
+    return {
+      kind: ref.kind,
+      workloads: applied,
+      reportsOn: appliedBy ? reporter : doubting(reporter, isOwn),
+    };
+  });
   // A stage names its applier where other apps share the namespace, so a stamp there may be anybody's.
-  const stamped = appliedBy ? [] : stampedIn(workloads);
+  const stamped = appliedBy
+    ? []
+    : stampedIn(
+        workloads,
+        snapshot.workloads.length > 0 ? own.flat() : workloads,
+      );
   return [...(await Promise.all(controllers)), ...stamped];
+}
+
+/** A label shows only that it applies something in the namespace. `isOwn`: that is the app's. */
+function doubting(
+  reporter: Applier['reportsOn'],
+  isOwn: boolean,
+): Applier['reportsOn'] {
+  return edited =>
+    reporter(edited).map(report =>
+      report.reads === 'yes' || (report.reads === 'maybe' && isOwn)
+        ? report
+        : {
+            ...report,
+            doubt: report.doubt ?? `nothing shows that it reads ${edited.file}`,
+          },
+    );
 }
 
 /** The HelmReleases among `refs` that a Kustomization may have applied. It is done before they are. */
@@ -74,15 +106,17 @@ async function releasesOf(
 }
 
 /** A script, or any other tool, may say on a workload which commit it has applied. */
-function stampedIn(workloads: LiveWorkload[]): Applier[] {
+function stampedIn(workloads: LiveWorkload[], own: LiveWorkload[]): Applier[] {
   return workloads.flatMap((live): Applier[] => {
     const stated =
       live.object.metadata.annotations?.[ANNOTATION_APPLIED_COMMIT];
     if (stated === undefined) return [];
     const commit = /^[\da-f]{7,40}$/.test(stated) ? stated : undefined;
-    return [
-      { workloads: [live], reportsOn: () => [{ by: titleOf(live), commit }] },
-    ];
+    const doubt = own.includes(live)
+      ? undefined
+      : "is not one of the app's workloads";
+    const report: Report = { by: titleOf(live), commit, reads: 'maybe', doubt };
+    return [{ workloads: [live], reportsOn: () => [report] }];
   });
 }
 
@@ -93,18 +127,22 @@ async function reporterOf(
   const by = titleOfApplier(ref);
   const object = await read(context, ref);
   if (typeof object === 'string')
-    return () => [{ by: `${by}, which ${object},` }];
+    return () => [{ by: `${by}, which ${object},`, reads: 'maybe' }];
   if (ref.kind === 'Kustomization')
-    return () => [reportOfKustomization(by, object)];
-  if (ref.kind === 'Application') return () => reportsOfApplication(by, object);
+    return edited => [reportOfKustomization(by, object, edited)];
+  if (ref.kind === 'Application')
+    return edited => reportsOfApplication(by, object, edited);
   const owner = applierOf(object);
   const parent =
     owner && owner.kind !== 'HelmRelease'
       ? await reporterOf(context, owner)
       : undefined;
-  return edited => [
-    reportOfHelmRelease(by, object, parent?.(edited).at(0), edited),
-  ];
+  return edited => {
+    const sources = parent?.(edited) ?? [];
+    const source =
+      sources.find(({ reads }) => reads === 'yes') ?? sources.at(0);
+    return [reportOfHelmRelease(by, object, source, edited)];
+  };
 }
 
 /** Text says why it cannot be had. */

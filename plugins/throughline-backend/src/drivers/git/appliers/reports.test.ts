@@ -16,6 +16,7 @@ const KINSHIPS: Record<string, Kinship> = {
   3: 'contains',
   4: 'foreign',
 };
+const edited: any = { value: {}, file: 'values.yaml' };
 const said = (report: Report) => {
   const { verdict, reason } = testimonyOf(
     report,
@@ -96,7 +97,9 @@ it.each<[object, RegExp]>([
     /^missing: K, which reports BuildFailed, is at commit 1111111, which does not contain 2222222$/,
   ],
 ])('judges a Kustomization with the status %j', (status, expected) => {
-  expect(said(reportOfKustomization('K', { status } as any))).toMatch(expected);
+  expect(said(reportOfKustomization('K', { status } as any, edited))).toMatch(
+    expected,
+  );
 });
 
 it.each<[object, string[]]>([
@@ -115,7 +118,7 @@ it.each<[object, string[]]>([
   [{ sync: { status: 'OutOfSync', revision: OURS } }, ['unknown']],
 ])('judges an Application with the status %j', (status, expected) => {
   expect(
-    reportsOfApplication('A', { status } as any).map(
+    reportsOfApplication('A', { status } as any, edited).map(
       report => said(report).split(':')[0],
     ),
   ).toEqual(expected);
@@ -170,6 +173,28 @@ describe('a HelmRelease', () => {
       'that lists the file',
       { ...apart, spec: fromGit({ valuesFiles: [`./${apart.file}`] }) },
       /reconcileStrategy/,
+    ],
+    [
+      "that does not list a file in its chart's folder",
+      {
+        ...inChart,
+        file: 'charts/shop/prod.yaml',
+        spec: byRevision,
+        latest: built(OURS),
+      },
+      /^unknown/,
+    ],
+    [
+      "whose list leaves out the chart's own values",
+      {
+        ...inChart,
+        spec: fromGit({
+          reconcileStrategy: 'Revision',
+          valuesFiles: [apart.file],
+        }),
+        latest: built(OURS),
+      },
+      /^unknown/,
     ],
     [
       'of another chart',
@@ -242,7 +267,7 @@ describe('a HelmRelease', () => {
       const report = reportOfHelmRelease(
         'H',
         release,
-        { by: 'K', commit: OURS },
+        { by: 'K', commit: OURS, reads: 'yes' },
         {
           value: { field: 'helm-value', key, value: '7', undone } as any,
           file,

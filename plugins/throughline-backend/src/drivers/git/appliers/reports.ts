@@ -1,17 +1,15 @@
 import { splitHelmKey } from '@throughline/backstage-plugin-spec';
-import { posix } from 'node:path';
-import type { TrackedValue } from '../../../workloads/evidence/types';
-import type { Application, HelmRelease, Kustomization, Report } from './types';
+import { buildsChartFrom, kustomizationReads, sourceReads } from './readsFile';
+import type {
+  Application,
+  EditedValue,
+  HelmRelease,
+  Kustomization,
+  Report,
+} from './types';
 
 // The cluster's clock is not ours, and gives whole seconds.
 const SKEW_MS = 5_000;
-
-/** A value, and where and when it was changed. */
-export interface EditedValue {
-  value: TrackedValue;
-  file: string;
-  changedAt?: number;
-}
 
 /** From `main@sha1:ID`, `main/ID`, or the id alone. A digest is none. */
 export function commitIn(revision: string | undefined): string | undefined {
@@ -21,6 +19,7 @@ export function commitIn(revision: string | undefined): string | undefined {
 export function reportOfKustomization(
   by: string,
   object: Kustomization,
+  edited: EditedValue,
 ): Report {
   const { lastAppliedRevision, lastAppliedOriginRevision } =
     object.status ?? {};
@@ -30,6 +29,7 @@ export function reportOfKustomization(
     by: trouble ? `${by}, which ${trouble},` : by,
     commit:
       commitIn(lastAppliedOriginRevision) ?? commitIn(lastAppliedRevision),
+    reads: kustomizationReads(object, edited),
   };
 }
 
@@ -37,14 +37,27 @@ export function reportOfKustomization(
 export function reportsOfApplication(
   by: string,
   { status }: Application,
+  edited: EditedValue,
 ): Report[] {
   // Out of sync, `sync` names the commit that it has only compared with.
   const applied =
-    status?.sync?.status === 'Synced' ? status.sync : status?.history?.at(-1);
+    status?.sync?.status === 'Synced'
+      ? { ...status.sync.comparedTo, ...status.sync }
+      : status?.history?.at(-1);
   const revisions = applied?.revisions?.length
     ? applied.revisions
     : [applied?.revision];
-  return revisions.map(revision => ({ by, commit: commitIn(revision) }));
+  const sources = applied?.sources?.length
+    ? applied.sources
+    : [applied?.source ?? []].flat();
+  const types = status?.sourceTypes?.length
+    ? status.sourceTypes
+    : [status?.sourceType];
+  return revisions.map((revision, index) => ({
+    by,
+    commit: commitIn(revision),
+    reads: sourceReads(sources, index, types[index] === 'Helm', edited),
+  }));
 }
 
 /** `parent`: the report of what applies the HelmRelease itself. */
@@ -63,15 +76,16 @@ export function reportOfHelmRelease(
       ? undefined
       : 'has not finished its upgrade');
 
-  if (buildsChartFrom(release, file)) {
+  if (buildsChartFrom(release, { value, file })) {
     if (release.spec?.chart?.spec?.reconcileStrategy !== 'Revision')
       return {
         by,
+        reads: 'yes',
         obstacle: `ignores changes to ${file} until the chart has a new version. Set its spec.chart.spec.reconcileStrategy to Revision`,
       };
     // Flux then builds the chart as VERSION+COMMIT, with 12 digits of the commit.
     const commit = /\+([\da-f]{12})\b/.exec(latest?.chartVersion ?? '')?.[1];
-    return { by, commit, obstacle };
+    return { by, commit, obstacle, reads: 'yes' };
   }
 
   // The file may be the HelmRelease itself, or become a ConfigMap that it reads only at its next interval.
@@ -79,28 +93,19 @@ export function reportOfHelmRelease(
   const upgraded =
     Date.parse(latest?.lastDeployed ?? '') >= (changedAt ?? 0) - SKEW_MS;
   const holds = inline && textAt(release, value.key) === value.value;
-  const reads =
+  const takesValues =
     value.field === 'helm-value' && Boolean(release.spec?.valuesFrom?.length);
   const isInPlace = value.undone ? !holds && upgraded : holds;
-  const mayHaveIt = inline ? holds || value.undone : reads;
-  const hasIt = inline ? isInPlace : reads && upgraded;
+  const mayHaveIt = inline ? holds || value.undone : takesValues;
+  const hasIt = inline ? isInPlace : takesValues && upgraded;
   return {
     by: parent ? `${by}, through ${parent.by}` : by,
     commit: parent?.commit,
     // One that follows nothing in Git, or cannot have the value, is somebody else's.
     obstacle: parent && mayHaveIt ? obstacle : undefined,
-    unrelated: !hasIt,
+    reads: holds ? 'yes' : (parent?.reads ?? 'maybe'),
+    doubt: hasIt ? undefined : 'has not been upgraded with the value',
   };
-}
-
-function buildsChartFrom({ spec }: HelmRelease, file: string): boolean {
-  const { chart = '', valuesFiles = [], sourceRef } = spec?.chart?.spec ?? {};
-  return (
-    sourceRef?.kind === 'GitRepository' &&
-    [chart, ...valuesFiles].some(
-      path => !posix.relative(`/${path}`, `/${file}`).startsWith('..'),
-    )
-  );
 }
 
 function textAt(object: object, key: string): string | undefined {

@@ -1,12 +1,15 @@
 import type { Testimony } from '../../../workloads/evidence/types';
 import type { Report } from './types';
 
-/** How a commit stands to the one that holds the release. `foreign`: the stage's repo does not have it. */
-export type Kinship = 'contains' | 'lacks' | 'foreign';
+/**
+ * How a commit stands to the one that holds the release. `foreign`: the stage's repo does not have it.
+ * `overwrites`: it contains that commit, but not the value.
+ */
+export type Kinship = 'contains' | 'overwrites' | 'lacks' | 'foreign';
 
 /** What a report shows. `kinship` is undefined until the Git host has answered. */
 export function testimonyOf(
-  { by, commit, obstacle, unrelated }: Report,
+  { by, commit, obstacle, doubt }: Report,
   kinship: Kinship | undefined,
   ours: string,
 ): Testimony {
@@ -28,10 +31,12 @@ export function testimonyOf(
       verdict: 'missing',
       reason: `${at}, which does not contain ${ours.slice(0, 7)}`,
     };
-  return unrelated
-    ? {
-        verdict: 'unknown',
-        reason: `${at}, but has not been upgraded with the value`,
-      }
+  if (kinship === 'overwrites')
+    return {
+      verdict: 'missing',
+      reason: `${at}, in which somebody has reverted or overwritten it`,
+    };
+  return doubt
+    ? { verdict: 'unknown', reason: `${at}, but ${doubt}` }
     : { verdict: 'seen', reason: at };
 }

@@ -1,4 +1,5 @@
 import type { LiveObject } from '../../../model/objects';
+import type { TrackedValue } from '../../../workloads/evidence/types';
 
 // The parts of Flux's and Argo CD's resources that say what they have applied.
 
@@ -21,7 +22,7 @@ export interface FluxStatus {
 }
 
 export interface Kustomization extends LiveObject {
-  spec?: { suspend?: boolean };
+  spec?: { suspend?: boolean; path?: string; components?: string[] };
   status?: FluxStatus & {
     /** Such as `main@sha1:…`. Flux sets it once its health checks have passed. */
     lastAppliedRevision?: string;
@@ -58,9 +59,36 @@ interface Resolved {
   revisions?: string[];
 }
 
-export interface Application extends LiveObject {
-  status?: { sync?: Resolved & { status?: string }; history?: Resolved[] };
+export interface ApplicationSource {
+  path?: string;
+  /** Other sources read its files as `$REF/PATH`. */
+  ref?: string;
+  helm?: { valueFiles?: string[] };
 }
+
+interface Sourced {
+  source?: ApplicationSource;
+  sources?: ApplicationSource[];
+}
+
+export interface Application extends LiveObject {
+  status?: {
+    sync?: Resolved & { status?: string; comparedTo?: Sourced };
+    history?: Array<Resolved & Sourced>;
+    sourceType?: string;
+    sourceTypes?: string[];
+  };
+}
+
+/** A value, and where and when it was changed. */
+export interface EditedValue {
+  value: TrackedValue;
+  file: string;
+  changedAt?: number;
+}
+
+/** Whether an applier's settings lead to a file. `maybe`: only through other files, as to an overlay's base. */
+export type Reads = 'yes' | 'maybe' | 'no';
 
 /** What one applier says of one value. */
 export interface Report {
@@ -70,6 +98,7 @@ export interface Report {
   commit?: string;
   /** Why the value may be missing, whichever commit that is. */
   obstacle?: string;
-  /** Nothing shows that it reads the value's file, so its commit proves nothing. */
-  unrelated?: boolean;
+  reads: Reads;
+  /** Why its commit proves nothing, to follow "but". */
+  doubt?: string;
 }

@@ -64,6 +64,12 @@ export class Objects {
     });
   }
 
+  /** When a commit was made. */
+  async timeOf(oid: string): Promise<number> {
+    const { commit } = await git.readCommit({ ...this.local, oid });
+    return commit.committer.timestamp * 1000;
+  }
+
   /** The paths of the files that differ between two commits. */
   async differences(a?: string, b?: string, prefix = ''): Promise<string[]> {
     const [left, right] = [await this.#entries(a), await this.#entries(b)];
