@@ -75,7 +75,7 @@ function answerWith(said: string) {
             rollout,
             next,
             waiting,
-            pause: { by: said, reason: said },
+            pause: { by: said, reason: said, since: '2027' },
           },
           {
             name: 'dev',

@@ -102,6 +102,15 @@ it('aborts with the reason given', async () => {
   expect(out).toContain('Aborted release 4 of shop in prod');
 });
 
+it('says that it was a rollback which it aborted', async () => {
+  replies['POST /apps/shop/stages/prod/abort'] = [
+    aRollout({ state: 'Aborted', decision: { kind: 'rollback' } }),
+  ];
+  expect((await cli('abort', 'shop', 'prod')).out).toContain(
+    'Aborted the rollback to release 4 of shop in prod',
+  );
+});
+
 describe('apps', () => {
   const tickets = {
     app: 'tickets',
@@ -232,7 +241,11 @@ it('shows in the status what runs, beside what is wanted', async () => {
   const stages = [
     {
       ...aStage('dev', [], aRollout()),
-      health: { state: 'degraded', reason: 'web: it is gone', since: 'noon' },
+      health: {
+        state: 'degraded',
+        reason: 'web: it is gone',
+        since: '2026-03-02T12:00:00.123Z',
+      },
       running: [
         workload('api', ['r/api:1', 'r/api:2'], {
           wantedImage: 'r/api:2',
@@ -259,12 +272,12 @@ it('shows in the status what runs, beside what is wanted', async () => {
   replies['GET /apps/shop'] = [{ ...observed({}), stages, leftBehind }];
   const { out } = await cli('status', 'shop');
   expect(out).toMatch(
-    /dev .* api 1 \+ 2 \(wanted 2\), web missing \(wanted 7\) +degraded 1\/4/,
+    /dev .* api 1 \+ 2 \(wanted 2\), web missing \(wanted 7\) +degraded 1\/4 .* when the rollout ended\n/,
   );
   expect(out).toMatch(/api fork\/api:2 \(wanted r\/api:2\) +unreachable {2}/);
   expect(out).toContain(
     [
-      'dev is degraded since noon: web: it is gone',
+      'dev is degraded since 2026-03-02T12:00:00Z: web: it is gone',
       'dev: Someone added a command.',
       'prod: No answer. The versions shown were seen at dawn',
       'prod runs release 3',

@@ -6,6 +6,7 @@ import type {
   StageStatus,
 } from '@throughline/backstage-plugin-common';
 import { imageVersion } from '@throughline/backstage-plugin-spec';
+import { toSecond } from './promotion/describe';
 
 /** Such as `api 1.2 + 1.3 (wanted 1.3), web 4`. `released` has the versions that discovered workloads state. */
 export function describeVersions(
@@ -43,10 +44,12 @@ export function runningNotes(stage: StageStatus): string[] {
   const notes: string[] = [];
   if (health?.seenAt)
     notes.push(
-      `${name}: ${health.reason}${running.length > 0 ? `. The versions shown were seen at ${health.seenAt}` : ''}`,
+      `${name}: ${health.reason}${running.length > 0 ? `. The versions shown were seen at ${toSecond(health.seenAt)}` : ''}`,
     );
   else if (health?.state === 'degraded')
-    notes.push(`${name} is degraded since ${health.since}: ${health.reason}`);
+    notes.push(
+      `${name} is degraded${health.since ? ` since ${toSecond(health.since)}` : ''}: ${health.reason}`,
+    );
   if (runningRelease !== undefined && runningRelease !== rollout?.release)
     notes.push(`${name} runs release ${runningRelease}`);
   return [

@@ -273,6 +273,85 @@ it('shows waits, a rollback and the rejection of what runs in the status', async
   expect(out).not.toContain('throughline promote');
 });
 
+describe('the commands that the status suggests', () => {
+  const failed = aRollout({ state: 'Failed' });
+  const aborted = aRollout({ state: 'Aborted' });
+  const again = { release: 4, reason: 'Again' };
+  const rollback = 'Back: throughline rollback shop prod';
+  const retry = 'Again: throughline retry shop prod';
+
+  it.each<[string, object, string[], object?]>([
+    [
+      'a failure',
+      { rollout: failed, next: again, retry: again },
+      [rollback, retry],
+    ],
+    [
+      'a failure with no way back',
+      { rollout: failed, rollback: { reason: 'None' } },
+      [],
+    ],
+    [
+      'an abort that changed nothing',
+      { rollout: aborted, runningRelease: 3, next: again, retry: again },
+      [retry],
+    ],
+    ['an abort halfway', { rollout: aborted }, [rollback]],
+    [
+      'an aborted rollback',
+      {
+        rollout: { ...aborted, decision: { kind: 'rollback' } },
+        runningRelease: 3,
+      },
+      [rollback],
+    ],
+    [
+      'a success',
+      { rollout: aRollout(), next: { release: 5, reason: 'New' } },
+      ['New: throughline promote shop prod'],
+    ],
+    [
+      'the rejection of what runs',
+      { rollout: aRollout() },
+      [rollback],
+      { by: 'bo', time: at(13) },
+    ],
+  ])('after %s', async (_, stage, lines, rejected = undefined) => {
+    replies[STATUS] = [
+      status(
+        {
+          lastSucceeded: aRollout({ id: 'r1', release: 3 }),
+          rollback: { release: 3, reason: 'Back' },
+          ...stage,
+        },
+        { release: { id: 4, rejected } },
+      ),
+    ];
+    replies['GET /apps/shop/releases/3'] = [progress(null, { id: 3 })];
+    const { out } = await cli('status', 'shop');
+    expect(
+      out.split('\n').filter(line => line.includes(': throughline ')),
+    ).toEqual(lines);
+  });
+});
+
+it('tells a restart from a redeploy in the history', async () => {
+  replies['GET /apps/shop/rollouts?limit=20'] = [
+    {
+      items: [
+        aRollout({
+          createdAt: at(10),
+          decision: { kind: 'redeploy', restart: true },
+        }),
+        aRollout({ createdAt: at(10), decision: { kind: 'redeploy' } }),
+      ],
+    },
+  ];
+  expect((await cli('history', 'shop')).out).toMatch(
+    / restart .*\n.* redeploy /,
+  );
+});
+
 it('shows the waits and pull requests on the way of a release', async () => {
   const prod = {
     name: 'prod',

@@ -19,10 +19,14 @@ export function addAbort(program: Command, terminal: Screen): void {
         const rollout = await new Backend(terminal).call((client, options) =>
           client.abort(app, stage, { reason: flags.reason }, options),
         );
+        const what =
+          rollout.decision?.kind === 'rollback'
+            ? 'the rollback to release'
+            : 'release';
         terminal.out(
           flags.json
             ? json(rollout)
-            : `Aborted release ${rollout.release} of ${app} in ${stage}. Nothing is undone; "throughline retry ${app} ${stage}" starts it again.`,
+            : `Aborted ${what} ${rollout.release} of ${app} in ${stage}. Nothing is undone; "throughline retry ${app} ${stage}" starts it again.`,
         );
       },
     );

@@ -17,8 +17,10 @@ import {
   describeDecision,
   describePending,
   describeVerdict,
+  toSecond,
 } from '../promotion/describe';
 import { json, paragraphs, problemLines, table, type Screen } from '../Screen';
+import { suggestCommands } from '../suggestCommands';
 import { oneLine } from '../Terminal';
 
 export function addStatus(program: Command, terminal: Screen): void {
@@ -78,16 +80,9 @@ function describe(
 ): string[] {
   const at = release?.commit ? ` at ${release.commit.slice(0, 12)}` : '';
   const version = release?.version ? ` (version ${release.version})` : '';
-  const hints = stages
-    .filter(stage => !isObserved(stage))
-    .filter(
-      ({ next, waiting = [] }) =>
-        next.release !== undefined &&
-        !waiting.some(pending => pending.release === next.release),
-    )
-    .map(
-      ({ name, next }) => `${next.reason}: throughline promote ${app} ${name}`,
-    );
+  const rejectedIds = releases.flatMap(({ id, rejected }) =>
+    rejected ? [id] : [],
+  );
   return paragraphs([
     release
       ? `${app}: the newest release is ${release.id}${version}${at}`
@@ -113,7 +108,7 @@ function describe(
       ...decommissioning.map(
         ({ stage, reason }) => `${stage} is being decommissioned. ${reason}`,
       ),
-      ...hints,
+      ...stages.flatMap(stage => suggestCommands(app, stage, rejectedIds)),
     ],
     stages.flatMap(traceUrl),
     waitsForCi ? [waitsForCi.reason, `  CI runs: ${waitsForCi.command}`] : [],
@@ -129,6 +124,10 @@ function row(stage: StageStatus): string[] {
     lastSucceeded && lastSucceeded.id !== rollout.id
       ? ` (release ${lastSucceeded.release} last succeeded here)`
       : '';
+  // Or "2 workloads ready" would stand beside "degraded 0/4".
+  const isPast =
+    rollout.state === 'Succeeded' &&
+    (health?.state === 'degraded' || health?.state === 'unreachable');
   return [
     name,
     String(rollout.release),
@@ -138,7 +137,7 @@ function row(stage: StageStatus): string[] {
       ...(lastSucceeded?.workloads ?? []),
     ]),
     describeHealth(health, running),
-    plainNames(rollout.reason) + before,
+    plainNames(rollout.reason) + (isPast ? ' when the rollout ended' : before),
   ];
 }
 
@@ -175,12 +174,14 @@ function traceUrl({ name, rollout }: StageStatus): string[] {
 function notes({ name, pause, lastEvent, rollout }: StageStatus): string[] {
   if (pause)
     return [
-      `${name} is paused since ${pause.since}, by ${pause.source === 'annotation' ? 'an annotation on ' : ''}${plainNames(pause.by)}${pause.reason ? `: ${oneLine(pause.reason)}` : ''}`,
+      `${name} is paused since ${toSecond(pause.since)}, by ${pause.source === 'annotation' ? 'an annotation on ' : ''}${plainNames(pause.by)}${pause.reason ? `: ${oneLine(pause.reason)}` : ''}`,
     ];
   const isNews =
     lastEvent &&
     rollout &&
     lastEvent.kind.endsWith('repaired') &&
     lastEvent.time > rollout.createdAt;
-  return isNews ? [`${name}, at ${lastEvent.time}: ${lastEvent.message}`] : [];
+  return isNews
+    ? [`${name}, at ${toSecond(lastEvent.time)}: ${lastEvent.message}`]
+    : [];
 }

@@ -68,7 +68,13 @@ export function describeDecision({ decision }: Rollout): string {
   return parts.filter(Boolean).join(', ') + because(reason);
 }
 
-function describeKind({ kind, rolledBack, bypassed = [] }: Decision): string {
+function describeKind({
+  kind,
+  rolledBack,
+  restart,
+  bypassed = [],
+}: Decision): string {
+  if (kind === 'redeploy' && restart) return 'restart';
   if (rolledBack !== undefined) return `${kind} from release ${rolledBack}`;
   return bypassed.length > 0 ? `${kind} of ${bypassed.join(' and ')}` : kind;
 }
