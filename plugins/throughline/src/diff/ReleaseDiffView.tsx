@@ -54,7 +54,12 @@ function Changes({ diff }: { diff: ReleaseDiff }): JSX.Element {
   const values = [
     ...named('Image', diff.images),
     ...named('Artifact', diff.artifacts),
-    ...named('Commit', commit ? [{ ...commit, name: '' }] : []),
+    ...named(
+      'Commit',
+      commit
+        ? [{ name: '', from: shorten(commit.from), to: shorten(commit.to) }]
+        : [],
+    ),
     ...named('Metadata', diff.metadata),
   ];
   const place = stage ? ` in ${stage}` : '';
@@ -124,6 +129,11 @@ function Changes({ diff }: { diff: ReleaseDiff }): JSX.Element {
       )}
     </>
   );
+}
+
+/** A whole hash breaks in the middle on a phone. */
+function shorten(commit: string | undefined): string | undefined {
+  return commit?.replace(/^([0-9a-f]{12})[0-9a-f]{28,}$/, '$1');
 }
 
 function describeSides({ stage, from, to, notes }: ReleaseDiff): string {

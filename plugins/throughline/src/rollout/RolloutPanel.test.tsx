@@ -367,6 +367,23 @@ describe('the chosen rollout', () => {
     expect(copy.mock.lastCall?.[0]).toMatch(/^http.*\?rollout=prod-2$/);
   });
 
+  it('shortens the commits in what changed', async () => {
+    const commit = { from: 'a1'.repeat(20), to: 'b2'.repeat(20) };
+    const prod = aRollout('prod', 4);
+    renderTab(
+      Object.assign(new FakeApi([aStage('prod', { rollout: prod })]), {
+        getDiff: async () => aDiff({ stage: 'prod', from: 2, to: 4, commit }),
+        listRollouts: async () => ({ items: [prod, aRollout('prod', 2)] }),
+      }),
+    );
+    await userEvent.click(
+      await screen.findByRole('button', { name: 'What changed' }),
+    );
+    expect(
+      await screen.findByRole('group', { name: 'Changes' }),
+    ).toHaveTextContent(/- a1a1a1a1a1a1\s*\+ b2b2b2b2b2b2$/);
+  });
+
   it('compares with the last other release that succeeded in the stage before it', async () => {
     const prod = aRollout('prod', 4);
     const getDiff = jest.fn(async () =>

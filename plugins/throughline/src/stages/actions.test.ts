@@ -116,6 +116,30 @@ describe("a stage's menu", () => {
     ],
     ['the release that runs, if none waits', {}, {}, ['Reject release 3']],
     [
+      'what an aborted rollback was to take out, not the good release',
+      { state: 'Aborted', decision: { kind: 'rollback', rolledBack: 5 } },
+      {},
+      ['Reject release 5'],
+    ],
+    [
+      'both releases of a failed rollback',
+      { state: 'Failed', decision: { kind: 'rollback', rolledBack: 5 } },
+      {},
+      ['Reject release 5', 'Reject release 3'],
+    ],
+    [
+      'a failed fix, and the failed release that still runs',
+      { state: 'Failed', release: 4 },
+      { rollback: { release: 2, leaves: 3, reason: '' } },
+      ['Reject release 4', 'Reject release 3'],
+    ],
+    [
+      'a release that failed its pre-task, not the good one that still runs',
+      { state: 'Failed' },
+      { rollback: { release: 1, leaves: 2, reason: '' } },
+      ['Reject release 3'],
+    ],
+    [
       'no release twice',
       {},
       { ...WAITING, rejected: REJECTED },

@@ -272,19 +272,14 @@ function hotfixing({ release }: AppStatus, decommissioning?: string): Action {
 }
 
 /** Where a release waits to enter, that is the one in doubt, and not the good one that runs. */
-function rejectingOrReinstating({
-  rollout,
-  rejected,
-  next,
-  waiting = [],
-}: StageStatus): Action[] {
+function rejectingOrReinstating(stage: StageStatus): Action[] {
+  const { rollout, rejected, next, waiting = [] } = stage;
   const coming = [next.release ?? [], waiting.map(each => each.release)]
     .flat()
     .filter(release => release !== rollout?.release);
   const inDoubt =
-    rollout &&
-    (coming.length === 0 || rollout.state !== 'Succeeded' || rejected)
-      ? [rollout.release]
+    coming.length === 0 || rollout?.state !== 'Succeeded' || rejected
+      ? suspectsIn(stage)
       : [];
   return [...new Set([...coming, ...inDoubt])].map(release => {
     const verdict = release === rollout?.release ? rejected : undefined;
@@ -294,6 +289,26 @@ function rejectingOrReinstating({
       right: 'approve',
     };
   });
+}
+
+/** The newest rollout's release, and a bad one that it has not replaced. An unfinished rollback says nothing against its own. */
+function suspectsIn({
+  rollout,
+  rejected,
+  rollback,
+  lastSucceeded,
+}: StageStatus): number[] {
+  if (!rollout) return [];
+  const { release, state, decision } = rollout;
+  if (state === 'Succeeded') return [release];
+  if (decision?.rolledBack !== undefined)
+    return state === 'Failed' || rejected
+      ? [decision.rolledBack, release]
+      : [decision.rolledBack];
+  const leaves = rollback?.leaves;
+  return leaves === undefined || leaves === lastSucceeded?.release
+    ? [release]
+    : [release, leaves];
 }
 
 function readingLogs({ running = [] }: StageStatus): Action[] {
