@@ -44,7 +44,7 @@ export async function decommission(
       );
       await transaction.stages.save(record, {
         memory: { ...stopWork(memory), verified: [] },
-        removal: 'Waiting for the loop to pick it up',
+        removal: 'Waiting to start',
       });
       marked.push(record);
     }

@@ -175,7 +175,7 @@ export function buildSteps({
   return {
     ...base(`${app} ${stage}`),
     kind: 'rollout',
-    reason: 'Waiting for the loop to pick it up',
+    reason: 'Waiting to start',
     children: around(
       [
         {
