@@ -35,6 +35,20 @@ async function afterTheWatcherHasLooked(witness: string) {
 
 describe('drift', () => {
   it.concurrent(
+    'is repaired after the whole namespace was deleted',
+    async () => {
+      await settled('razed');
+      await dev('razed').run(
+        'delete',
+        'namespace',
+        portal.namespace('razed', 'dev'),
+      );
+      await portal.events('razed', /Deployment api .*was put back/);
+      expect(await imageOf('razed')).toBe(RELEASED);
+    },
+  );
+
+  it.concurrent(
     'in our fields is repaired from the stored objects and recorded, with no new rollout',
     async () => {
       await settled('edited', { env: { MODE: 'safe' } });

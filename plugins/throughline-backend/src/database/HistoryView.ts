@@ -6,6 +6,7 @@ import type { Knex } from 'knex';
 import type { PastRollout } from '../model/history';
 import type { Snapshot } from '../model/releases/types';
 import type { GroupStep } from '../model/rollouts/steps';
+import type { Plan } from '../model/rollouts/types';
 import { fromJson, optionalNumber, type BigInteger } from './columns';
 
 interface Row {
@@ -21,6 +22,7 @@ interface Row {
   links: string | null;
   snapshot: string | null;
   steps: string | null;
+  plan: string | null;
 }
 
 /** Rollouts with their releases, as far as the DORA measures need them. */
@@ -49,8 +51,10 @@ export class HistoryView {
         this.knex.raw(
           `case when e.cause = 'discovery' then e.snapshot end as snapshot`,
         ),
-        this.knex.raw(
-          `case when o.state in ('Failed', 'Aborted') then o.steps end as steps`,
+        ...['steps', 'plan'].map(column =>
+          this.knex.raw(
+            `case when o.state in ('Failed', 'Aborted') then o.${column} end as ${column}`,
+          ),
         ),
       );
     return rows.map(row => ({
@@ -69,6 +73,7 @@ export class HistoryView {
       versions:
         row.snapshot === null ? undefined : versionsOf(fromJson(row.snapshot)),
       root: row.steps === null ? undefined : fromJson<GroupStep>(row.steps),
+      plan: row.plan === null ? undefined : fromJson<Plan>(row.plan),
     }));
   }
 }

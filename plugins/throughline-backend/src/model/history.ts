@@ -1,5 +1,5 @@
 import type { GroupStep } from './rollouts/steps';
-import type { RolloutSummary } from './rollouts/types';
+import type { Plan, RolloutSummary } from './rollouts/types';
 
 export interface PastRollout extends Pick<
   RolloutSummary,
@@ -19,6 +19,8 @@ export interface PastRollout extends Pick<
   versions?: string;
   /** Only if it failed or was aborted. */
   root?: GroupStep;
+  /** Likewise, and if it was planned. */
+  plan?: Plan;
 }
 
 /** One change in one stage, with all attempts in a row to make it. */

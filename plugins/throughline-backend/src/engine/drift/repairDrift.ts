@@ -1,5 +1,6 @@
 import type { StageEvent } from '../../database/EventTable';
 import { classify } from '../../model/errors/classify';
+import { isInTerminatingNamespace } from '../../model/errors/KubernetesError';
 import { Outage } from '../../model/errors/Outage';
 import type { Rollout } from '../../model/rollouts/types';
 import type { StageMemory } from '../../model/stages';
@@ -73,7 +74,8 @@ export async function repairDrift(
       }
     } catch (error) {
       const failure = classify(error, drift.rollout, logger);
-      retry ||= failure.retry;
+      // No watch tells when the namespace has gone, and can be made again.
+      retry ||= failure.retry || isInTerminatingNamespace(error);
       if (failure.retry)
         logger.warn(
           `In ${current.app}:${current.stage}, ${describeDrift(drift)}, and is not put back yet: ${failure.reason}`,

@@ -127,7 +127,7 @@ async function chooseCandidate(
       stage.name,
     )
       ? `Release ${id} was rolled back here, so it is promoted again only if someone names it`
-      : standing.stopped;
+      : (standing.stopped ?? (await explainEarlierFailure(store, id, current)));
     if (obstacle) passedOver ??= obstacle;
     else if (waitsFor(standing, 'soak'))
       soaking ??= { id, standing, passedOver };
@@ -169,4 +169,18 @@ async function offeredBelow(
     offered.id >= (current?.release ?? 0)
     ? offered
     : get(current?.release);
+}
+
+/** A rollback does not mark a release that failed before it changed the stage. That one is no better a choice now. */
+async function explainEarlierFailure(
+  store: Store,
+  release: number,
+  current: RolloutSummary | undefined,
+): Promise<string | undefined> {
+  if (current?.decision?.kind !== 'rollback') return undefined;
+  const { app, stage } = current;
+  const last = await store.rollouts.newest({ app, stage, release });
+  return last?.state === 'Failed' && release !== current.decision.rolledBack
+    ? `Release ${release} failed here before the rollback, so it is promoted again only if someone names it`
+    : undefined;
 }

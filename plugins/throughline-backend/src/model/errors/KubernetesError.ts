@@ -44,3 +44,13 @@ export async function unlessMissing<T>(
     throw error;
   }
 }
+
+/** The server refused to create something in a namespace that is being deleted. */
+export function isInTerminatingNamespace(error: unknown): boolean {
+  return (
+    hasCode(error, 403) &&
+    (error.status.details?.causes ?? []).some(
+      ({ reason }) => reason === 'NamespaceTerminating',
+    )
+  );
+}

@@ -1,5 +1,6 @@
 import { reachOf } from './reachOf';
 import type { Rollout } from './types';
+import { verdictOf } from './verdictOf';
 
 const deploy = (workload: string, more = {}) => ({
   role: 'deploy',
@@ -30,7 +31,7 @@ it.each([
   ['all were deployed, and none changed', [deploy('web', READY)], 'arrived'],
   [
     'a commit was pushed',
-    [{ role: 'delivery', writtenAt: 1 }, deploy('api')],
+    [{ role: 'delivery', startedAt: 1, writtenAt: 1 }, deploy('api')],
     'arrived',
   ],
   [
@@ -41,4 +42,7 @@ it.each([
 ])('a failed rollout in which %s', (_, children, reach) => {
   const rollout = { state: 'Failed', root: { children }, plan };
   expect(reachOf(rollout as unknown as Rollout)).toBe(reach);
+  expect(verdictOf(rollout as unknown as Rollout)).toBe(
+    reach === 'none' ? undefined : 'failed',
+  );
 });

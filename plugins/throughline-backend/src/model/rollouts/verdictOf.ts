@@ -1,4 +1,5 @@
 import type { PastRollout } from '../history';
+import { reachOf } from './reachOf';
 import type { LeafStep } from './steps';
 import { isCheck, isDelivery, isDeploy, leavesOf } from './tree';
 
@@ -6,9 +7,16 @@ import { isCheck, isDelivery, isDeploy, leavesOf } from './tree';
 export function verdictOf({
   state,
   root,
-}: Pick<PastRollout, 'state' | 'root'>): 'delivered' | 'failed' | undefined {
+  plan,
+}: Pick<PastRollout, 'state' | 'root' | 'plan'>):
+  'delivered' | 'failed' | undefined {
   if (state === 'Succeeded') return 'delivered';
-  if (!root || !leavesOf(root).some(reachedStage)) return undefined;
+  if (
+    !root ||
+    reachOf({ state, root, plan }) === 'none' ||
+    !leavesOf(root).some(reachedStage)
+  )
+    return undefined;
   // Promotion tasks come after the release has passed all of the stage's checks.
   const passed = root.children.some(
     step => step.phase === 'promotion-tasks' && step.startedAt !== undefined,

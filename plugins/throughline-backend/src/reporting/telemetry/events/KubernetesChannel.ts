@@ -1,7 +1,11 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
 import type { Message } from '../../../database/OutboxTable';
 import type { ApiClient } from '../../../kubernetes/ApiClient';
-import { hasCode, isRefusal } from '../../../model/errors/KubernetesError';
+import {
+  hasCode,
+  isInTerminatingNamespace,
+  isRefusal,
+} from '../../../model/errors/KubernetesError';
 import { pathOf } from '../../../model/objects';
 import { backoff } from '../../../runtime/backoff';
 import type { Batch, Channel } from '../outbox/Channel';
@@ -61,10 +65,7 @@ export class KubernetesChannel implements Channel<RolloutEvent> {
         if (attempts < ATTEMPTS_FOR_NAMESPACE)
           return batch.postpone([message], backoff(attempts + 4, 300_000));
       } else if (hasCode(error, 403)) {
-        const terminating = error.status.details?.causes?.some(
-          cause => cause.reason === 'NamespaceTerminating',
-        );
-        if (!terminating) this.#tellOfRight(error.message);
+        if (!isInTerminatingNamespace(error)) this.#tellOfRight(error.message);
       } else if (isRefusal(error)) {
         return batch.drop([message], error.message);
       } else if (!hasCode(error, 409)) {
