@@ -1,4 +1,5 @@
 import { foreseeResume, type ResumeFacts } from './foreseeResume';
+import { describeEachField } from './readEdits';
 
 const pause = (source: 'request' | 'annotation') => ({
   source,
@@ -37,4 +38,20 @@ it.each<[string, Partial<ResumeFacts>, string[], string]>([
     foreseen.edits.filter(edit => edit.undone).map(edit => edit.message),
   ).toEqual(undone);
   expect(foreseen.summary).toContain(summary);
+});
+
+it.each([
+  [
+    ['spec.replicas', 'image'],
+    [
+      'Deployment api was changed in spec.replicas',
+      'Deployment api was changed in image',
+    ],
+  ],
+  [undefined, ['Deployment api was deleted']],
+])('lists a drift in %j as one edit for each field', (fields, messages) => {
+  const object = { kind: 'Deployment', metadata: { name: 'api' } };
+  expect(describeEachField({ intent: { object }, fields } as any)).toEqual(
+    messages,
+  );
 });

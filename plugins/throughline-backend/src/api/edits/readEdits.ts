@@ -6,6 +6,7 @@ import {
   describeDrift,
   driftOfWorkload,
   keptWorkloads,
+  type Drift,
   type StoredWorkload,
 } from '../../engine/drift/findDrift';
 import type { EngineServices } from '../../engine/EngineServices';
@@ -76,12 +77,22 @@ async function findOwnEdits(
     const { workload } = stored;
     const kind = kept.includes(stored) ? 'kept' : 'unkept';
     for (const drift of await driftOfWorkload(services.clusters, stored))
-      edits.push({ workload, message: describeDrift(drift), kind });
+      for (const message of describeEachField(drift))
+        edits.push({ workload, message, kind });
     edits.push(...(await findAdditions(services, stored)));
   }
   // This stores a pause by annotation that the loop has yet to see.
   await readPause(services, record, current.target);
   return edits;
+}
+
+/** A changed image and a changed replica count are two edits, though they are in one object. */
+export function describeEachField(drift: Drift): string[] {
+  return (
+    drift.fields?.map(field =>
+      describeDrift({ ...drift, fields: [field] }),
+    ) ?? [describeDrift(drift)]
+  );
 }
 
 /** The stage's other workloads, each with the last rollout that wrote it. */
