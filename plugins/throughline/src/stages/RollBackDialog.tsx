@@ -27,7 +27,7 @@ export function RollBackDialog({
 }: RollBackDialogProps): JSX.Element {
   const api = useApi(throughlineApiRef);
   const [reason, setReason] = useState('');
-  const { name, rollout, rollback } = stage;
+  const { name, rollout } = stage;
   return (
     <ConfirmDialog
       title={`Roll ${name} back to release ${release}?`}
@@ -47,13 +47,26 @@ export function RollBackDialog({
       onClose={onClose}
     >
       <p>
-        {rollback?.leaves === undefined
-          ? `This rolls out release ${release} to ${name} again.`
-          : `This replaces release ${rollback.leaves} with release ${release} in ${name}. Release ${rollback.leaves} will not return automatically.`}{' '}
-        A rollback skips approvals, promotion windows and pre-deployment checks.
+        {describeRollback(stage, release)} A rollback skips approvals, promotion
+        windows and pre-deployment checks.
       </p>
       <PausedWarning stage={stage} />
       <ReasonField unfocused value={reason} onChange={setReason} />
     </ConfirmDialog>
   );
+}
+
+function describeRollback(
+  { name, rollback, runningRelease }: StageStatus,
+  release: number,
+): string {
+  const leaves = rollback?.leaves;
+  if (leaves === undefined)
+    return `This rolls out release ${release} to ${name} again.`;
+  // After a rollback that was cut short, the release that it leaves may be gone already.
+  const effect =
+    runningRelease === release
+      ? `Release ${release} is already deployed in ${name}. This rolls it out again to complete the rollback.`
+      : `This replaces release ${runningRelease ?? leaves} with release ${release} in ${name}.`;
+  return `${effect} Release ${leaves} will not return automatically.`;
 }

@@ -111,6 +111,27 @@ describe('the controls that a policy brings', () => {
     expect(dialog).toHaveTextContent(/Reason.*What changes in prod/);
   });
 
+  it.each([
+    [9, 'This replaces release 9 with release 8 in prod.'],
+    [
+      8,
+      'Release 8 is already deployed in prod. This rolls it out again to complete the rollback.',
+    ],
+  ])(
+    'say what a rollback does while release %d runs',
+    async (runningRelease, said) => {
+      renderTab(
+        withProd({
+          runningRelease,
+          rollback: { release: 8, leaves: 9, reason: 'It is good.' },
+        }),
+      );
+      expect(await ask('prod', 'Roll back to release 8')).toHaveTextContent(
+        `${said} Release 9 will not return automatically.`,
+      );
+    },
+  );
+
   it('restart the pods only when that is ticked', async () => {
     const api = withProd();
     api.errors.redeploy = await refusal(409, 'Not now.');
