@@ -2068,6 +2068,13 @@ components:
               runningRelease:
                 type: integer
                 description: The release that all its workloads run. Absent if they are mixed, or run none.
+              runsNothing:
+                type: boolean
+                description: The cluster was read, and has none of its workloads. Absent unless so.
+              rejected:
+                type: boolean
+                description: The release that it runs has been rejected. Absent unless so.
+              paused: { type: boolean, description: Absent unless it is. }
               leftBehind:
                 type: boolean
                 description: It has moved or left the pipeline, and workloads still run where it was. Absent unless so.

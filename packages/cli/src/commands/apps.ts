@@ -59,13 +59,16 @@ function describeStage(
 ): string {
   const { name, release, state, health, runningRelease, leftBehind } = stage;
   const notes: string[] = [];
-  if (runningRelease === undefined) {
+  if (stage.runsNothing) notes.push('runs nothing');
+  else if (runningRelease === undefined) {
     if (health && health.state !== 'unknown' && !health.seenAt)
       notes.push('no single release runs');
   } else if (runningRelease !== release)
     notes.push(`${health?.seenAt ? 'ran' : 'runs'} ${runningRelease}`);
   if (health && health.state !== 'healthy')
     notes.push(health.state === 'unknown' ? 'health unknown' : health.state);
+  if (stage.rejected) notes.push(`${runningRelease} was rejected`);
+  if (stage.paused) notes.push('paused');
   if (leftBehind) notes.push('left workloads behind');
   return `${name}: ${release} ${state}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}`;
 }

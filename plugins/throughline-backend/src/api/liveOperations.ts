@@ -22,7 +22,7 @@ export function liveOperations(
     const key = { app: call.app.name, stage: call.params.stage };
     return (await services.store.stages.find(key))
       ? key
-      : stageOf(services.pipelines, call);
+      : stageOf(services, call);
   };
   return {
     listEdits: {

@@ -67,6 +67,13 @@ export function promotionOperations(
         promoter.contextOf(transaction, await transaction.apps.lock(app.name)),
       ),
     );
+  const decideInStage = async <T>(
+    call: Call,
+    decision: (context: PromotionContext, stage: string) => Promise<T>,
+  ) => {
+    const { stage } = await stageOf(services, call);
+    return decide(call, context => decision(context, stage));
+  };
   const view = async (rollout: RolloutSummary): Promise<Rollout> =>
     rolloutView(
       rollout,
@@ -122,12 +129,8 @@ export function promotionOperations(
     }),
 
     withdrawPromotion: steer(async call => {
-      await decide(call, context =>
-        withdraw(
-          context,
-          stageOf(pipelines, call).stage,
-          requestOf<WithdrawalRequest>(call),
-        ),
+      await decideInStage(call, (context, stage) =>
+        withdraw(context, stage, requestOf<WithdrawalRequest>(call)),
       );
       return readStatus(services, call.app);
     }),
@@ -135,7 +138,7 @@ export function promotionOperations(
     approve: {
       permission: appApprovePermission,
       async handle(call): Promise<PromotionOutcome> {
-        const { stage } = stageOf(pipelines, call);
+        const { stage } = await stageOf(services, call);
         const request = {
           ...requestOf<ApprovalRequest>(call),
           memberOf: await memberships.of(call.caller),
@@ -193,38 +196,30 @@ export function promotionOperations(
 
     rollBack: steer(async call =>
       resultOf(
-        await decide(call, context =>
-          rollBack(
-            context,
-            stageOf(pipelines, call).stage,
-            requestOf<RollbackRequest>(call),
-          ),
+        await decideInStage(call, (context, stage) =>
+          rollBack(context, stage, requestOf<RollbackRequest>(call)),
         ),
       ),
     ),
 
     redeploy: steer(async call =>
       resultOf(
-        await decide(call, context =>
-          redeploy(context, stageOf(pipelines, call).stage, call.caller),
+        await decideInStage(call, (context, stage) =>
+          redeploy(context, stage, call.caller),
         ),
       ),
     ),
 
     restart: steer(async call =>
       resultOf(
-        await decide(call, context =>
-          restart(
-            context,
-            stageOf(pipelines, call).stage,
-            requestOf<RestartRequest>(call),
-          ),
+        await decideInStage(call, (context, stage) =>
+          restart(context, stage, requestOf<RestartRequest>(call)),
         ),
       ),
     ),
 
     retry: steer(async (call): Promise<PromotionResult> => {
-      const key = stageOf(pipelines, call);
+      const key = await stageOf(services, call);
       const request = requestOf<RetryRequest>(call);
       const { id } = await newestRollout(store, key);
       const { target } = await store.rollouts.get(key.app, id);
@@ -247,7 +242,7 @@ export function promotionOperations(
       view(
         await abort(
           services,
-          stageOf(pipelines, call),
+          await stageOf(services, call),
           requestOf<AbortRequest>(call),
         ),
       ),

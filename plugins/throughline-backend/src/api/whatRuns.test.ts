@@ -10,7 +10,9 @@ import { rollBack } from '../engine/promotion/rollBack';
 import { reinstate, reject } from '../engine/promotion/verdicts';
 import { readFormerStages } from '../engine/releases/readFormerStages';
 import type { RunningWorkload } from '../model/running';
+import { stageOf } from './calls';
 import { readDiff } from './diff/readDiff';
+import { summarize } from './fleet/summarize';
 import { readOperations } from './readOperations';
 
 const by = 'user:default/ada';
@@ -271,4 +273,44 @@ it('knows the stages that an app has run in, or that its accepted checks have na
   expect(await readFormerStages(app.store, await app.app())).toEqual(
     new Map([['default', ['prod', 'dev']]]),
   );
+});
+
+describe('the fleet', () => {
+  const listed = async (app: TestApp) => {
+    const { store, pipelines } = app.services;
+    const [{ stages }] = await summarize(store, pipelines, [await app.app()]);
+    const { rejected, paused, runsNothing } = stages![0];
+    return { rejected, paused, runsNothing };
+  };
+
+  it('marks a paused stage, and a rejected release only if it runs', async () => {
+    const app = await twoReleases();
+    await see(app, { api: of(2, 'api:2') }, 2);
+    await app.decide(d => reject(d, 1, { by }));
+    expect(await listed(app)).toEqual({});
+    await app.decide(d => reject(d, 2, { by }));
+    await app.store.pauses.add(key, { source: 'request', by, since: 0 });
+    expect(await listed(app)).toEqual({ rejected: true, paused: true });
+  });
+
+  it('says that a stage runs nothing once it has been seen so', async () => {
+    const app = await twoReleases();
+    expect(await listed(app)).toEqual({});
+    await see(app, { api: { objects: [] } });
+    expect(await listed(app)).toEqual({ runsNothing: true });
+  });
+});
+
+it("takes and lists only the app's own stages, and one where it has a pause to end", async () => {
+  const app = await twoReleases({ other: { stages: [stage('edge')] } });
+  const find = async (name: string) =>
+    stageOf(app.services, { app: await app.app(), params: { stage: name } });
+  expect(await find('prod')).toEqual({ app: 'shop', stage: 'prod' });
+  for (const name of ['nope', 'edge'])
+    await expect(find(name)).rejects.toThrow(
+      `shop has no stage "${name}". Use one of dev, prod.`,
+    );
+  const edge = { app: 'shop', stage: 'edge' };
+  await app.store.pauses.add(edge, { source: 'request', by, since: 0 });
+  expect(await find('edge')).toEqual(edge);
 });

@@ -33,7 +33,7 @@ export interface WriteServices
 export function writeOperations(
   services: WriteServices,
 ): Record<string, Operation> {
-  const { store, pipelines, releases } = services;
+  const { store, releases } = services;
   const steer = (handle: Operation['handle']): Operation => ({
     permission: appPromotePermission,
     handle,
@@ -76,14 +76,14 @@ export function writeOperations(
     pause: steer(async call => {
       await pauseStage(
         services,
-        stageOf(pipelines, call),
+        await stageOf(services, call),
         requestOf<PauseRequest>(call),
       );
       return readStatus(services, call.app);
     }),
 
     resume: steer(async call => {
-      await resumeStage(services, stageOf(pipelines, call), call.caller);
+      await resumeStage(services, await stageOf(services, call), call.caller);
       return readStatus(services, call.app);
     }),
 

@@ -65,6 +65,22 @@ export class FleetView {
     }));
   }
 
+  /** A stage is listed once for each source of a pause. */
+  async paused(): Promise<StageKey[]> {
+    return this.knex('pauses').select<StageKey[]>('app', 'stage');
+  }
+
+  /** The stages that were last seen to run a rejected release. */
+  async runningRejected(): Promise<StageKey[]> {
+    return this.knex('running as r')
+      .join('release_marks as m', {
+        'm.app': 'r.app',
+        'm.release': 'r.release',
+      })
+      .where('m.kind', 'rejected')
+      .select<StageKey[]>('r.app', 'r.stage');
+  }
+
   /** Every stage's line, newest release first. */
   async lines(): Promise<Array<PendingPromotion & StageKey>> {
     const rows = await this.knex('pending_promotions')

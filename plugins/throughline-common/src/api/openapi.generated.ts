@@ -1678,6 +1678,12 @@ export interface components {
                 health?: components["schemas"]["Health"];
                 /** @description The release that all its workloads run. Absent if they are mixed, or run none. */
                 runningRelease?: number;
+                /** @description The cluster was read, and has none of its workloads. Absent unless so. */
+                runsNothing?: boolean;
+                /** @description The release that it runs has been rejected. Absent unless so. */
+                rejected?: boolean;
+                /** @description Absent unless it is. */
+                paused?: boolean;
                 /** @description It has moved or left the pipeline, and workloads still run where it was. Absent unless so. */
                 leftBehind?: boolean;
             }[];

@@ -99,6 +99,16 @@ describe('the fleet page', () => {
         { runningRelease: undefined, health: undefined },
         'Health unknown Wanted: release 3',
       ],
+      [{ rejected: true }, 'Release 3 Release 3 was rejected'],
+      [{ paused: true }, '✓ Healthy Release 3 Paused'],
+      [
+        {
+          runningRelease: undefined,
+          runsNothing: true,
+          health: health('degraded'),
+        },
+        'Runs nothing Degraded Why. Wanted: release 3',
+      ],
       [
         { leftBehind: true },
         '✓ Healthy Release 3 Workloads still run where this stage used to be',

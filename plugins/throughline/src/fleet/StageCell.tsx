@@ -1,5 +1,10 @@
 import { VisuallyHidden } from '@backstage/ui';
-import { RiAlertLine, RiCheckLine, RiHourglassLine } from '@remixicon/react';
+import {
+  RiAlertLine,
+  RiCheckLine,
+  RiHourglassLine,
+  RiPauseLine,
+} from '@remixicon/react';
 import { Age } from '../display/Age';
 import { Health } from '../display/Health';
 import { Link } from '../display/Link';
@@ -23,6 +28,18 @@ export function StageCell({
   return (
     <>
       {summary && <Running app={app} stage={summary} href={href} />}
+      {summary?.rejected && (
+        <p className={styles.waiting}>
+          <RiAlertLine size={14} aria-hidden />
+          Release {summary.runningRelease} was rejected
+        </p>
+      )}
+      {summary?.paused && (
+        <p className={styles.waiting}>
+          <RiPauseLine size={14} aria-hidden />
+          Paused
+        </p>
+      )}
       {summary?.leftBehind && (
         <p className={styles.waiting}>
           <RiAlertLine size={14} aria-hidden />
@@ -64,7 +81,7 @@ function Running({
       {!succeeded && <State state={state} />}
     </Link>
   );
-  const allIsWell = asWanted && succeeded && healthy;
+  const allIsWell = asWanted && succeeded && healthy && !stage.rejected;
   // A running rollout's own reason says the same.
   const explainsHealth =
     health && !healthy && !(health.state === 'progressing' && !succeeded);
@@ -102,7 +119,12 @@ function Running({
   );
 }
 
-function whatRuns({ runningRelease, health }: StageSummary): string {
+function whatRuns({
+  runningRelease,
+  runsNothing,
+  health,
+}: StageSummary): string {
+  if (runsNothing) return 'Runs nothing';
   if (runningRelease !== undefined) return `Release ${runningRelease}`;
   const seen = health && !['unknown', 'unreachable'].includes(health.state);
   return seen ? 'No single release' : '';

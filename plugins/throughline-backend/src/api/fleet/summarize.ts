@@ -8,6 +8,7 @@ import type { Pipelines } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
 import { ciWaitOf } from '../../model/ciWaitOf';
+import type { StageKey } from '../../model/stages';
 import { iso } from '../../runtime/time';
 import { healthView } from '../runningViews';
 
@@ -32,6 +33,8 @@ export async function summarize(
     await store.running.summaries(),
     ({ app }) => app,
   );
+  const paused = flagFor(await store.fleet.paused());
+  const rejected = flagFor(await store.fleet.runningRejected());
   return apps.map(app => {
     const { name, entity, source } = app;
     const rollouts = current.get(name) ?? [];
@@ -45,6 +48,11 @@ export async function summarize(
         seen && {
           health: healthView(seen),
           runningRelease: seen.release,
+          runsNothing:
+            (!seen.hasWorkloads &&
+              !['unknown', 'unreachable'].includes(seen.state)) ||
+            undefined,
+          rejected: rejected(name, stage),
           leftBehind:
             seen.hasLeftBehind ||
             (seen.hasWorkloads && !order.includes(stage)) ||
@@ -78,6 +86,7 @@ export async function summarize(
           reason,
           time: iso(time),
           rollback: rollback || undefined,
+          paused: paused(name, stage),
           ...seenIn(stage),
         })),
       waiting: waiting.length > 0 ? waiting : undefined,
@@ -87,6 +96,14 @@ export async function summarize(
         undefined,
     };
   });
+}
+
+/** True for the given stages, and absent for the others. */
+function flagFor(
+  stages: StageKey[],
+): (app: string, stage: string) => true | undefined {
+  const keys = new Set(stages.map(({ app, stage }) => `${app}/${stage}`));
+  return (app, stage) => keys.has(`${app}/${stage}`) || undefined;
 }
 
 export function statesOf({
