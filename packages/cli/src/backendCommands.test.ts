@@ -98,7 +98,7 @@ it('aborts with the reason given', async () => {
     '--reason',
     'wrong image',
   );
-  expect([code, requests[0].body]).toEqual([0, { reason: 'wrong image' }]);
+  expect([code, requests.at(-1)?.body]).toEqual([0, { reason: 'wrong image' }]);
   expect(out).toContain('Aborted release 4 of shop in prod');
 });
 
@@ -108,6 +108,54 @@ it('says that it was a rollback which it aborted', async () => {
   ];
   expect((await cli('abort', 'shop', 'prod')).out).toContain(
     'Aborted the rollback to release 4 of shop in prod',
+  );
+});
+
+const aborted = aRollout({ state: 'Aborted' });
+const pause = { source: 'request', by: 'user:default/ana', reason: 'fire' };
+
+it.each([
+  ['pause', {}, 'Paused shop in prod'],
+  [
+    'pause',
+    { pause: { ...pause, source: 'annotation' } },
+    'Paused shop in prod',
+  ],
+  [
+    'pause',
+    { pause },
+    'Nothing changed: shop in prod is already paused by ana (fire)',
+  ],
+  ['resume', { pause }, 'Resumed shop in prod'],
+  ['resume', {}, 'Nothing changed: shop in prod is not paused'],
+  ['abort', { rollout: aRollout({ state: 'Running' }) }, 'Aborted release 4'],
+  [
+    'abort',
+    { rollout: aborted },
+    'Nothing changed: release 4 of shop in prod was already aborted.',
+  ],
+  [
+    'abort',
+    { rollout: aborted, leftRunning: ['migrate'] },
+    'Stopping the work that was left running',
+  ],
+])('%s of a stage with %j says "%s"', async (command, before, said) => {
+  const route = `POST /apps/shop/stages/prod/${command}`;
+  replies['GET /apps/shop'] = [{ stages: [{ name: 'prod', ...before }] }];
+  replies['GET /apps/shop/stages/prod/edits'] = [{ summary: '', edits: [] }];
+  replies[route] = [aborted];
+  const { code, out } = await cli(command, 'shop', 'prod');
+  expect([code, requests.at(-1)?.route, out.slice(0, said.length)]).toEqual([
+    0,
+    route,
+    said,
+  ]);
+});
+
+it('does not call a rollout aborted when only its leftover work was stopped', async () => {
+  replies['POST /apps/shop/stages/prod/abort'] = [aRollout()];
+  expect((await cli('abort', 'shop', 'prod')).out).toContain(
+    'had already ended as Succeeded',
   );
 });
 
@@ -152,10 +200,16 @@ describe('apps', () => {
       stage('dev', 'healthy', { runningRelease: 3 }),
       stage('qa', 'healthy', { runningRelease: 2, leftBehind: true }),
       stage('prod', 'degraded', {}),
+      stage('eu', 'healthy', {
+        runningRelease: 3,
+        rejected: true,
+        paused: true,
+      }),
+      stage('us', 'degraded', { runsNothing: true }),
     ];
     replies['GET /apps?limit=200'] = [{ items: [{ app: 'shop', stages }] }];
     expect((await cli('apps')).out).toContain(
-      'dev: 3 Succeeded, qa: 3 Succeeded (runs 2; left workloads behind), prod: 3 Succeeded (no single release runs; degraded)',
+      'dev: 3 Succeeded, qa: 3 Succeeded (runs 2; left workloads behind), prod: 3 Succeeded (no single release runs; degraded), eu: 3 Succeeded (3 was rejected; paused), us: 3 Succeeded (runs nothing; degraded)',
     );
   });
 

@@ -1,5 +1,10 @@
+import type {
+  Rollout,
+  StageStatus,
+} from '@throughline/backstage-plugin-common';
 import type { Command } from 'commander';
 import { Backend } from '../Backend';
+import { peekAtStage } from '../peekAtStage';
 import { json, type Screen } from '../Screen';
 
 export function addAbort(program: Command, terminal: Screen): void {
@@ -16,18 +21,33 @@ export function addAbort(program: Command, terminal: Screen): void {
         stage: string,
         flags: { reason?: string; json?: boolean },
       ) => {
-        const rollout = await new Backend(terminal).call((client, options) =>
+        const backend = new Backend(terminal);
+        const before = await peekAtStage(backend, app, stage);
+        const rollout = await backend.call((client, options) =>
           client.abort(app, stage, { reason: flags.reason }, options),
         );
-        const what =
-          rollout.decision?.kind === 'rollback'
-            ? 'the rollback to release'
-            : 'release';
         terminal.out(
-          flags.json
-            ? json(rollout)
-            : `Aborted ${what} ${rollout.release} of ${app} in ${stage}. Nothing is undone; "throughline retry ${app} ${stage}" starts it again.`,
+          flags.json ? json(rollout) : describeAbort(app, rollout, before),
         );
       },
     );
+}
+
+function describeAbort(
+  app: string,
+  { id, stage, release, state, decision }: Rollout,
+  before: StageStatus | undefined,
+): string {
+  const what =
+    decision?.kind === 'rollback' ? 'the rollback to release' : 'release';
+  const subject = `${what} ${release} of ${app} in ${stage}`;
+  const again = `"throughline retry ${app} ${stage}" starts it again.`;
+  // An abort of a rollout that has ended in another way is refused, unless work was left running.
+  if (state !== 'Aborted')
+    return `Stopping the work that was left running: ${subject} had already ended as ${state}.`;
+  if (before?.rollout?.id !== id || before.rollout.state !== 'Aborted')
+    return `Aborted ${subject}. Nothing is undone; ${again}`;
+  return before.leftRunning?.length
+    ? `Stopping the work that was left running: ${subject} was already aborted.`
+    : `Nothing changed: ${subject} was already aborted. ${again}`;
 }

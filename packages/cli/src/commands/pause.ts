@@ -4,6 +4,7 @@ import {
 } from '@throughline/backstage-plugin-common';
 import type { Command } from 'commander';
 import { Backend } from '../Backend';
+import { peekAtStage } from '../peekAtStage';
 import type { Screen } from '../Screen';
 import type { Refusal } from '../Terminal';
 
@@ -18,11 +19,15 @@ export function addPause(program: Command, terminal: Screen): void {
     .option('--reason <text>', 'why, shown with the stage')
     .action(
       async (app: string, stage: string, { reason }: { reason?: string }) => {
-        await new Backend(terminal).call((client, options) =>
+        const backend = new Backend(terminal);
+        const { pause } = (await peekAtStage(backend, app, stage)) ?? {};
+        await backend.call((client, options) =>
           client.pause(app, stage, { reason }, options),
         );
         terminal.out(
-          `Paused ${app} in ${stage}: drift is left alone and rollouts wait, until "throughline resume ${app} ${stage}"`,
+          pause?.source === 'request'
+            ? `Nothing changed: ${app} in ${stage} is already paused by ${plainNames(pause.by)}${pause.reason ? ` (${pause.reason})` : ''}`
+            : `Paused ${app} in ${stage}: drift is left alone and rollouts wait, until "throughline resume ${app} ${stage}"`,
         );
       },
     );
@@ -46,9 +51,14 @@ export function addPause(program: Command, terminal: Screen): void {
       }
       // A cluster that cannot be read is no reason to stay paused.
       const found = await reading.catch((error: Refusal) => error);
+      const before = await peekAtStage(backend, app, stage);
       await backend.call((client, options) =>
         client.resume(app, stage, options),
       );
+      if (before && !before.pause) {
+        terminal.out(`Nothing changed: ${app} in ${stage} is not paused`);
+        return;
+      }
       terminal.out(`Resumed ${app} in ${stage}`);
       if (found instanceof Error)
         terminal.err(
