@@ -110,7 +110,7 @@ describe('with default settings', () => {
       );
       await expect(owner.decommissionApp('kept')).rejects.toMatchObject({
         statusCode: 403,
-        cause: { message: expect.stringContaining('for kept:prod') },
+        cause: { message: expect.stringContaining('give away kept in prod') },
       });
     },
   );

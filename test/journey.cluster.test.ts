@@ -310,6 +310,7 @@ describe("the newcomer's journey", () => {
         .findings.filter(({ status }: any) => status !== 'ok')
         .map(({ message }: any) => message),
     ).toEqual([
+      expect.stringMatching(/^Watches of Kubernetes that are broken/),
       expect.stringMatching(/^Cluster stores cannot be used/),
       expect.stringMatching(/^coupons: api.yaml: unknown key/),
     ]);

@@ -215,7 +215,9 @@ it('lets a policy limit promotion to some stages', async () => {
   ).rejects.toMatchObject({
     statusCode: 403,
     cause: {
-      message: expect.stringContaining('throughline.app.promote for ours:prod'),
+      message: expect.stringMatching(
+        /ours in prod\..*throughline\.app\.promote/,
+      ),
     },
   });
 });
