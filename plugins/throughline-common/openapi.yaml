@@ -1148,6 +1148,13 @@ components:
           type: integer
           description: The release that all the workloads run. Absent if they are mixed, or run none.
         health: { $ref: '#/components/schemas/Health' }
+        runsIn:
+          type: object
+          description: Where the stage still runs, if its settings now name another place. Its next rollout goes there.
+          required: [cluster, namespace]
+          properties:
+            cluster: { type: string }
+            namespace: { type: string }
         leftRunning:
           type: array
           description: >-

@@ -1,9 +1,10 @@
-import type {
-  Health,
-  LeftBehind,
-  ReleasedWorkload,
-  RunningWorkload,
-  StageStatus,
+import {
+  isFinished,
+  type Health,
+  type LeftBehind,
+  type ReleasedWorkload,
+  type RunningWorkload,
+  type StageStatus,
 } from '@throughline/backstage-plugin-common';
 import { imageVersion } from '@throughline/backstage-plugin-spec';
 import { toSecond } from './promotion/describe';
@@ -49,6 +50,16 @@ export function runningNotes(stage: StageStatus): string[] {
   else if (health?.state === 'degraded')
     notes.push(
       `${name} is degraded${health.since ? ` since ${toSecond(health.since)}` : ''}: ${health.reason}`,
+    );
+  else if (
+    health?.state === 'progressing' &&
+    rollout &&
+    isFinished(rollout.state)
+  )
+    notes.push(`${name} is progressing: ${health.reason}`);
+  if (stage.runsIn)
+    notes.push(
+      `${name} still runs in namespace ${stage.runsIn.namespace} of cluster ${stage.runsIn.cluster}. Its next release or redeploy goes to namespace ${stage.namespace} of cluster ${stage.cluster}`,
     );
   if (runningRelease !== undefined && runningRelease !== rollout?.release)
     notes.push(`${name} runs release ${runningRelease}`);

@@ -127,7 +127,7 @@ function row(stage: StageStatus): string[] {
   // Or "2 workloads ready" would stand beside "degraded 0/4".
   const isPast =
     rollout.state === 'Succeeded' &&
-    (health?.state === 'degraded' || health?.state === 'unreachable');
+    ['degraded', 'progressing', 'unreachable'].includes(health?.state ?? '');
   return [
     name,
     String(rollout.release),

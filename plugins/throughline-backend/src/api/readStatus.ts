@@ -148,7 +148,10 @@ async function statusOf(
       rollback: await nextRollback({ store, app, clock }, stage, current),
       retry: await nextRetry({ store, app, clock }, stage, current),
       waiting: waiting.length > 0 ? waiting : undefined,
-      ...runningView(seen.find(record => record.stage === stage.name)),
+      ...runningView(
+        seen.find(record => record.stage === stage.name),
+        { cluster: stage.cluster, namespace },
+      ),
       pause: pause && pauseView(pause),
       leftRunning: memory && nameAwaited(memory),
       lastEvent: event && eventView(event),

@@ -1,4 +1,5 @@
 import type * as api from '@throughline/backstage-plugin-common';
+import { LABEL_APP, LABEL_STAGE } from '@throughline/backstage-plugin-common';
 import type { RunningSummary } from '../database/RunningTable';
 import type {
   RunningPlace,
@@ -17,15 +18,30 @@ export function healthView(seen: Seen): api.Health {
   return { state, reason, since: iso(since), seenAt: stale && iso(seenAt) };
 }
 
+type Configured = Pick<api.StageStatus, 'cluster' | 'namespace'>;
+
+function isAt(
+  { cluster, namespace }: RunningPlace,
+  stage: Configured,
+): boolean {
+  return (
+    cluster === stage.cluster && namespace === (stage.namespace ?? namespace)
+  );
+}
+
 /** What a stage's status says of the cluster. */
 export function runningView(
   record: RunningRecord | undefined,
-): Pick<api.StageStatus, 'running' | 'runningRelease' | 'health'> {
+  stage: Configured,
+): Pick<api.StageStatus, 'running' | 'runningRelease' | 'health' | 'runsIn'> {
   if (!record) return { running: [] };
+  const { cluster, namespace } = record;
   return {
     running: record.workloads.map(workloadView),
     runningRelease: record.release,
     health: healthView(record),
+    runsIn:
+      namespace && !isAt(record, stage) ? { cluster, namespace } : undefined,
   };
 }
 
@@ -53,20 +69,20 @@ export function leftBehindView(
   const all = records.flatMap(record => {
     const { app, stage } = record;
     const current = stages.find(({ name }) => name === stage);
-    const isCurrent = ({ cluster, namespace }: RunningPlace) =>
-      cluster === current?.cluster &&
-      namespace === (current.namespace ?? namespace);
     const adviceFor = (place: RunningPlace) => {
       const running = place.workloads.flatMap(({ objects }) => objects);
       const remove = `delete ${running.join(', ')} and the objects that belong to ${running.length > 1 ? 'them' : 'it'}`;
       if (!current)
         return `Stage ${stage} is no longer in the pipeline. ${place.labelled ? `To remove it, run: throughline decommission ${app} ${stage}` : `Have whatever deploys there ${remove}.`}`;
-      return place === record
-        ? `Stage ${stage} has moved, and its next rollout goes to the new place. These keep running after that.`
-        : `Stage ${stage} has moved. Once nothing uses the old place, ${remove}.`;
+      const command = `run: kubectl --namespace ${place.namespace} delete deploy,svc,ingress,hpa,pdb --selector ${LABEL_APP}=${app},${LABEL_STAGE}=${stage}`;
+      return `Stage ${stage} has moved. Once nothing uses the old place, ${place.labelled ? command : `${remove}.`}`;
     };
-    return [record, ...record.leftBehind]
-      .filter(place => !isCurrent(place))
+    // A stage that has yet to move shows its workloads itself.
+    return (
+      current
+        ? record.leftBehind.filter(place => !isAt(place, current))
+        : [record, ...record.leftBehind]
+    )
       .map(place => ({
         stage,
         cluster: place.cluster,

@@ -1054,6 +1054,11 @@ export interface components {
             /** @description The release that all the workloads run. Absent if they are mixed, or run none. */
             runningRelease?: number;
             health?: components["schemas"]["Health"];
+            /** @description Where the stage still runs, if its settings now name another place. Its next rollout goes there. */
+            runsIn?: {
+                cluster: string;
+                namespace: string;
+            };
             /** @description The tasks that ended rollouts have left to finish, such as "pre-task migrate of release 3". An abort stops them. Absent if there are none. */
             leftRunning?: string[];
             lastEvent?: components["schemas"]["StageEvent"];

@@ -50,7 +50,7 @@ export function Stage({
   const { rollout, lastSucceeded } = stage;
   const earlier = lastSucceeded?.id === rollout?.id ? null : lastSucceeded;
   const health = healthOf(stage, outage);
-  const place = [stage.cluster, stage.namespace].filter(Boolean).join(' / ');
+  const place = placeOf(stage.runsIn ?? stage);
   const rules = describeRules(stage);
   const brief = stages.length > FEW_STAGES;
   return (
@@ -102,6 +102,9 @@ export function Stage({
             <strong>Health:</strong> <Sentence>{health.reason}</Sentence>
           </p>
         )}
+        {stage.runsIn && (
+          <p>Moves to {placeOf(stage)} with its next release or redeploy.</p>
+        )}
         {earlier && (
           <p>
             Last succeeded:{' '}
@@ -131,11 +134,19 @@ export function Stage({
   );
 }
 
-/** Trouble is spelled out, unless an unfinished rollout already says that it waits for the cluster. */
+function placeOf({
+  cluster,
+  namespace,
+}: Pick<StageStatus, 'cluster' | 'namespace'>): string {
+  return [cluster, namespace].filter(Boolean).join(' / ');
+}
+
+/** Trouble is spelled out, unless an unfinished rollout already says what it waits for. */
 function needsWords(
   { state, seenAt }: StageHealth,
   rollout: Rollout | null,
 ): boolean {
-  if (state === 'unreachable') return !rollout || isFinished(rollout.state);
+  if (state === 'unreachable' || (state === 'progressing' && !seenAt))
+    return !rollout || isFinished(rollout.state);
   return state === 'degraded' || seenAt !== undefined;
 }
