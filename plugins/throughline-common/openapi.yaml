@@ -137,6 +137,23 @@ paths:
               schema: { $ref: '#/components/schemas/ApprovalList' }
         default: { $ref: '#/components/responses/Error' }
 
+  /where:
+    get:
+      operationId: findCommitInFleet
+      summary: Where a commit or a pull request is, in all apps
+      description: >-
+        Gives only the apps for which the caller has throughline.app.read. An id or a number finds the apps whose
+        releases brought it. A URL also finds what is older than those, or is not released yet.
+      parameters:
+        - $ref: '#/components/parameters/sought'
+      responses:
+        '200':
+          description: Up to 20 apps, by name.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/FleetWhereabouts' }
+        default: { $ref: '#/components/responses/Error' }
+
   /rehearsals:
     post:
       operationId: rehearseApp
@@ -204,7 +221,8 @@ paths:
           allowReserved: true
           description: >-
             A release's number; part of a commit, image, artifact version, metadata key or value, or KEY=VALUE;
-            or the start of the trace id of one of its rollouts or CI runs.
+            or the start of the trace id of one of its rollouts or CI runs. Any commit or pull request, as /apps/{app}/where
+            takes it, finds the first release that holds it.
           schema: { type: string, maxLength: 500, pattern: '^[^\u0000]*$' }
         - $ref: '#/components/parameters/limit'
         - $ref: '#/components/parameters/cursor'
@@ -392,6 +410,58 @@ paths:
           content:
             application/json:
               schema: { $ref: '#/components/schemas/ReleaseDiff' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /apps/{app}/changes:
+    parameters:
+      - $ref: '#/components/parameters/app'
+    get:
+      operationId: getChanges
+      summary: The commits and pull requests that a release brings, and takes away
+      description: >-
+        Takes the permission throughline.app.read. It waits at most 5 s for a Git host, and then gives what is known.
+      parameters:
+        - name: stage
+          in: query
+          description: Compare with what this stage runs.
+          schema: { type: string }
+        - name: from
+          in: query
+          description: By default what the stage runs; with no stage, the release before "to".
+          schema: { type: integer, minimum: 1, maximum: 2147483647 }
+        - name: to
+          in: query
+          description: By default what a promotion to the stage would take; with no stage, the newest.
+          schema: { type: integer, minimum: 1, maximum: 2147483647 }
+        - name: rollout
+          in: query
+          description: In place of the others. Compares its release with the one that last succeeded in its stage, or that it rolled back.
+          schema: { type: string }
+      responses:
+        '200':
+          description: The commits.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Changes' }
+        default: { $ref: '#/components/responses/Error' }
+
+  /apps/{app}/where:
+    parameters:
+      - $ref: '#/components/parameters/app'
+    get:
+      operationId: findCommit
+      summary: The first release that holds a commit or a pull request, and the stages that run it
+      description: >-
+        Takes the permission throughline.app.read. It answers 404 if the app's repos have no such commit or pull request,
+        and 503 if only the Git host could tell and is down.
+      parameters:
+        - $ref: '#/components/parameters/sought'
+      responses:
+        '200':
+          description: Where it is.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Whereabouts' }
         default: { $ref: '#/components/responses/Error' }
 
   /apps/{app}/stages/{stage}/requests:
@@ -941,6 +1011,13 @@ components:
       allowReserved: true
       description: An entity ref. Only that owner's apps count.
       schema: { type: string }
+    sought:
+      name: q
+      in: query
+      required: true
+      allowReserved: true
+      description: "At least 7 characters of a commit's id, a pull request's number such as #12, or the URL of either."
+      schema: { type: string, maxLength: 1000 }
     workload:
       { name: workload, in: path, required: true, schema: { type: string } }
     release:
@@ -1262,6 +1339,9 @@ components:
           properties:
             groups: { type: array, items: { type: string } }
             count: { type: integer }
+            excludeAuthors:
+              type: boolean
+              description: Whoever wrote one of a release's commits cannot approve it. Absent unless so.
         windows:
           type: array
           description: In words, such as "Mon-Thu 09:00-16:00 Europe/Oslo".
@@ -1683,6 +1763,149 @@ components:
         documents:
           type: array
           items: { $ref: '#/components/schemas/DocumentChange' }
+
+    Changes:
+      type: object
+      required: [to, commits, total, removed, removedTotal, notes]
+      properties:
+        from:
+          type: integer
+          description: Absent if no earlier release is recorded. The commits then start with those of the app's oldest release.
+        to: { type: integer }
+        commits:
+          type: array
+          description: What "to" has and "from" lacks. Newest first in each repo, and at most 250.
+          items: { $ref: '#/components/schemas/Commit' }
+        total: { type: integer, description: How many such commits are known. }
+        removed:
+          type: array
+          description: What "from" has and "to" lacks, as after a rollback. At most 250.
+          items: { $ref: '#/components/schemas/Commit' }
+        removedTotal: { type: integer }
+        notes:
+          type: array
+          description: A sentence for each reason why the lists may lack commits. Empty if they are whole.
+          items: { type: string }
+        pending:
+          type: boolean
+          description: The Git host has yet to answer, so ask again later. Absent unless so.
+
+    Commit:
+      type: object
+      required:
+        [sha, url, repo, subject, author, authoredAt, workloads, tickets]
+      properties:
+        sha: { type: string }
+        url: { type: string }
+        repo: { type: string, description: The repo's URL. }
+        subject: { type: string }
+        author:
+          type: string
+          description: A name. For the merge of a pull request, that of the pull request's author.
+        coAuthors: { type: array, items: { type: string } }
+        authoredAt:
+          type: string
+          format: date-time
+          description: For a squash, that of the earliest commit in it.
+        isMerge:
+          { type: boolean, description: Absent unless it has several parents. }
+        workloads:
+          type: array
+          description: Those that get it, or lose it, with their images. Empty if only the source does.
+          items: { type: string }
+        pullRequest:
+          type: object
+          required: [number, url, title, author]
+          properties:
+            number: { type: integer }
+            url: { type: string }
+            title: { type: string }
+            author: { type: string }
+        tickets:
+          type: array
+          description: Those that it or its pull request names, by the patterns in throughline.tickets.
+          items:
+            type: object
+            required: [id, url]
+            properties:
+              id: { type: string }
+              url: { type: string }
+
+    Whereabouts:
+      type: object
+      required: [app, repo, sha, url, subject, stages]
+      properties:
+        app: { type: string }
+        repo: { type: string, description: The repo's URL. }
+        sha:
+          type: string
+          description: For a pull request, the commit that merged it, or its newest while it is not merged.
+        url: { type: string, description: Of the commit or pull request. }
+        subject: { type: string }
+        pullRequest:
+          type: object
+          required: [number, url, title, state]
+          properties:
+            number: { type: integer }
+            url: { type: string }
+            title: { type: string }
+            state: { type: string, enum: [open, merged, closed] }
+        mergedAs:
+          type: string
+          description: The commit that took its place in a squash or a rebase.
+        release:
+          type: integer
+          description: The first that holds it. Absent if none does.
+        orEarlier:
+          type: boolean
+          description: The release before that one has expired, and may have held it too. Absent unless so.
+        stages:
+          type: array
+          description: In the pipeline's order.
+          items: { $ref: '#/components/schemas/StageWhereabouts' }
+
+    StageWhereabouts:
+      type: object
+      required: [name, running, reason]
+      properties:
+        name: { type: string }
+        running:
+          type: boolean
+          description: All of the stage's workloads run releases that hold it.
+        since:
+          type: string
+          format: date-time
+          description: Since when it has run there without a break. Absent unless it runs.
+        partly:
+          type: boolean
+          description: Only some pods run it, as during a rollout. Absent unless so.
+        release:
+          type: integer
+          description: The release that the stage runs, whether or not that holds it. Absent if it runs none, or several.
+        lacking:
+          type: array
+          description: The workloads that are built from the same repo, at a commit without it. Absent if there are none.
+          items: { type: string }
+        reason: { type: string, description: The same in words. }
+
+    FleetWhereabouts:
+      type: object
+      required: [items, more]
+      properties:
+        items:
+          type: array
+          items:
+            type: object
+            required: [app]
+            properties:
+              app: { type: string }
+              entityRef: { type: string }
+              entityMissing: { type: boolean }
+              found: { $ref: '#/components/schemas/Whereabouts' }
+              problem:
+                type: string
+                description: In place of "found", why it cannot be told for this app.
+        more: { type: boolean, description: Further apps have it. }
 
     ValueChange:
       type: object

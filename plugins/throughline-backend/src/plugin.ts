@@ -19,6 +19,8 @@ import type { BusyStage } from './database/StageTable';
 import { DriverCommits } from './drivers/git/DriverCommits';
 import { Checkouts } from './drivers/git/remote/Checkouts';
 import { moduleDefinition } from './drivers/module/moduleDefinition';
+import { Changes } from './engine/changes/Changes';
+import { CommitReader } from './engine/changes/CommitReader';
 import { freeDroppedHosts } from './engine/hosts/rolloutHosts';
 import { Loop } from './engine/loop/Loop';
 import { Promoter } from './engine/promotion/Promoter';
@@ -44,7 +46,6 @@ import { readConfiguredClusters } from './kubernetes/configuredClusters';
 import { MetricProviders } from './metrics/MetricProviders';
 import { createTraceUrl } from './model/tracing/traceUrl';
 import { auditRollouts } from './reporting/auditRollouts';
-import { NotificationChannel } from './reporting/notifications/NotificationChannel';
 import { RunningTracker } from './reporting/running/RunningTracker';
 import { Signals } from './reporting/Signals';
 import { Telemetry } from './reporting/telemetry/Telemetry';
@@ -56,6 +57,7 @@ import {
   DEFAULT_DRIVER,
   WORKLOAD_KINDS,
 } from './wiring/builtIn';
+import { createChannels } from './wiring/createChannels';
 import { createRegistries } from './wiring/createRegistries';
 import { Extensions } from './wiring/Extensions';
 import { runInBackground } from './wiring/runInBackground';
@@ -165,6 +167,11 @@ export const throughlinePlugin = createBackendPlugin({
         const gitHosts = new GitHosts(integrations);
         const checkouts = new Checkouts();
         const traceUrl = createTraceUrl(settings.telemetry);
+        const links = {
+          traceUrl,
+          portalUrl: config.getOptionalString('app.baseUrl'),
+        };
+        const changes = new Changes({ store, gitHosts, settings, clock });
         const shared = {
           store,
           settings,
@@ -172,6 +179,7 @@ export const throughlinePlugin = createBackendPlugin({
           clusters,
           observer,
           gitHosts,
+          changes,
           repoEvents,
           clock,
           logger,
@@ -185,10 +193,7 @@ export const throughlinePlugin = createBackendPlugin({
               settings.metrics.providers,
               extensions.providerTypes,
             ),
-            links: {
-              traceUrl,
-              portalUrl: config.getOptionalString('app.baseUrl'),
-            },
+            links,
             wakeStage: ({ app, stage }) =>
               // The loop needs the registries, and nothing is woken before it has started.
               // eslint-disable-next-line @typescript-eslint/no-use-before-define
@@ -256,15 +261,17 @@ export const throughlinePlugin = createBackendPlugin({
         const intake = new ApplicationIntake({ ...core, apps });
         loop.afterTurn(stage => intake.stageChanged(stage));
 
-        const notifier = settings.notifications
-          ? new NotificationChannel(services.notifications, store, clock)
-          : undefined;
+        const { notifier, channels } = createChannels({
+          ...core,
+          links,
+          notifications: services.notifications,
+        });
         const telemetry = new Telemetry({
           ...core,
           events: services.events,
           settings: settings.telemetry,
           retention: settings.retention,
-          channels: notifier ? [notifier] : [],
+          channels,
           queue: () => loop.backlog(),
           pulse: () => loop.pulse(),
           isBursting: () => loop.isBursting(),
@@ -310,6 +317,7 @@ export const throughlinePlugin = createBackendPlugin({
           { ...services, ...core, scheduler },
           {
             apps,
+            commits: new CommitReader(core),
             discovery,
             gate,
             intake,

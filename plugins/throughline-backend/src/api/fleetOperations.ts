@@ -4,6 +4,7 @@ import {
   type ApprovalList,
   type Fleet,
 } from '@throughline/backstage-plugin-common';
+import type { Approvers } from './Approvers';
 import { awaitedApprovals } from './fleet/awaitedApprovals';
 import {
   countFleet,
@@ -12,16 +13,15 @@ import {
   statesOf,
   summarize,
 } from './fleet/summarize';
-import type { Memberships } from './Memberships';
 import { toPage } from './paging';
 import type { ReadServices } from './readStatus';
 import type { Listing } from './routes';
 
 /** The operations across apps, by the OpenAPI document's ids. */
 export function fleetOperations(
-  services: ReadServices & { memberships: Memberships },
+  services: ReadServices & { approvers: Approvers },
 ): Record<string, Listing> {
-  const { store, pipelines, memberships } = services;
+  const { store, pipelines, approvers } = services;
   return {
     listApps: {
       async list({ query, visible }): Promise<AppPage> {
@@ -75,8 +75,7 @@ export function fleetOperations(
           services,
           await visible(query.app as string | undefined),
           {
-            by: caller.name,
-            groups: () => memberships.of(caller.name),
+            asApprover: () => approvers.of(caller.name),
             mayApprove: await caller.judge(appApprovePermission),
           },
         );

@@ -20,6 +20,7 @@ import {
   type Rollout,
   type WithdrawalRequest,
 } from '@throughline/backstage-plugin-common';
+import type { Changes } from '../engine/changes/Changes';
 import type { EngineServices } from '../engine/EngineServices';
 import { abort, newestRollout } from '../engine/promotion/abort';
 import { bypass } from '../engine/promotion/bypass';
@@ -36,8 +37,9 @@ import { withdraw } from '../engine/promotion/withdraw';
 import type { Discovery } from '../intake/discovery/Discovery';
 import { pendingView } from '../model/promotionViews';
 import type { RolloutSummary } from '../model/rollouts/types';
+import type { Approvers } from './Approvers';
 import { requestOf, stageOf } from './calls';
-import type { Memberships } from './Memberships';
+import { readAuthorsAhead } from './changes/readAuthorsAhead';
 import { readProgress } from './readProgress';
 import { readStatus, type ReadServices } from './readStatus';
 import type { Call, Operation } from './routes';
@@ -47,14 +49,15 @@ export interface PromotionServices
   extends ReadServices, Pick<EngineServices, 'registries' | 'wake'> {
   promoter: Promoter;
   discovery: Discovery;
-  memberships: Memberships;
+  approvers: Approvers;
+  changes: Changes;
 }
 
 /** The operations that decide which release runs where, by the OpenAPI document's ids. */
 export function promotionOperations(
   services: PromotionServices,
 ): Record<string, Operation> {
-  const { store, pipelines, promoter, discovery, memberships, traceUrl, wake } =
+  const { store, pipelines, promoter, discovery, approvers, traceUrl, wake } =
     services;
   const steer = (handle: Operation['handle']): Operation => ({
     permission: appPromotePermission,
@@ -143,8 +146,13 @@ export function promotionOperations(
         const { stage } = await stageOf(services, call);
         const request = {
           ...requestOf<ApprovalRequest>(call),
-          memberOf: await memberships.of(call.caller),
+          ...(await approvers.of(call.caller)),
         };
+        await readAuthorsAhead(
+          services,
+          { app: call.app.name, stage },
+          request.release,
+        );
         const { release, entered, waiting } = await decide(call, context =>
           approve(context, stage, request),
         );

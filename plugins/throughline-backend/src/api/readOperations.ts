@@ -30,6 +30,8 @@ import {
   rolloutDetailView,
   rolloutView,
 } from './views';
+import { firstHolder } from './where/firstHolder';
+import type { WhereServices } from './where/types';
 
 const ROLLOUTS_PER_RELEASE = 50;
 const VERDICTS_PER_RELEASE = 50;
@@ -38,6 +40,7 @@ const VERDICTS_PER_PAGE = 200;
 /** By the OpenAPI document's operation ids. */
 export function readOperations(
   services: ReadServices &
+    WhereServices &
     Pick<EngineServices, 'renderer' | 'manifestRenderer'>,
 ): Record<string, Operation> {
   const { store, pipelines, traceUrl } = services;
@@ -95,12 +98,14 @@ export function readOperations(
         limit,
         before,
       } = historyQuery(call);
+      const text = String(call.query.q ?? '');
       const found = await searchReleases(
         store,
         app,
-        String(call.query.q ?? ''),
+        text,
         limit + 1,
         before,
+        await firstHolder(services, call.app, text),
       );
       const { items, nextCursor } = toPage(found, limit, ({ id }) => id);
       const marks = await store.marks.of(

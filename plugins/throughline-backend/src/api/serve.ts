@@ -10,7 +10,9 @@ import type { Settings } from '../config/settings';
 import type { RunningTracker } from '../reporting/running/RunningTracker';
 import type { Telemetry } from '../reporting/telemetry/Telemetry';
 import { appOperations, type AppServices } from './appOperations';
+import { Approvers } from './Approvers';
 import { Authorizer } from './Authorizer';
+import { changesOperations } from './changes/changesOperations';
 import {
   doctorOperations,
   type DoctorServices,
@@ -18,7 +20,6 @@ import {
 import { doraOperations } from './doraOperations';
 import { fleetOperations } from './fleetOperations';
 import { liveOperations } from './liveOperations';
-import { Memberships } from './Memberships';
 import { registerPermissions } from './permissions';
 import {
   promotionOperations,
@@ -40,7 +41,7 @@ export interface ApiServices
     AppServices,
     DoctorServices,
     Omit<RehearsalServices, 'settings'>,
-    Omit<PromotionServices, 'memberships'>,
+    Omit<PromotionServices, 'approvers'>,
     Omit<RouterServices, 'authorizer'> {
   actionsRegistry: ActionsRegistryService;
   auth: AuthService;
@@ -58,10 +59,11 @@ export function serve(given: ApiServices): void {
   const services = {
     ...given,
     authorizer: new Authorizer(given, given.settings.serviceTokens),
-    memberships: new Memberships(given.catalog, given.auth),
+    approvers: new Approvers(given.catalog, given.auth),
   };
   const operations = {
     ...readOperations(services),
+    ...changesOperations(services),
     ...liveOperations(services),
     ...fleetOperations(services),
     ...writeOperations(services),

@@ -33,9 +33,9 @@ function workloadsView(snapshot: Snapshot): api.ReleasedWorkload[] {
     image,
     version: versionOf(snapshot, name).version,
     traceparent: request?.traceparent,
-    origin: snapshot.definition.workloads.find(
-      workload => workload.name === name,
-    )?.origin,
+    origin:
+      snapshot.definition.workloads.find(workload => workload.name === name)
+        ?.origin ?? versionOf(snapshot, name).origin,
     commit,
     containers: containersView(snapshot, name),
   }));

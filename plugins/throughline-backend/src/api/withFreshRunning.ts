@@ -6,6 +6,8 @@ const READERS = [
   'getStatus',
   'getHealth',
   'getDiff',
+  'getChanges',
+  'findCommit',
   'listReleases',
   'listRollouts',
   'listEdits',

@@ -134,6 +134,11 @@ const approvals = z.strictObject({
     .min(0)
     .default(1)
     .describe('How many different people must approve. 0 turns approvals off.'),
+  excludeAuthors: flag
+    .optional()
+    .describe(
+      'Counts only approvals by people who wrote none of the commits that the release would bring to the stage.',
+    ),
 });
 
 /** A stage's keys that make a release wait, or go back. */

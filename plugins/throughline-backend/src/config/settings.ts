@@ -19,6 +19,7 @@ import {
 import { loopSettings } from './loopSettings';
 import { manifestSettings } from './manifestSettings';
 import { platformSettings } from './platformSettings';
+import { reportingFields } from './reportingSettings';
 import { signingKey } from './signingKey';
 import { entityRef } from './policySettings';
 import { stageSchemas } from './stageSettings';
@@ -95,11 +96,7 @@ const general = z.strictObject({
     .describe(
       "Limits Backstage's service tokens, such as those that CI uses, to some apps.",
     ),
-  notifications: flag
-    .default(true)
-    .describe(
-      "Notifies an app's owner when a rollout fails, a stage stays degraded or its source breaks, or a canary waits for a person, and the approvers when a release waits for them. It needs Backstage's notifications plugin.",
-    ),
+  ...reportingFields,
   trial: flag
     .default(false)
     .describe(

@@ -8,6 +8,7 @@ import type { Snapshot } from '../model/releases/types';
 import type { GroupStep } from '../model/rollouts/steps';
 import type { Plan } from '../model/rollouts/types';
 import { fromJson, optionalNumber, type BigInteger } from './columns';
+import { ReleaseCommitTable } from './ReleaseCommitTable';
 
 interface Row {
   app: string;
@@ -57,6 +58,7 @@ export class HistoryView {
           ),
         ),
       );
+    const committedAt = await this.#commitTimes(apps, rows);
     return rows.map(row => ({
       app: row.app,
       sequence: row.sequence,
@@ -67,6 +69,7 @@ export class HistoryView {
       traceId: row.trace_id,
       finishedAt: optionalNumber(row.finished_at),
       releasedAt: Math.min(Number(row.released_at), Number(row.created_at)),
+      committedAt: committedAt.get(`${row.app} ${row.release}`),
       upstream: fromJson<SpanLink[]>(row.links ?? '[]').map(
         link => link.traceId,
       ),
@@ -75,6 +78,28 @@ export class HistoryView {
       root: row.steps === null ? undefined : fromJson<GroupStep>(row.steps),
       plan: row.plan === null ? undefined : fromJson<Plan>(row.plan),
     }));
+  }
+
+  /** By app and release. The commits of a release that had no rollout go to the next one that had. */
+  async #commitTimes(
+    apps: string[],
+    rollouts: Row[],
+  ): Promise<Map<string, number[]>> {
+    const rolledOut = new Set(rollouts.map(row => `${row.app} ${row.release}`));
+    const highest = new Map<string, number>();
+    for (const { app, release } of rollouts)
+      highest.set(app, Math.max(release, highest.get(app) ?? 0));
+    const times = new Map<string, number[]>();
+    const commits = await new ReleaseCommitTable(this.knex).timesOf(apps);
+    for (const { app, release, authoredAt } of commits) {
+      let id = release;
+      while (id < (highest.get(app) ?? 0) && !rolledOut.has(`${app} ${id}`))
+        id++;
+      const list = times.get(`${app} ${id}`) ?? [];
+      list.push(authoredAt);
+      times.set(`${app} ${id}`, list);
+    }
+    return times;
   }
 }
 

@@ -12,6 +12,7 @@ interface Row {
   reason: string | null;
   member_of: string | null;
   removals: string | null;
+  aliases: string | null;
 }
 
 /** Approvals, confirmed removals, rejections and rollbacks. Change it only with the app locked. */
@@ -34,13 +35,24 @@ export class MarkTable {
       reason: row.reason ?? undefined,
       memberOf: row.member_of === null ? undefined : fromJson(row.member_of),
       removals: row.removals === null ? undefined : fromJson(row.removals),
+      aliases: row.aliases === null ? undefined : fromJson(row.aliases),
     }));
   }
 
   /** Replaces what the same person has said before. */
   async put(
     app: string,
-    { by, reason, memberOf, removals, release, stage, kind, time }: Mark,
+    {
+      by,
+      reason,
+      memberOf,
+      removals,
+      aliases,
+      release,
+      stage,
+      kind,
+      time,
+    }: Mark,
   ): Promise<void> {
     await this.#rows()
       .insert({
@@ -53,6 +65,7 @@ export class MarkTable {
         reason: reason ?? null,
         member_of: memberOf ? JSON.stringify(memberOf) : null,
         removals: removals ? JSON.stringify(removals) : null,
+        aliases: aliases ? JSON.stringify(aliases) : null,
       })
       .onConflict(['app', 'release', 'stage', 'kind', 'marked_by'])
       .merge();

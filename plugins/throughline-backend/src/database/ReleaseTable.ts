@@ -11,6 +11,7 @@ interface Row extends Versioned {
   cause: Release['cause'];
   created_by: string | null;
   snapshot: string;
+  source_repo: string | null;
 }
 
 interface KeyRow {
@@ -43,6 +44,24 @@ export class ReleaseTable {
   async newest(app: string): Promise<Release | undefined> {
     const row = await this.#rows().where({ app }).orderBy('id', 'desc').first();
     return row && toRelease(row);
+  }
+
+  async oldest(app: string): Promise<Release | undefined> {
+    const row = await this.#rows().where({ app }).orderBy('id').first();
+    return row && toRelease(row);
+  }
+
+  /** Oldest first. */
+  async all(app: string): Promise<Release[]> {
+    return (await this.#rows().where({ app }).orderBy('id')).map(toRelease);
+  }
+
+  /** For those of the app's releases that have none yet. */
+  async setSourceRepo(app: string, repo: string): Promise<void> {
+    await this.#rows()
+      .where({ app })
+      .where(query => query.whereNull('source_repo').orWhere('source_repo', ''))
+      .update({ source_repo: repo });
   }
 
   /** The nearest earlier one that retention has kept. */
@@ -198,5 +217,6 @@ function toRelease(row: Row): Release {
     createdAt: Number(row.created_at),
     createdBy: row.created_by ?? undefined,
     snapshot: fromJson(row.snapshot),
+    sourceRepo: row.source_repo ?? undefined,
   };
 }

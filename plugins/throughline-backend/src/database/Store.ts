@@ -2,6 +2,8 @@ import type { Knex } from 'knex';
 import type { WaitForPerson } from '../model/promotion';
 import type { RolloutChange } from '../model/tracing/spans';
 import { AppTable } from './AppTable';
+import { CommitRangeTable } from './CommitRangeTable';
+import { CommitReadTable } from './CommitReadTable';
 import { DutyTable } from './DutyTable';
 import { isPostgres } from './engine';
 import { EventTable } from './EventTable';
@@ -17,6 +19,7 @@ import { MarkTable } from './MarkTable';
 import { NamespaceClaimTable } from './NamespaceClaimTable';
 import { OutboxTable } from './OutboxTable';
 import { PauseTable } from './PauseTable';
+import { ReleaseCommitTable } from './ReleaseCommitTable';
 import { ReleaseTable } from './ReleaseTable';
 import { RolloutTable } from './RolloutTable';
 import { RunningTable } from './RunningTable';
@@ -44,6 +47,8 @@ interface Listeners {
 /** The plugin's only memory. */
 export class Store {
   readonly apps: AppTable;
+  readonly commitRanges: CommitRangeTable;
+  readonly commitReads: CommitReadTable;
   readonly duties: DutyTable;
   readonly events: EventTable;
   readonly fiaas: FiaasTable;
@@ -59,6 +64,7 @@ export class Store {
   readonly namespaceClaims: NamespaceClaimTable;
   readonly outbox: OutboxTable;
   readonly pauses: PauseTable;
+  readonly releaseCommits: ReleaseCommitTable;
   readonly releases: ReleaseTable;
   readonly rollouts: RolloutTable;
   readonly running: RunningTable;
@@ -80,6 +86,8 @@ export class Store {
   ) {
     const changed = () => this.changed();
     this.apps = new AppTable(knex, changed);
+    this.commitRanges = new CommitRangeTable(knex, changed);
+    this.commitReads = new CommitReadTable(knex);
     this.duties = new DutyTable(knex);
     this.events = new EventTable(knex, changed);
     this.fiaas = new FiaasTable(knex);
@@ -95,6 +103,7 @@ export class Store {
     this.namespaceClaims = new NamespaceClaimTable(knex);
     this.outbox = new OutboxTable(knex);
     this.pauses = new PauseTable(knex);
+    this.releaseCommits = new ReleaseCommitTable(knex);
     this.releases = new ReleaseTable(knex, changed);
     this.rollouts = new RolloutTable(knex);
     this.running = new RunningTable(knex);

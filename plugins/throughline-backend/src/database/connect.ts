@@ -35,6 +35,7 @@ export async function connect(
   if (sqlite) {
     await store.stages.releaseLeases();
     await store.outbox.releaseAll();
+    await store.commitReads.releaseAll();
   }
   return { store, inMemory };
 }

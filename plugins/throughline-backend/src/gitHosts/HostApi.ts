@@ -1,8 +1,10 @@
+import type { HistoryApi } from './history/types';
 import type { NewPullRequest, PullRequest, RefState } from './HostedRepo';
 import type { LookUp } from './lookUpRef';
 
 /** What a call may need a right for. */
-export type HostRight = 'read' | 'branches' | 'pullRequests';
+export type HostRight =
+  'read' | 'branches' | 'pullRequests' | 'readPullRequests';
 
 /** What differs between Git hosts, for one repo. */
 export interface Host {
@@ -24,6 +26,7 @@ export type Branches = Pick<NewPullRequest, 'head' | 'base'>;
 
 /** The host's routes as they are. A call that is not answered with success throws something like `HttpError`. */
 export interface HostApi {
+  history: HistoryApi;
   listPullRequests(branches: Branches): Promise<PullRequest[]>;
   getPullRequest(number: number): Promise<PullRequest>;
   obstaclesTo(number: number): Promise<string[]>;

@@ -1,3 +1,5 @@
+import type { RepoHistory } from './history/types';
+
 export interface PullRequest {
   number: number;
   url: string;
@@ -32,6 +34,7 @@ export interface HostedRepo {
   url: string;
   cloneUrl: string;
   commitUrl(commit: string): string;
+  history: RepoHistory;
   /** For Git over HTTP. */
   gitCredentials(): Promise<
     { username: string; password?: string } | undefined

@@ -2,7 +2,7 @@ import type { EventsService } from '@backstage/plugin-events-node';
 import { LRUCache } from 'lru-cache';
 import { Throttle } from '../runtime/Throttle';
 import { hintOf, REPO_TOPICS, type RepoHint } from './repoHints';
-import { repoKey } from './repoKey';
+import { repoKey } from '../model/repoKey';
 
 /** So that a flood of webhooks cannot turn into a flood of calls to the Git host. */
 export const WEBHOOK_PAUSE_MS = 2000;

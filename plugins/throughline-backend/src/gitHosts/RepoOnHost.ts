@@ -1,5 +1,6 @@
 import { StepDelay, StepFailure } from '@throughline/backstage-plugin-node';
 import { messageOf } from '../runtime/messageOf';
+import type { RepoHistory } from './history/types';
 import type { Branches, Host, HostApi, HostRight } from './HostApi';
 import type {
   HostedRepo,
@@ -25,11 +26,37 @@ export interface CallLimits {
 // How the hosts say that a request does not fit what is there.
 const CONFLICTS = [400, 404, 405, 409, 422];
 const ARCHIVE_DEADLINE_MS = 300_000;
+const PAGES_DEADLINE_MS = 90_000;
 
 /** Gives a host's routes their deadlines and their errors, and makes each write safe to repeat. */
 export class RepoOnHost implements HostedRepo {
   readonly url: string;
   readonly cloneUrl: string;
+  readonly history: RepoHistory = {
+    commit: id =>
+      this.#call(`read the commit ${id}`, 'read', api =>
+        ifPresent(api, [404, 422], api.history.commit(id)),
+      ),
+    between: (...range) =>
+      this.#call(
+        'list commits',
+        'read',
+        api => api.history.between(...range),
+        PAGES_DEADLINE_MS,
+      ),
+    pullRequest: number =>
+      this.#call(`read pull request ${number}`, 'readPullRequests', api =>
+        ifPresent(api, [404], api.history.pullRequest(number)),
+      ),
+    pullRequestOf: sha =>
+      this.#call("find a commit's pull request", 'readPullRequests', api =>
+        api.history.pullRequestOf(sha),
+      ),
+    commitsOf: (number, atLeast) =>
+      this.#call(`read pull request ${number}`, 'readPullRequests', api =>
+        api.history.commitsOf(number, atLeast),
+      ),
+  };
 
   constructor(
     private readonly host: Host,

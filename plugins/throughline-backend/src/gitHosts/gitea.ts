@@ -3,6 +3,7 @@ import {
   type GiteaIntegrationConfig,
 } from '@backstage/integration';
 import { giteaObstacles } from './giteaObstacles';
+import { giteaHistory } from './history/gitea';
 import type { Branches, Host, HostApi } from './HostApi';
 import type { PullRequest } from './HostedRepo';
 import { get, requestJson, unless } from './http';
@@ -22,6 +23,7 @@ interface GiteaPull {
 
 type Request = <T>(method: string, path: string, body?: object) => Promise<T>;
 
+const READER = 'the scope read:repository and read access to the repo';
 const WRITER = 'the scope write:repository and write access to the repo';
 const BARE_COMMITS = 'stat=false&verification=false&files=false';
 const escape = encodeURIComponent;
@@ -42,7 +44,8 @@ export function giteaHost(
     commitPath: 'commit',
     quota: () => host,
     rights: {
-      read: 'the scope read:repository and read access to the repo',
+      read: READER,
+      readPullRequests: READER,
       branches: WRITER,
       pullRequests: `${WRITER}, and write:issue to comment`,
     },
@@ -61,6 +64,9 @@ export function giteaHost(
             })
           ).body,
       ),
+      history: giteaHistory(path =>
+        requestJson(`${api}${path}`, { headers, signal }),
+      ),
       lookUp: (ref, last) =>
         lookUpRef(
           `${api}/git/commits/${escape(ref)}?${BARE_COMMITS}`,
@@ -74,7 +80,9 @@ export function giteaHost(
   };
 }
 
-function giteaApi(request: Request): Omit<HostApi, 'lookUp' | 'archive'> {
+function giteaApi(
+  request: Request,
+): Omit<HostApi, 'lookUp' | 'archive' | 'history'> {
   return {
     listPullRequests: async branches =>
       (await listPulls(request, branches)).map(toPullRequest),

@@ -6,6 +6,7 @@ import { Octokit } from '@octokit/rest';
 import { proxiedFetch } from '@throughline/backstage-plugin-node';
 import { githubObstacles } from './githubObstacles';
 import type { GitHubReplies } from './GitHubReplies';
+import { githubHistory } from './history/github';
 import type { Host, HostApi } from './HostApi';
 import type { PullRequest } from './HostedRepo';
 import { get, unless } from './http';
@@ -40,6 +41,7 @@ export function githubHost(
       read: 'the permission Contents: read, or the scope repo',
       branches: 'the permission Contents: write, or the scope repo',
       pullRequests: 'the permission Pull requests: write, or the scope repo',
+      readPullRequests: 'the permission Pull requests: read, or the scope repo',
     },
     async credentials() {
       const { token, type } = await provider.getCredentials({ url });
@@ -108,6 +110,7 @@ function githubApi(
 ): Omit<HostApi, keyof SourceApi> {
   const { git, issues, pulls, repos } = octokit.rest;
   return {
+    history: githubHistory(octokit, repo),
     listPullRequests: async ({ head, base }) =>
       (
         await octokit.paginate(pulls.list, {

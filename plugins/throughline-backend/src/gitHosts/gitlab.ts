@@ -9,11 +9,13 @@ import {
   Repositories,
 } from '@gitbeaker/rest';
 import { gitlabObstacles } from './gitlabObstacles';
+import { gitlabHistory } from './history/gitlab';
 import type { Host, HostApi } from './HostApi';
 import type { PullRequest } from './HostedRepo';
 import { get, requestJson, unless } from './http';
 import { lookUpRef } from './lookUpRef';
 
+const REPORTER = 'the scope read_api and the role Reporter';
 const DEVELOPER = 'the scope api and the role Developer';
 
 export function gitlabHost(
@@ -32,7 +34,8 @@ export function gitlabHost(
     quota: () => host,
     archivesPerMinute: 5,
     rights: {
-      read: 'the scope read_api and the role Reporter',
+      read: REPORTER,
+      readPullRequests: REPORTER,
       branches: DEVELOPER,
       pullRequests: DEVELOPER,
     },
@@ -84,6 +87,7 @@ function gitlabApi(
   const requests = new MergeRequests(options);
   const branches = new Branches(options);
   return {
+    history: gitlabHistory(project, new Commits(options), requests),
     listPullRequests: async ({ head, base }) =>
       (
         await requests.all({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { repoKey } from './repoKey';
+import { repoKey } from '../model/repoKey';
 
 /** What a webhook claims. Anyone may have sent it, so it only says where to look. */
 export interface RepoHint {

@@ -13,6 +13,8 @@ export interface PastRollout extends Pick<
   | 'finishedAt'
 > {
   releasedAt: number;
+  /** When the commits were written that came with its release, and with those before it that had no rollout. */
+  committedAt?: number[];
   /** The traces that it links to, if its release was discovered: such a release is cut anew in each stage. */
   upstream: string[];
   /** Its workloads' versions, if its release was discovered: going back to old ones cuts a new release. */
@@ -30,8 +32,8 @@ export interface DoraDeployment {
   at: number;
   /** When an attempt succeeded. */
   deliveredAt?: number;
-  /** Absent if the stage has had this release, or a newer one, before. */
-  leadTimeMs?: number;
+  /** One for each commit that it brought. Absent if the stage has had this release, or a newer one, before. */
+  leadTimesMs?: number[];
   /** When its first attempt failed or, if it was rolled back, when it went live. */
   failedAt?: number;
 }

@@ -52,6 +52,8 @@ export interface Mark extends Verdict {
   stage: string;
   /** Those of the stage's groups that an approver was in. */
   memberOf?: string[];
+  /** How commits may name an approver, as `aliasesOf` gives it. Only where the stage excludes authors. */
+  aliases?: string[];
   /** What a confirmation lets the release remove. */
   removals?: Array<Pick<api.ReleaseRemoval, 'kind' | 'name'>>;
 }

@@ -57,6 +57,7 @@ export function policyView(
     approvals: approvals && {
       groups: approvingGroups(policy, owner),
       count: approvals.count,
+      excludeAuthors: approvals.excludeAuthors || undefined,
     },
     windows: windows.length > 0 ? windows.map(describeWindow) : undefined,
     autoRollback: autoRollback || undefined,

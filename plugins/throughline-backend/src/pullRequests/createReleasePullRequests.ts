@@ -1,8 +1,9 @@
 import type { Store } from '../database/Store';
+import type { Changes } from '../engine/changes/Changes';
 import type { Prelude, StepKind } from '../engine/registries/types';
 import type { PullRequestServices } from '../gitHosts/awaitMerge';
 import type { BodyLinks } from '../gitHosts/markdown';
-import type { OriginRules } from './originOf';
+import type { OriginRules } from '../sources/sourceRepoOf';
 import { planReleasePullRequests } from './planReleasePullRequests';
 import { rehearseOrigins } from './rehearseOrigins';
 import { runReleasePullRequest } from './runReleasePullRequest';
@@ -11,7 +12,7 @@ import type { ReleasePullRequestStep } from './types';
 /** Opens a pull request in each repo that a release is built from, before the stage gets it. */
 export function createReleasePullRequests(
   services: PullRequestServices &
-    OriginRules & { store: Store; links: BodyLinks },
+    OriginRules & { store: Store; links: BodyLinks; changes: Changes },
 ): Prelude {
   const stepKind: StepKind<ReleasePullRequestStep> = {
     kind: 'release-pull-request',

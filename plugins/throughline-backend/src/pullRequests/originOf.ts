@@ -1,18 +1,10 @@
 import { StepFailure } from '@throughline/backstage-plugin-node';
-import type { GitHosts } from '../gitHosts/GitHosts';
 import type { AppEntity } from '../model/apps';
 import type { Snapshot } from '../model/releases/types';
 import { versionOf } from '../model/releases/versionOf';
 import type { ReleasePullRequestTarget } from '../model/rollouts/types';
 import { isAllowed } from '../sources/allowedSources';
-import { locateInRepo } from '../sources/repoUrls';
-import { resolveSource } from '../sources/resolveSource';
-import { SourceError } from '../sources/SourceError';
-
-export interface OriginRules {
-  gitHosts: GitHosts;
-  settings: { allowedSources: string[] };
-}
+import { sourceRepoOf, type OriginRules } from '../sources/sourceRepoOf';
 
 export interface OriginInput {
   entity: AppEntity | undefined;
@@ -31,7 +23,9 @@ export function originOf(
   const source = entity && sourceRepoOf(entity, rules);
   const stated =
     snapshot.definition.workloads.find(({ name }) => name === workload)
-      ?.origin ?? source;
+      ?.origin ??
+    versionOf(snapshot, workload).origin ??
+    source;
   if (!stated)
     throw new StepFailure(
       `Workload ${workload} names no origin, and the app's source is in no repo on GitHub, GitLab or Gitea. Set "origin" in its spec`,
@@ -58,23 +52,4 @@ function hasOrigin(snapshot: Snapshot | undefined, repo: string): boolean {
   return (snapshot?.definition.workloads ?? []).some(
     ({ origin }) => origin?.toLowerCase() === repo.toLowerCase(),
   );
-}
-
-function sourceRepoOf(
-  entity: AppEntity,
-  { gitHosts, settings }: OriginRules,
-): string | undefined {
-  const { integrations } = gitHosts;
-  try {
-    const { type, folder } = resolveSource(entity, integrations);
-    // The entity may have been pointed elsewhere since the release was cut.
-    if (type !== 'url' || !isAllowed(folder, settings.allowedSources))
-      return undefined;
-    const found = locateInRepo(integrations.byUrl(folder)?.type, folder);
-    return found && gitHosts.repo(found.repo).url;
-  } catch (error) {
-    if (error instanceof SourceError || error instanceof StepFailure)
-      return undefined;
-    throw error;
-  }
 }

@@ -2,8 +2,9 @@ import { StepFailure } from '@throughline/backstage-plugin-node';
 import type { Store } from '../database/Store';
 import type { Snapshot } from '../model/releases/types';
 import { newSpanId } from '../model/tracing/ids';
+import type { OriginRules } from '../sources/sourceRepoOf';
 import type { RolloutContext } from '../workloads/RolloutContext';
-import { originOf, type OriginInput, type OriginRules } from './originOf';
+import { originOf, type OriginInput } from './originOf';
 import type { ReleasePullRequestStep } from './types';
 
 /** The steps that come before all others of a rollout. */

@@ -2,7 +2,8 @@ import type { Problem } from '@throughline/backstage-plugin-common';
 import type { AppEntity } from '../model/apps';
 import type { Placement, Snapshot } from '../model/releases/types';
 import { messageOf } from '../runtime/messageOf';
-import { originOf, type OriginRules } from './originOf';
+import type { OriginRules } from '../sources/sourceRepoOf';
+import { originOf } from './originOf';
 
 /** The workloads in whose origins a stage could open no release pull request. */
 export function rehearseOrigins(

@@ -1,4 +1,7 @@
 import { StepFailure } from '@throughline/backstage-plugin-node';
+import type { Store } from '../database/Store';
+import type { Changes } from '../engine/changes/Changes';
+import { sidesOfRollout } from '../engine/changes/sides';
 import { askHost } from '../gitHosts/askHost';
 import { awaitMerge, type PullRequestServices } from '../gitHosts/awaitMerge';
 import type { PullRequest } from '../gitHosts/HostedRepo';
@@ -11,11 +14,16 @@ import {
 import type { LeafReport } from '../model/rollouts/steps';
 import type { ReleasePullRequestTarget } from '../model/rollouts/types';
 import type { RolloutContext } from '../workloads/RolloutContext';
+import { listChanges } from './listChanges';
 import { propose, short } from './propose';
 import type { Proposal, ReleasePullRequestStep } from './types';
 
 type Step = ReleasePullRequestStep;
-type Context = RolloutContext & PullRequestServices & { links: BodyLinks };
+type Context = RolloutContext &
+  PullRequestServices & { links: BodyLinks; store: Store; changes: Changes };
+
+/** The pull request is opened without the list of commits rather than later than this. */
+const COMMITS_MS = 3_000;
 
 /** Decides what to propose, opens the pull request, and may wait for it. Each part is stored before the next begins. */
 export async function runReleasePullRequest(
@@ -82,7 +90,7 @@ async function open(
 }
 
 async function adoptOrOpen(
-  { rollout, gitHosts, links }: Context,
+  { rollout, gitHosts, links, store, changes }: Context,
   step: Step,
   { commit, branch, closedBefore }: Proposal,
   base: string,
@@ -99,6 +107,10 @@ async function adoptOrOpen(
       `the branch ${branch} of ${repo.url} is no longer at the released commit. Delete it, and retry`,
     );
   const { app, release, stage } = rollout;
+  const list = await changes.read(
+    await sidesOfRollout(store, rollout),
+    COMMITS_MS,
+  );
   return repo.openPullRequest({
     head: branch,
     base,
@@ -108,6 +120,7 @@ async function adoptOrOpen(
       step.workloads
         .map(({ name, image }) => `- ${literal(name)}: ${literal(image)}`)
         .join('\n'),
+      ...listChanges(list, repo.url),
       rollout.target.releasePullRequest?.wait
         ? 'The rollout waits for the merge, and fails if this is closed without one.'
         : 'The rollout does not wait for the merge.',

@@ -10,6 +10,7 @@ import { createGitDriver } from '../drivers/git/gitDriver';
 import type { Checkouts } from '../drivers/git/remote/Checkouts';
 import { createModuleDriver } from '../drivers/module/createModuleDriver';
 import { createObserveDriver } from '../drivers/observe/observeDriver';
+import type { Changes } from '../engine/changes/Changes';
 import type { EngineServices } from '../engine/EngineServices';
 import { isShared } from '../engine/namespaces/isShared';
 import { createArrivalKinds } from '../engine/registries/createArrivalKinds';
@@ -39,6 +40,7 @@ export interface RegistryServices extends Pick<
   gate: Gate;
   metrics: MetricProviders;
   gitHosts: GitHosts;
+  changes: Changes;
   repoEvents: RepoEvents;
   checkouts: Checkouts;
   links: BodyLinks;
@@ -59,6 +61,7 @@ export function createRegistries(
     gate,
     metrics,
     gitHosts,
+    changes,
     repoEvents,
     checkouts,
     links,
@@ -113,7 +116,7 @@ export function createRegistries(
         settings,
       }),
     ],
-    preludes: [createReleasePullRequests(pullRequests)],
+    preludes: [createReleasePullRequests({ ...pullRequests, changes })],
     stepKinds: [
       pruneKind,
       createHealthKind(settings),

@@ -8,6 +8,7 @@ import type { EventsService } from '@backstage/plugin-events-node';
 import type { Settings } from '../config/settings';
 import { watchScopes } from '../config/watchScopes';
 import type { Peers } from '../database/Peers';
+import type { CommitReader } from '../engine/changes/CommitReader';
 import type { Loop } from '../engine/loop/Loop';
 import { admitDue } from '../engine/promotion/admitDue';
 import type { RepoEvents } from '../gitHosts/RepoEvents';
@@ -39,6 +40,7 @@ type Services = Parameters<typeof admitDue>[0] & {
 
 interface Workers {
   apps: CatalogApps;
+  commits: CommitReader;
   discovery: Discovery;
   finder: StageFinder;
   gate: Gate;
@@ -58,6 +60,7 @@ export async function runInBackground(
   services: Services,
   {
     apps,
+    commits,
     discovery,
     finder,
     gate,
@@ -88,6 +91,7 @@ export async function runInBackground(
   const startLoop = async () => {
     await every('admit-due', 1000, () => admitDue(services));
     await every('deliver-telemetry', 1000, async () => telemetry.deliver());
+    await every('read-commits', 1000, () => commits.tick());
     if (notifier) await every('notify-owners', 2000, () => notifier.postDue());
     await duty('trim-history', settings.retention.intervalMs, () =>
       trimHistory(services, settings.retention, clock.now()),
@@ -130,6 +134,7 @@ export async function runInBackground(
     running.stop();
     signals.stop();
     poller.stop();
+    commits.stop();
     intake.stop();
     discovery.stop();
     gate.stop();

@@ -41,6 +41,11 @@ export class ThroughlineClient {
     return send(this.#backend, options, client => client.GET('/approvals', { params: { query } }));
   }
 
+  /** Where a commit or a pull request is, in all apps */
+  findCommitInFleet(query: { q: string }, options?: RequestOptions): Promise<api.FleetWhereabouts> {
+    return send(this.#backend, options, client => client.GET('/where', { params: { query } }));
+  }
+
   /** Whether an app that is not registered yet would get its name, and be deployed */
   rehearseApp(request: api.AppProposal, options?: RequestOptions): Promise<api.Rehearsal> {
     return send(this.#backend, options, client => client.POST('/rehearsals', { body: request }));
@@ -99,6 +104,16 @@ export class ThroughlineClient {
   /** What differs between two releases, or what a promotion would change */
   getDiff(app: string, query: { stage?: string; from?: number; to?: number } = {}, options?: RequestOptions): Promise<api.ReleaseDiff> {
     return send(this.#backend, options, client => client.GET('/apps/{app}/diff', { params: { path: { app }, query } }));
+  }
+
+  /** The commits and pull requests that a release brings, and takes away */
+  getChanges(app: string, query: { stage?: string; from?: number; to?: number; rollout?: string } = {}, options?: RequestOptions): Promise<api.Changes> {
+    return send(this.#backend, options, client => client.GET('/apps/{app}/changes', { params: { path: { app }, query } }));
+  }
+
+  /** The first release that holds a commit or a pull request, and the stages that run it */
+  findCommit(app: string, query: { q: string }, options?: RequestOptions): Promise<api.Whereabouts> {
+    return send(this.#backend, options, client => client.GET('/apps/{app}/where', { params: { path: { app }, query } }));
   }
 
   /** Put a release in a stage as soon as the stage's policy allows */

@@ -124,6 +124,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/where": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Where a commit or a pull request is, in all apps
+         * @description Gives only the apps for which the caller has throughline.app.read. An id or a number finds the apps whose releases brought it. A URL also finds what is older than those, or is not released yet.
+         */
+        get: operations["findCommitInFleet"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/rehearsals": {
         parameters: {
             query?: never;
@@ -364,6 +384,50 @@ export interface paths {
          * @description Takes the permission throughline.app.read. It changes nothing, and never gives a Secret's values. The values of variables, config files and ConfigMaps are hidden unless the caller has throughline.app.logs.read in all of the app's stages.
          */
         get: operations["getDiff"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/apps/{app}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: components["parameters"]["app"];
+            };
+            cookie?: never;
+        };
+        /**
+         * The commits and pull requests that a release brings, and takes away
+         * @description Takes the permission throughline.app.read. It waits at most 5 s for a Git host, and then gives what is known.
+         */
+        get: operations["getChanges"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/apps/{app}/where": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                app: components["parameters"]["app"];
+            };
+            cookie?: never;
+        };
+        /**
+         * The first release that holds a commit or a pull request, and the stages that run it
+         * @description Takes the permission throughline.app.read. It answers 404 if the app's repos have no such commit or pull request, and 503 if only the Git host could tell and is down.
+         */
+        get: operations["findCommit"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1133,6 +1197,8 @@ export interface components {
             approvals?: {
                 groups: string[];
                 count: number;
+                /** @description Whoever wrote one of a release's commits cannot approve it. Absent unless so. */
+                excludeAuthors?: boolean;
             };
             /** @description In words, such as "Mon-Thu 09:00-16:00 Europe/Oslo". */
             windows?: string[];
@@ -1404,6 +1470,107 @@ export interface components {
             artifacts: components["schemas"]["ValueChange"][];
             metadata: components["schemas"]["ValueChange"][];
             documents: components["schemas"]["DocumentChange"][];
+        };
+        Changes: {
+            /** @description Absent if no earlier release is recorded. The commits then start with those of the app's oldest release. */
+            from?: number;
+            to: number;
+            /** @description What "to" has and "from" lacks. Newest first in each repo, and at most 250. */
+            commits: components["schemas"]["Commit"][];
+            /** @description How many such commits are known. */
+            total: number;
+            /** @description What "from" has and "to" lacks, as after a rollback. At most 250. */
+            removed: components["schemas"]["Commit"][];
+            removedTotal: number;
+            /** @description A sentence for each reason why the lists may lack commits. Empty if they are whole. */
+            notes: string[];
+            /** @description The Git host has yet to answer, so ask again later. Absent unless so. */
+            pending?: boolean;
+        };
+        Commit: {
+            sha: string;
+            url: string;
+            /** @description The repo's URL. */
+            repo: string;
+            subject: string;
+            /** @description A name. For the merge of a pull request, that of the pull request's author. */
+            author: string;
+            coAuthors?: string[];
+            /**
+             * Format: date-time
+             * @description For a squash, that of the earliest commit in it.
+             */
+            authoredAt: string;
+            /** @description Absent unless it has several parents. */
+            isMerge?: boolean;
+            /** @description Those that get it, or lose it, with their images. Empty if only the source does. */
+            workloads: string[];
+            pullRequest?: {
+                number: number;
+                url: string;
+                title: string;
+                author: string;
+            };
+            /** @description Those that it or its pull request names, by the patterns in throughline.tickets. */
+            tickets: {
+                id: string;
+                url: string;
+            }[];
+        };
+        Whereabouts: {
+            app: string;
+            /** @description The repo's URL. */
+            repo: string;
+            /** @description For a pull request, the commit that merged it, or its newest while it is not merged. */
+            sha: string;
+            /** @description Of the commit or pull request. */
+            url: string;
+            subject: string;
+            pullRequest?: {
+                number: number;
+                url: string;
+                title: string;
+                /** @enum {string} */
+                state: "open" | "merged" | "closed";
+            };
+            /** @description The commit that took its place in a squash or a rebase. */
+            mergedAs?: string;
+            /** @description The first that holds it. Absent if none does. */
+            release?: number;
+            /** @description The release before that one has expired, and may have held it too. Absent unless so. */
+            orEarlier?: boolean;
+            /** @description In the pipeline's order. */
+            stages: components["schemas"]["StageWhereabouts"][];
+        };
+        StageWhereabouts: {
+            name: string;
+            /** @description All of the stage's workloads run releases that hold it. */
+            running: boolean;
+            /**
+             * Format: date-time
+             * @description Since when it has run there without a break. Absent unless it runs.
+             */
+            since?: string;
+            /** @description Only some pods run it, as during a rollout. Absent unless so. */
+            partly?: boolean;
+            /** @description The release that the stage runs, whether or not that holds it. Absent if it runs none, or several. */
+            release?: number;
+            /** @description The workloads that are built from the same repo, at a commit without it. Absent if there are none. */
+            lacking?: string[];
+            /** @description The same in words. */
+            reason: string;
+        };
+        FleetWhereabouts: {
+            items: {
+                app: string;
+                entityRef?: string;
+                entityMissing?: boolean;
+                found?: components["schemas"]["Whereabouts"];
+                /** @description In place of "found", why it cannot be told for this app. */
+                problem?: string;
+            }[];
+            /** @description Further apps have it. */
+            more: boolean;
         };
         ValueChange: {
             name: string;
@@ -2187,6 +2354,8 @@ export interface components {
         cursor: string;
         /** @description An entity ref. Only that owner's apps count. */
         owner: string;
+        /** @description At least 7 characters of a commit's id, a pull request's number such as #12, or the URL of either. */
+        sought: string;
         workload: string;
         release: number;
         app: string;
@@ -2357,6 +2526,30 @@ export interface operations {
             default: components["responses"]["Error"];
         };
     };
+    findCommitInFleet: {
+        parameters: {
+            query: {
+                /** @description At least 7 characters of a commit's id, a pull request's number such as #12, or the URL of either. */
+                q: components["parameters"]["sought"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Up to 20 apps, by name. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["FleetWhereabouts"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
     rehearseApp: {
         parameters: {
             query?: never;
@@ -2431,7 +2624,7 @@ export interface operations {
     listReleases: {
         parameters: {
             query?: {
-                /** @description A release's number; part of a commit, image, artifact version, metadata key or value, or KEY=VALUE; or the start of the trace id of one of its rollouts or CI runs. */
+                /** @description A release's number; part of a commit, image, artifact version, metadata key or value, or KEY=VALUE; or the start of the trace id of one of its rollouts or CI runs. Any commit or pull request, as /apps/{app}/where takes it, finds the first release that holds it. */
                 q?: string;
                 limit?: components["parameters"]["limit"];
                 /** @description The nextCursor of the page before. */
@@ -2671,6 +2864,64 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ReleaseDiff"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    getChanges: {
+        parameters: {
+            query?: {
+                /** @description Compare with what this stage runs. */
+                stage?: string;
+                /** @description By default what the stage runs; with no stage, the release before "to". */
+                from?: number;
+                /** @description By default what a promotion to the stage would take; with no stage, the newest. */
+                to?: number;
+                /** @description In place of the others. Compares its release with the one that last succeeded in its stage, or that it rolled back. */
+                rollout?: string;
+            };
+            header?: never;
+            path: {
+                app: components["parameters"]["app"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The commits. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Changes"];
+                };
+            };
+            default: components["responses"]["Error"];
+        };
+    };
+    findCommit: {
+        parameters: {
+            query: {
+                /** @description At least 7 characters of a commit's id, a pull request's number such as #12, or the URL of either. */
+                q: components["parameters"]["sought"];
+            };
+            header?: never;
+            path: {
+                app: components["parameters"]["app"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Where it is. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Whereabouts"];
                 };
             };
             default: components["responses"]["Error"];

@@ -1,9 +1,7 @@
-import { ConflictError, NotFoundError } from '@backstage/errors';
+import { ConflictError } from '@backstage/errors';
 import type { ReleaseDiff } from '@throughline/backstage-plugin-common';
-import type { Pipelines } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import type { EngineServices } from '../../engine/EngineServices';
-import { nextPromotion } from '../../engine/promotion/eligibility';
 import {
   readPast,
   type Past,
@@ -20,6 +18,7 @@ import { lastArrival } from '../../model/rollouts/chooseRollback';
 import type { PodFacts, Target } from '../../model/rollouts/types';
 import { messageOf } from '../../runtime/messageOf';
 import { withDeadline } from '../../runtime/withDeadline';
+import { newestOf, promotable, stageIn } from '../comparedReleases';
 import type { ReadServices } from '../readStatus';
 import { compare } from './compare';
 import { departuresOf } from './departuresOf';
@@ -51,8 +50,8 @@ export async function readDiff(
   }
 
   const stage = String(query.stage);
-  const release = to ?? (await promotable(services, app, stage));
-  const target = todaysTarget(app, stageOf(pipelines, release, stage));
+  const release = to ?? (await promotable(services, app, stage, 'diff'));
+  const target = todaysTarget(app, stageIn(pipelines, release, stage));
   const past = await readPast(store, { app: app.name, stage });
   const arrival = lastArrival(past);
   const before = from ?? (await named(arrival?.release));
@@ -159,51 +158,6 @@ async function readDepartures(
       `The cluster cannot be read now, so this goes by what it ran at ${describeTime(running.seenAt)}.`,
     );
   return { departures, notes };
-}
-
-async function newestOf(store: Store, app: App): Promise<Release> {
-  const newest = await store.releases.newest(app.name);
-  if (newest) return newest;
-  throw new ConflictError(
-    `${app.name} has no release yet. Cut one with "throughline release ${app.name}".`,
-  );
-}
-
-/** What a promotion would take, or the newest release if the stage has it already. */
-async function promotable(
-  { store, pipelines, clock }: Services,
-  app: App,
-  stage: string,
-): Promise<Release> {
-  const newest =
-    (await store.releases.newestDeployable(app.name)) ??
-    (await newestOf(store, app));
-  const current = await store.rollouts.newest({ app: app.name, stage });
-  const next = await nextPromotion(store, {
-    app,
-    stage: stageOf(pipelines, newest, stage),
-    newest,
-    current,
-    now: clock.now(),
-  });
-  if (next.release !== undefined)
-    return store.releases.get(app.name, next.release);
-  if (current?.release === newest.id) return newest;
-  throw new ConflictError(
-    `Nothing can be promoted to ${stage}. ${next.reason}. To compare anyway, name a release: "throughline diff ${app.name} ${stage} --release ${newest.id}".`,
-  );
-}
-
-function stageOf(pipelines: Pipelines, release: Release, name: string): Stage {
-  const { pipeline } = release.snapshot.definition.context;
-  const stages = pipelines.stagesOf(pipeline, release.app);
-  const stage = stages?.find(candidate => candidate.name === name);
-  if (stage) return stage;
-  throw new NotFoundError(
-    stages
-      ? `Pipeline ${pipeline} has no stage "${name}". Use one of ${stages.map(known => known.name).join(', ')}.`
-      : `Release ${release.id} uses pipeline ${pipeline}, which is no longer in throughline.pipelines. Name no stage to compare the releases alone.`,
-  );
 }
 
 function todaysTarget(app: App, stage: Stage): Target {

@@ -4,7 +4,10 @@ import {
 } from '@throughline/backstage-plugin-common';
 import { judgePlace } from '../../engine/promotion/line';
 import { waitsFor } from '../../engine/promotion/standing';
-import { explainNotApprover } from '../../engine/promotion/verdicts';
+import {
+  explainNotApprover,
+  type Approver,
+} from '../../engine/promotion/verdicts';
 import type { App } from '../../model/apps';
 import { approvingGroups, isAmong } from '../../model/policy/assess';
 import { pendingView } from '../../model/promotionViews';
@@ -13,9 +16,8 @@ import type { ReadServices } from '../readStatus';
 import { flagFor } from './summarize';
 
 export interface Viewer {
-  by: string;
   /** Asked only if something waits. */
-  groups(): Promise<string[]>;
+  asApprover(): Promise<Approver>;
   mayApprove(app: App, stage: string): boolean;
 }
 
@@ -36,7 +38,7 @@ export async function awaitedApprovals(
     )
     .sort((a, b) => a.since - b.since);
   if (lines.length === 0) return [];
-  const memberOf = await viewer.groups();
+  const approver = await viewer.asApprover();
   const paused = flagFor(await store.fleet.paused());
   const awaited: AwaitedApproval[] = [];
   for (const pending of lines) {
@@ -58,11 +60,11 @@ export async function awaitedApprovals(
     const { candidate, standing } = place;
     const { policy } = candidate.stage;
     const obstacle = isAmong(
-      viewer.by,
+      approver.by,
       standing.approvals.map(({ by }) => by),
     )
       ? 'You have approved it. It needs someone else too.'
-      : (explainNotApprover(candidate, pending, { by: viewer.by, memberOf }) ??
+      : ((await explainNotApprover(store, candidate, pending, approver)) ??
         (viewer.mayApprove(app, pending.stage)
           ? undefined
           : explainDenial(appApprovePermission.name, {

@@ -1,7 +1,7 @@
 import { StepFailure } from '@throughline/backstage-plugin-node';
 import type { Assignment } from '@throughline/backstage-plugin-spec';
 import type { Store } from '../../database/Store';
-import { repoKey } from '../../gitHosts/repoKey';
+import { repoKey } from '../../model/repoKey';
 import { stageId } from '../../model/consent';
 import { placeOfValue } from '../../model/releases/assignments';
 import type { Rollout } from '../../model/rollouts/types';

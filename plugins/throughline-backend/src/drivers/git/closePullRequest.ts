@@ -5,7 +5,7 @@ import type {
   CleanUpReport,
 } from '../../engine/registries/types';
 import { literal } from '../../gitHosts/markdown';
-import { repoKey } from '../../gitHosts/repoKey';
+import { repoKey } from '../../model/repoKey';
 import { isDelivery, leavesOf } from '../../model/rollouts/tree';
 import type { Rollout } from '../../model/rollouts/types';
 import { backoff } from '../../runtime/backoff';

@@ -1,5 +1,5 @@
 import { defaultScmResolveUrl } from '@backstage/integration';
-import { repoKey } from '../../gitHosts/repoKey';
+import { repoKey } from '../../model/repoKey';
 import type { AppEntity } from '../../model/apps';
 import { resolveSource, type SourcePlace } from '../../sources/resolveSource';
 import type { GitDestination } from './types';

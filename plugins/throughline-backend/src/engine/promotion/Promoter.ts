@@ -89,6 +89,14 @@ export class Promoter {
         release: release.id,
         stage,
       });
+      // Releases in line now bring fewer commits, so more of their approvals may count.
+      if (
+        stagesOf(this.services.pipelines, release).some(
+          ({ name, policy }) =>
+            name === stage && policy.approvals?.excludeAuthors,
+        )
+      )
+        await store.line.makeDue(app.name);
       return this.promoteAutomatically(store, app, release, stage);
     }
     return afterFailure(this.contextOf(store, app), release, rollout);

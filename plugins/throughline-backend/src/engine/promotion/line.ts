@@ -76,6 +76,8 @@ export async function settleLine(
       pending,
       ends.length > 0 ? Math.min(...ends) : undefined,
     );
+    if (standing.awaitsCommits)
+      await store.commitReads.add({ ...key, release: entry.release }, now);
     const { policy } = candidate.stage;
     const beginsToWaitFor = (what: Wait['kind']) =>
       waitsFor(standing, what) &&

@@ -1,5 +1,6 @@
 import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
+import type { Authorship } from '../../model/changes/authors';
 import type { Stage } from '../../model/pipelines';
 import {
   assess,
@@ -8,6 +9,8 @@ import {
 } from '../../model/policy/assess';
 import type { PendingPromotion } from '../../model/promotion';
 import type { Release } from '../../model/releases/types';
+import { sidesInStage } from '../changes/sides';
+import { readStoredChanges } from '../changes/storedChanges';
 import { readSuspicion } from '../releases/setbacks';
 import { readRemovals } from './readRemovals';
 import { explainHalt } from './waves';
@@ -48,6 +51,10 @@ export async function readStanding(
     upstream.push({ stage: name, pass: passes.at(0), stays });
   }
   const marks = await store.marks.of(app.name);
+  const own = marks.filter(mark => mark.release === release.id);
+  const isApproved = own.some(
+    mark => mark.kind === 'approved' && mark.stage === stage.name,
+  );
   return assess({
     stage,
     app: app.name,
@@ -59,10 +66,21 @@ export async function readStanding(
     halt: await explainHalt(store, release, stage),
     owner: app.entity.owner,
     upstream,
-    marks: marks.filter(mark => mark.release === release.id),
+    marks: own,
+    authorship: isApproved ? await readAuthorship(store, candidate) : undefined,
     askers: askersOf(candidate, pending),
     now,
   });
+}
+
+/** Undefined unless the stage excludes authors from approving. */
+export async function readAuthorship(
+  store: Store,
+  { stage, release }: Candidate,
+): Promise<Authorship | undefined> {
+  if (!stage.policy.approvals?.excludeAuthors) return undefined;
+  const sides = await sidesInStage(store, stage.name, release);
+  return (await readStoredChanges(store, sides)).list;
 }
 
 /** To cut a release is to ask for it in the stages that take releases on their own. */

@@ -4,6 +4,8 @@ import type {
   RejectionRequest,
 } from '@throughline/backstage-plugin-common';
 import type { BusyStage } from '../../database/StageTable';
+import type { Store } from '../../database/Store';
+import { findWrittenBy } from '../../model/changes/authors';
 import { approvingGroups, isAmong } from '../../model/policy/assess';
 import type { PendingPromotion } from '../../model/promotion';
 import { dropRejectedReservations } from '../hosts/dropReservations';
@@ -11,14 +13,28 @@ import { candidateOf, type PromotionContext } from './candidates';
 import { leaveLine } from './leaveLine';
 import { judgePlace, settleLine, type Settled } from './line';
 import { because, theOnlyOne, type By } from './requests';
-import { askersOf, readStanding, waitsFor, type Candidate } from './standing';
+import {
+  askersOf,
+  readAuthorship,
+  readStanding,
+  waitsFor,
+  type Candidate,
+} from './standing';
 import { stopUnwritten } from './stopUnwritten';
 
-/** `memberOf`: every group that the catalog has the approver in. */
+/** What the catalog has of someone who would approve. */
+export interface Approver {
+  by: string;
+  /** With all groups above those. */
+  memberOf: string[];
+  /** How commits may name them. Absent if the catalog has neither an address nor a login. */
+  aliases?: string[];
+}
+
 export async function approve(
   context: PromotionContext,
   stageName: string,
-  request: By<ApprovalRequest> & { memberOf: string[] },
+  request: ApprovalRequest & Approver,
 ): Promise<Settled & { release: number }> {
   const { store, app, clock } = context;
   const { by, reason } = request;
@@ -40,7 +56,7 @@ export async function approve(
   const pending = (await store.line.of(key)).find(
     entry => entry.release === release,
   );
-  const refusal = explainNotApprover(candidate, pending, request);
+  const refusal = await explainNotApprover(store, candidate, pending, request);
   if (refusal) throw new NotAllowedError(refusal);
   const memberOf = approvingGroups(policy, app.entity.owner).filter(group =>
     isAmong(group, [by, ...request.memberOf]),
@@ -51,7 +67,7 @@ export async function approve(
     throw new ConflictError(
       `Release ${release} has already been promoted to ${stageName}.`,
     );
-  const { stopped, approvals } = await readStanding(
+  const { stopped, approvals, awaitsCommits } = await readStanding(
     store,
     candidate,
     now,
@@ -66,10 +82,16 @@ export async function approve(
       `${stageName} has had release ${current?.release} since, and nobody has asked to go back to ${release}.`,
     );
 
+  const earlier = (await store.marks.of(app.name, [release])).filter(
+    mark =>
+      mark.kind === 'approved' && mark.stage === stageName && mark.aliases,
+  );
+  // One that waits for the authors to be known does not count yet, and is not given twice.
+  const given = awaitsCommits ? earlier : approvals;
   if (
     !isAmong(
       by,
-      approvals.map(approval => approval.by),
+      given.map(approval => approval.by),
     )
   ) {
     await store.marks.put(app.name, {
@@ -80,6 +102,7 @@ export async function approve(
       time: now,
       reason,
       memberOf,
+      aliases: policy.approvals.excludeAuthors ? request.aliases : undefined,
     });
     await store.events.add(key, {
       time: now,
@@ -90,20 +113,29 @@ export async function approve(
   return { release, ...(await settleLine(context, stageName)) };
 }
 
-export function explainNotApprover(
+export async function explainNotApprover(
+  store: Store,
   candidate: Candidate,
   pending: PendingPromotion | undefined,
-  { by, memberOf }: { by: string; memberOf: string[] },
-): string | undefined {
+  { by, memberOf, aliases }: Approver,
+): Promise<string | undefined> {
   const { app, stage, release } = candidate;
   const groups = approvingGroups(stage.policy, app.entity.owner);
   if (!by.startsWith('user:'))
     return `Only a user can approve a release for ${stage.name}, and ${by} is a service. Approve in the portal, or use a user's token.`;
   if (!groups.some(group => isAmong(group, [by, ...memberOf])))
     return `Only members of ${groups.join(' or ') || "the app's owning group"} can approve a release for ${stage.name}, and the catalog does not list ${by} as one.`;
-  return isAmong(by, askersOf(candidate, pending))
-    ? `You asked for release ${release.id} in ${stage.name}, so someone else must approve it.`
-    : undefined;
+  if (isAmong(by, askersOf(candidate, pending)))
+    return `You asked for release ${release.id} in ${stage.name}, so someone else must approve it.`;
+  const authorship = await readAuthorship(store, candidate);
+  if (!authorship) return undefined;
+  if (!aliases)
+    return `${stage.name} takes no approval from a release's authors, and the catalog cannot tell which commits are yours. Give ${by} a spec.profile.email, or an annotation such as github.com/user-login.`;
+  const written = findWrittenBy(authorship.added, aliases);
+  return (
+    written &&
+    `You had a hand in commit ${written.sha.slice(0, 7)} ("${written.subject}"), which release ${release.id} would bring to ${stage.name}, so someone else must approve it.`
+  );
 }
 
 async function unapproved(

@@ -100,6 +100,11 @@ export async function cutRelease(
     );
   if (rehearsed) await store.inputs.add(app.name, rehearsed.contents);
   await store.releases.insert(release);
+  if ([snapshot, ...snapshot.workloads].some(({ commit }) => commit))
+    await store.commitReads.add(
+      { app: app.name, release: release.id, stage: '' },
+      release.createdAt,
+    );
   return {
     release,
     problems,

@@ -5,13 +5,14 @@ const BATCH = 200;
 // Fewer digits would match by chance.
 const TRACE_ID_START = /^[\da-f]{7,32}$/;
 
-/** The newest releases below `before` that match. With no text, all do. */
+/** The newest releases below `before` that match. With no text, all do. `holder`: one that is known to match. */
 export async function searchReleases(
   store: Store,
   app: string,
   text: string,
   limit: number,
   before?: number,
+  holder?: number,
 ): Promise<Release[]> {
   const typed = text.trim().toLowerCase();
   // A whole traceparent stands for its trace.
@@ -21,6 +22,7 @@ export async function searchReleases(
   if (wanted === '') return store.releases.page(app, { limit, before });
 
   const ids = [
+    ...(holder === undefined ? [] : [holder]),
     ...(/^\d{1,9}$/.test(wanted) ? [Number(wanted)] : []),
     ...(TRACE_ID_START.test(wanted)
       ? await store.rollouts.releasesByTrace(app, wanted)

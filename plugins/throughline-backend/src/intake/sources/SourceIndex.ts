@@ -1,6 +1,6 @@
 import type { ScmIntegrationRegistry } from '@backstage/integration';
 import type { RepoHint } from '../../gitHosts/repoHints';
-import { repoKey } from '../../gitHosts/repoKey';
+import { repoKey } from '../../model/repoKey';
 import type { App } from '../../model/apps';
 import { locateInRepo } from '../../sources/repoUrls';
 import { resolveSource } from '../../sources/resolveSource';

@@ -1,10 +1,12 @@
 import type { ReleaseRemoval } from '@throughline/backstage-plugin-common';
 import { Duration } from 'luxon';
+import type { Authorship } from '../changes/authors';
 import type { Stage } from '../pipelines';
 import type { Mark, Verdict, Wait } from '../promotion';
 import type { RolloutSummary } from '../rollouts/types';
 import { calendarWaits, describeTime } from './calendar';
 import { describeApprovals } from './describeApprovals';
+import { NO_AUTHORS, withoutAuthors } from './withoutAuthors';
 import { OWNER } from './types';
 
 /** What a release has done in one of the stages before. */
@@ -39,6 +41,8 @@ export interface Facts {
   marks: Mark[];
   /** Their approvals do not count. */
   askers: string[];
+  /** Where the stage excludes authors, and someone has approved. */
+  authorship?: Authorship;
   now: number;
 }
 
@@ -53,28 +57,40 @@ export interface Standing {
   /** The stages before that it has passed and that count. */
   promotedFrom: RolloutSummary[];
   approvals: Verdict[];
+  /** Its approvals cannot be counted until the Git host has listed its commits. */
+  awaitsCommits?: true;
   removals: ReleaseRemoval[];
 }
 
 export function assess(facts: Facts): Standing {
   const { stage, marks, askers, now } = facts;
   const groups = approvingGroups(stage.policy, facts.owner);
-  const approvals = marks
-    .filter(
+  const { counted, notes } = withoutAuthors(
+    marks.filter(
       ({ kind, stage: where, by, memberOf = [] }) =>
         kind === 'approved' &&
         where === stage.name &&
         !isAmong(by, askers) &&
         memberOf.some(group => groups.includes(group)),
-    )
-    .map(({ by, time, reason }) => ({ by, time, reason }));
+    ),
+    facts.authorship,
+  );
+  const approvals = counted.map(({ by, time, reason }) => ({
+    by,
+    time,
+    reason,
+  }));
   const needed = stage.policy.approvals?.count ?? 0;
   const approval: Wait[] =
     approvals.length < needed
       ? [
           {
             kind: 'approval',
-            message: describeApprovals(groups, needed, approvals.length),
+            message: [
+              describeApprovals(groups, needed, approvals.length),
+              ...(stage.policy.approvals?.excludeAuthors ? [NO_AUTHORS] : []),
+              ...notes,
+            ].join('. '),
           },
         ]
       : [];
@@ -94,6 +110,7 @@ export function assess(facts: Facts): Standing {
     ],
     promotedFrom,
     approvals,
+    awaitsCommits: facts.authorship?.pending,
     removals: facts.removals,
     suspicion: facts.suspicion,
   };

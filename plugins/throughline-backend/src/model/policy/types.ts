@@ -23,7 +23,7 @@ export interface Freeze {
 export interface Policy {
   /** 0 for none. */
   soakMs: number;
-  approvals?: { groups: string[]; count: number };
+  approvals?: { groups: string[]; count: number; excludeAuthors?: boolean };
   /** With none, it is always open. */
   windows: Window[];
   freezes: Freeze[];

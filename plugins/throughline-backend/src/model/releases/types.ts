@@ -25,6 +25,8 @@ export interface WorkloadVersion {
   version?: string;
   /** A discovered workload's: what it shares with itself in another stage, whose registry and settings may differ. */
   build?: string;
+  /** The repo that its image says it is built from. One in its spec goes first. It stays for as long as the image does. */
+  origin?: string;
   /** In its origin repo. It stays for as long as the image does. */
   commit?: string;
   /** From a request that named this workload. It stays for as long as the image does. */
@@ -54,6 +56,8 @@ export interface Release {
   cause: 'source' | 'request' | 'application' | 'discovery';
   createdBy?: string;
   snapshot: Snapshot;
+  /** The URL of the source's repo. Absent until its commits are first read, and empty unless it is on GitHub, GitLab or Gitea. */
+  sourceRepo?: string;
 }
 
 /** A release in a stage. */

@@ -9,6 +9,7 @@ export function deploymentsOf(
   const stages = new Map<string, DoraDeployment[]>();
   const highest = new Map<string, { release: number; rank: number }>();
   const rankOf = ranksOf(history);
+  const commitsBetween = commitTimes(history);
   const ranks = new Map<DoraDeployment, number>();
   for (const rollout of history) {
     const { stage, release, finishedAt: at } = rollout;
@@ -37,13 +38,31 @@ export function deploymentsOf(
     const newest = highest.get(stage);
     if (release > (newest?.release ?? 0) && rank >= (newest?.rank ?? 0)) {
       highest.set(stage, { release, rank });
-      current.leadTimeMs = Math.max(
-        at - (starts.get(rollout.traceId) ?? at),
-        0,
+      const cutAt = starts.get(rollout.traceId) ?? at;
+      // A stage's first release brings all that came before it, of which only its own commits say anything of the pipeline.
+      const times = commitsBetween(newest?.release ?? release - 1, release);
+      current.leadTimesMs = (times.length > 0 ? times : [cutAt]).map(time =>
+        // A committer's clock may be wrong.
+        Math.max(at - Math.min(time, cutAt), 0),
       );
     }
   }
   return stages;
+}
+
+/** When the commits were written that the releases after `from` have brought, up to `to`. */
+function commitTimes(
+  history: PastRollout[],
+): (from: number, to: number) => number[] {
+  const byRelease = new Map<number, number[]>();
+  for (const { release, committedAt } of history)
+    if (committedAt) byRelease.set(release, committedAt);
+  return (from, to) => {
+    const times: number[][] = [];
+    for (let id = from + 1; byRelease.size > 0 && id <= to; id++)
+      times.push(byRelease.get(id) ?? []);
+    return times.flat();
+  };
 }
 
 /** Orders what is deployed from old to new: a discovered release counts as the first of its versions in the stage. */

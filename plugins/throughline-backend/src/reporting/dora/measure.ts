@@ -55,7 +55,7 @@ function measureStage(
     failures,
     deploymentsPerDay: delivered.length / ((until - since) / DAY_MS),
     leadTimeSeconds: medianSeconds(
-      delivered.flatMap(({ leadTimeMs }) => leadTimeMs ?? []),
+      delivered.flatMap(({ leadTimesMs }) => leadTimesMs ?? []),
     ),
     changeFailureRate: deployments > 0 ? failures / deployments : undefined,
     recoveryTimeSeconds: medianSeconds(

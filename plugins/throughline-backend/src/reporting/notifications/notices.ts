@@ -12,11 +12,19 @@ import { oneLine } from '../../runtime/oneLine';
 
 const TOPIC = 'throughline';
 
+/** As it waits in the outbox. */
+export interface Notice extends NotificationSendOptions {
+  /** What its commits are listed for, when it is sent. */
+  about?: { app: string } & (
+    { rollout: string } | { stage: string; release: number }
+  );
+}
+
 /** For the owner, when a rollout has just failed. The scope keeps one that is sent twice from showing twice. */
 export function failureNotice({
   before,
   after,
-}: RolloutChange): NotificationSendOptions | undefined {
+}: RolloutChange): Notice | undefined {
   const { id, app, stage, release, state, reason, target, decision } = after;
   if (state !== 'Failed' || before?.state === 'Failed' || !target.entity?.owner)
     return undefined;
@@ -31,6 +39,7 @@ export function failureNotice({
       topic: TOPIC,
       scope: `failed:${id}`,
     },
+    about: { app, rollout: id },
   };
 }
 
@@ -38,8 +47,8 @@ export function failureNotice({
 export function canaryNotice({
   before,
   after,
-}: RolloutChange): NotificationSendOptions | undefined {
-  const { app, stage, release, reason, target, plan } = after;
+}: RolloutChange): Notice | undefined {
+  const { id, app, stage, release, reason, target, plan } = after;
   const step = plan?.canary && runningWeightStep(after.root);
   const was = before && step && runningWeightStep(before.root);
   if (
@@ -58,6 +67,7 @@ export function canaryNotice({
       topic: TOPIC,
       scope: `canary:${step.id}`,
     },
+    about: { app, rollout: id },
   };
 }
 
@@ -68,7 +78,7 @@ export function approvalNotice({
   pending,
   groups,
   count,
-}: WaitForPerson & { kind: 'approval' }): NotificationSendOptions | undefined {
+}: WaitForPerson & { kind: 'approval' }): Notice | undefined {
   const { owner } = app.entity;
   const { release, askers, reason, since } = pending;
   const recipients = [...new Set([...groups, ...(owner ? [owner] : [])])];
@@ -93,6 +103,7 @@ export function approvalNotice({
       topic: TOPIC,
       scope: `approval:${app.name}:${stage}:${release}:${since}`,
     },
+    about: { app: app.name, stage, release },
   };
 }
 

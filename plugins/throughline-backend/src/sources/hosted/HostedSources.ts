@@ -3,7 +3,7 @@ import { StepDelay, StepFailure } from '@throughline/backstage-plugin-node';
 import type { GitHosts } from '../../gitHosts/GitHosts';
 import type { HostedRepo } from '../../gitHosts/HostedRepo';
 import { FULL_COMMIT } from '../../gitHosts/lookUpRef';
-import { repoKey } from '../../gitHosts/repoKey';
+import { repoKey } from '../../model/repoKey';
 import { notFound, type SourceFiles } from '../files';
 import { locateInRepo } from '../repoUrls';
 import type { SourcePlace } from '../resolveSource';

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { HostedRepo } from '../../gitHosts/HostedRepo';
-import { repoKey } from '../../gitHosts/repoKey';
+import { repoKey } from '../../model/repoKey';
 import { Slots } from '../../runtime/Slots';
 import { commonFolder } from '../resolveSource';
 import type { RepoCopy, RepoFiles, RepoPart } from './RepoCopy';

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import { mkdtemp, readdir, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { repoKey } from '../../../gitHosts/repoKey';
+import { repoKey } from '../../../model/repoKey';
 import { messageOf } from '../../../runtime/messageOf';
 import { Slots } from '../../../runtime/Slots';
 import { Checkout, type Remote } from './Checkout';
