@@ -63,6 +63,24 @@ describe('a release pull request, at a stand-in for GitHub', () => {
       rollout: { ...key, release: 1, target: { releasePullRequest: target } },
       gitHosts,
       links: { traceUrl: () => undefined },
+      store: {
+        rollouts: { list: async () => [] },
+        releases: { get: async () => ({}), oldest: async () => undefined },
+      },
+      changes: {
+        read: async () => ({
+          added: [
+            {
+              repo: url,
+              url,
+              sha: 'abcdef12',
+              subject: 'Hi @all',
+              author: { name: 'Ana' },
+            },
+          ],
+          removed: [],
+        }),
+      },
       now: Date.now(),
       paused,
       confirm: async () => {},
@@ -84,6 +102,13 @@ describe('a release pull request, at a stand-in for GitHub', () => {
     host.pulls[0].state = 'closed';
     expect(await openFrom(proposal)).toBe(`${url}/pull/1 is closed`);
     expect(host.pulls).toHaveLength(1);
+  });
+
+  it("lists the commits, and keeps their authors' text from mentioning anyone", async () => {
+    await openFrom((await proposeFor(host.commit('develop'))).proposal);
+    expect(host.pulls[0].body).toContain(
+      `It brings:\n\n- [abcdef1](${url}) \`Hi @all\` by \`Ana\``,
+    );
   });
 
   it('is not opened in a paused stage, nor from a branch that someone has moved', async () => {

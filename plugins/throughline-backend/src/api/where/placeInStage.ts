@@ -10,6 +10,8 @@ import type { StageKey } from '../../model/stages';
 import { optionalIso } from '../../runtime/time';
 import type { Ancestry } from './Ancestry';
 
+const SUCCESSES = 1_000;
+
 /** Whether a stage runs a commit, by what its cluster was last seen to have. */
 export async function placeInStage(
   store: Store,
@@ -34,8 +36,11 @@ export async function placeInStage(
 
   if (ids.length > 0 && answers.every(Boolean)) {
     let since: number | undefined;
-    for (const { state, release, finishedAt } of past.attempts) {
-      if (state !== 'Succeeded') continue;
+    const filter = { ...key, state: 'Succeeded' as const };
+    for (const { release, finishedAt } of await store.rollouts.list(
+      filter,
+      SUCCESSES,
+    )) {
       if (!(await holds(release))) break;
       since = finishedAt;
     }

@@ -142,6 +142,9 @@ export class Changes {
         this.#slowUntil.delete(hostOf(wanted));
         const release = Math.max(to.id, from?.id ?? 0);
         await store.commitRanges.put(to.app, release, range);
+        // What the release brought was stored from the worse answer.
+        if (wanted.staleAt !== undefined && range.staleAt === undefined)
+          await store.commitReads.add({ app: to.app, release, stage: '' }, 0);
         // An approval may have waited for the authors to be known.
         await store.line.makeDue(to.app);
       }),

@@ -44,7 +44,7 @@ export function wantedRanges({ from, to, oldest }: Sides): {
     const { workload, repo: url, commit } = origin;
     const base = baseOf(origin, before);
     if (!url || !commit) {
-      if (!from || differs(origin, base, from, to))
+      if (!from || differs(origin, from, to))
         gaps.push(explainUnknown(origin, to));
       continue;
     }
@@ -79,13 +79,7 @@ function baseOf(
   )?.commit;
 }
 
-function differs(
-  { workload, commit }: Origin,
-  base: string | undefined,
-  from: Release,
-  to: Release,
-): boolean {
-  if (commit) return commit !== base;
+function differs({ workload }: Origin, from: Release, to: Release): boolean {
   if (!workload) return from.id !== to.id;
   const imageIn = ({ snapshot }: Release) =>
     snapshot.workloads.find(({ name }) => name === workload)?.image;
