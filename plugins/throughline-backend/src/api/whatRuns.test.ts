@@ -340,8 +340,7 @@ describe('the fleet', () => {
     await app.push({ 'api.yaml': spec('api:1') });
     const paused = async () => {
       const awaited = await awaitedApprovals(app.services, [await app.app()], {
-        by,
-        groups: async () => approvals.groups,
+        asApprover: async () => ({ by, memberOf: approvals.groups }),
         mayApprove: () => true,
       });
       return awaited.map(each => each.paused);
