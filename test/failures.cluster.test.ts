@@ -225,7 +225,12 @@ describe('a workload that does not come up', () => {
       const [{ spans }] = (await portal.api.getTrace('overtaken', first.id))
         .rollouts;
       expect(
-        spans.filter(span => !span.endTime || span.status === 'ok'),
+        // Its pods had been scheduled and started.
+        spans.filter(
+          span =>
+            !span.endTime ||
+            (span.status === 'ok' && !span.attributes['k8s.pod.name']),
+        ),
       ).toEqual([]);
       await expect(
         portal.api.requestPromotion('overtaken', 'hardening', { release: 1 }),

@@ -59,10 +59,26 @@ const hostNotes = () =>
     .split('\n')
     .map(line => JSON.parse(line));
 
+const ofKind = <S extends { attributes: Record<string, unknown> }>(
+  spans: S[],
+  ...kinds: string[]
+) =>
+  spans.filter(({ attributes }) =>
+    kinds.includes(String(attributes['throughline.span.kind'])),
+  );
+
 /** What the API shows of a trace, and what the collector has of it once that is as many spans. */
 async function traceOf(app: string, stage: string, release: number) {
   const { id, traceId } = await portal.rollout(app, stage, release);
-  const stored = (await portal.api.getTrace(app, id)).rollouts[0].spans;
+  // A pod's spans follow its step's end. Each of these rollouts has pods in every workload and task.
+  const stored = await waitFor('the spans of the pods', async () => {
+    const { spans } = (await portal.api.getTrace(app, id)).rollouts[0];
+    const parents = ofKind(spans, 'pod').map(pod => pod.parentSpanId);
+    const isWhole = ofKind(spans, 'workload', 'task').every(({ spanId }) =>
+      parents.includes(spanId),
+    );
+    return isWhole ? spans : undefined;
+  });
   const received = await waitFor('the trace to arrive', () => {
     const spans = collector.spans.filter(span => span.traceId === traceId);
     return spans.length >= stored.length ? spans : undefined;
@@ -222,6 +238,58 @@ it('watches a kind only once an app has it', async () => {
   });
   await traceOf('closed', 'dev', 1);
   expect(await watched()).toEqual(['networkpolicies']);
+});
+
+it('traces the pods of each kind of workload, and shows where one stuck', async () => {
+  const template = {
+    spec: {
+      restartPolicy: 'Never',
+      containers: [{ name: 'main', image: 'busybox:1.37', command: ['true'] }],
+    },
+  };
+  await portal.addApp('kinds', {
+    'app.yaml': [context('kinds'), manifests('kinds')],
+    '../k8s.yaml': [
+      workload('many', { replicas: 5 }),
+      workload('db', { kind: 'StatefulSet', serviceName: 'db' }),
+      workload('agent', { kind: 'DaemonSet' }),
+      object('batch/v1', 'Job', 'once', { spec: { template } }),
+      object('batch/v1', 'CronJob', 'yearly', {
+        spec: { schedule: '0 0 1 7 *', jobTemplate: { spec: { template } } },
+      }),
+    ],
+  });
+  await portal.addApp('typo', {
+    'context.yaml': context('typo'),
+    'api.yaml': spec('missing'),
+  });
+  const workloadsOf = async (app: string) => {
+    const { stored, received } = await traceOf(app, 'dev', 1);
+    expect(received).toEqual(stored);
+    return Object.fromEntries(
+      ofKind(stored, 'workload').map(({ name, spanId, attributes }) => [
+        name,
+        [
+          attributes['throughline.workload.pods'],
+          ...ofKind(stored, 'pod')
+            .filter(pod => pod.parentSpanId === spanId)
+            .map(pod => pod.status),
+        ],
+      ]),
+    );
+  };
+
+  expect(await workloadsOf('kinds')).toEqual({
+    many: [5, 'ok', 'ok', 'ok'],
+    db: [1, 'ok'],
+    agent: [1, 'ok'],
+    once: [1, 'ok'],
+    yearly: [undefined, 'ok'],
+  });
+  expect((await workloadsOf('typo')).api).toContain('error');
+  expect((await portal.cli('trace', 'typo', 'dev')).stdout).toMatch(
+    /^ +pull \S+:missing +Failed .* cannot pull image .*not found$/m,
+  );
 });
 
 it('delivers what ended while the collector was down, even after SIGKILL', async () => {

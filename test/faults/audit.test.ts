@@ -62,6 +62,26 @@ function sound(): Evidence {
   };
 }
 
+function addPod(
+  { rollouts, collected }: Evidence,
+  spanId: string,
+  endTime = 't',
+) {
+  const [{ spans, traceId }] = rollouts;
+  const attributes = { 'k8s.pod.uid': 'uid' };
+  const span: any = {
+    spanId,
+    parentSpanId: 'root',
+    startTime: 's',
+    endTime,
+    attributes,
+    links: [],
+  };
+  spans[0].startTime = 's';
+  spans.push(span);
+  collected.push({ ...span, traceId });
+}
+
 it.each<[string, (evidence: Evidence) => unknown, string[]]>([
   ['nothing', () => {}, []],
   [
@@ -108,6 +128,17 @@ it.each<[string, (evidence: Evidence) => unknown, string[]]>([
   [
     'a span that was not sent',
     e => e.collected.pop(),
+    ['no trace lost a span or a link'],
+  ],
+  ["nothing in a pod's span", e => addPod(e, 'a'), []],
+  [
+    "a pod's span that outlasts its parent",
+    e => addPod(e, 'a', 'u'),
+    ['no trace lost a span or a link'],
+  ],
+  [
+    'a second span for one pod',
+    e => ['a', 'b'].forEach(id => addPod(e, id)),
     ['no trace lost a span or a link'],
   ],
   [

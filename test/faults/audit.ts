@@ -213,6 +213,23 @@ export const PROMISES: Record<
         )
           yield `${nameOf(rollout)}: the collector lacks span ${name}, or a link of it.`;
 
+      const pods = spans.filter(
+        ({ attributes }) => attributes?.['k8s.pod.uid'],
+      );
+      for (const { name, parentSpanId, startTime, endTime = '' } of pods) {
+        const parent = spans.find(({ spanId }) => spanId === parentSpanId);
+        const times = [parent?.startTime, startTime, endTime, parent?.endTime];
+        if (times.join() !== times.toSorted().join())
+          yield `${nameOf(rollout)}: span ${name} is not within its parent.`;
+      }
+      for (const same of Map.groupBy(
+        pods,
+        ({ parentSpanId, name, status, attributes }) =>
+          [parentSpanId, name, status, attributes['k8s.container.name']].join(),
+      ).values())
+        if (same.length > 1)
+          yield `${nameOf(rollout)} has span ${same[0].name} ${same.length} times.`;
+
       const before = STAGES[STAGES.indexOf(stage) - 1];
       const origins = before
         ? rollouts

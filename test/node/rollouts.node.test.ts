@@ -2,6 +2,7 @@ import {
   GATEWAY,
   installProgram,
   pushProgramImage,
+  waitFor,
 } from '@throughline/local-stack';
 import { join } from 'node:path';
 import { context, task } from '../harness/documents';
@@ -87,6 +88,59 @@ it.concurrent(
   },
 );
 
+/** The spans of a rollout's one pod: its own, and then its children. */
+async function podSpansOf(app: string, number: number) {
+  const { id } = await portal.rollout(app, 'dev', number);
+  return waitFor(`the spans of ${app}'s pod`, async () => {
+    const { spans } = (await portal.api.getTrace(app, id)).rollouts[0];
+    const own = spans.filter(({ attributes }) => attributes['k8s.pod.name']);
+    return own.length > 0 ? own : undefined;
+  });
+}
+
+it.concurrent(
+  "the trace shows a pod's image pull, as long as the kubelet says",
+  async () => {
+    const image = await portal.pushImage('pulled');
+    await portal.addApp('pulled', {
+      'context.yaml': context('pulled'),
+      'web.yaml': portal.webSpec('pulled', image, ONE_POD),
+    });
+    await portal.succeeded('pulled', 'dev', 1);
+
+    const spans = await podSpansOf('pulled', 1);
+    const [{ metadata, spec }] = await portal.kubectl('pulled').list('pods');
+    expect(spans.map(({ name, status }) => `${name} ${status}`)).toEqual(
+      [
+        `pod ${metadata.name}`,
+        'schedule',
+        'prepare',
+        `pull ${image}`,
+        'start web',
+        'ready',
+      ].map(name => `${name} ok`),
+    );
+    const { attributes, startTime, endTime } = spans[3];
+    expect(attributes).toMatchObject({
+      'k8s.node.name': spec.nodeName,
+      'container.image.name': image.replace(/:pulled$/, ''),
+    });
+    const { message } = (await portal.kubectl('pulled').list('events')).find(
+      ({ reason }) => reason === 'Pulled',
+    );
+    const [, minutes = 0, rest, unit] =
+      /\((?:(\d+)m)?([\d.]+)(m?s) including waiting\)/.exec(message)!;
+    expect(Date.parse(endTime!) - Date.parse(startTime)).toBe(
+      Math.round(
+        Number(minutes) * 60_000 + Number(rest) * (unit === 's' ? 1000 : 1),
+      ),
+    );
+    expect(message).toContain(
+      `Image size: ${attributes['throughline.image.bytes']} bytes`,
+    );
+  },
+);
+
 // The deadline, which these would otherwise wait for, is ten minutes.
 async function expectQuickFailure(app: string, cause: RegExp) {
   const { state, reason, createdAt, finishedAt } = await portal.nth(
@@ -107,6 +161,10 @@ it.concurrent(
       'missing',
       /cannot pull image \S+:never-pushed: the registry does not have it/,
     );
+    expect((await podSpansOf('missing', 2)).at(-1)).toMatchObject({
+      name: expect.stringMatching(/^pull \S+:never-pushed$/),
+      statusMessage: expect.stringContaining('not found'),
+    });
     await expectNoFailedRequest('missing', load, '1');
   },
 );
@@ -158,6 +216,10 @@ it.concurrent(
     expect(
       (await portal.api.getWorkloadLogs('crash', id, 'web')).text,
     ).toContain('fatal: no database');
+    expect((await podSpansOf('crash', 2)).at(-1)).toMatchObject({
+      name: 'ready',
+      statusMessage: expect.stringContaining('crashes with exit code 1'),
+    });
     await expectNoFailedRequest('crash', load, '1');
   },
 );

@@ -13,13 +13,24 @@ export function describeTrace(
   lineage: Lineage,
 ): string[] {
   const depths = new Map<string | null, number>([[null, 0]]);
+  const childrenOf = new Map<string | null, Span[]>();
+  for (const span of spans)
+    childrenOf.set(span.parentSpanId, [
+      ...(childrenOf.get(span.parentSpanId) ?? []),
+      span,
+    ]);
   const rows = spans.flatMap(span => {
     const depth = (depths.get(span.parentSpanId) ?? 0) + 1;
     depths.set(span.spanId, depth);
-    // A group repeats the message of the step that failed in it.
-    const isLeaf = !spans.some(other => other.parentSpanId === span.spanId);
+    const children = childrenOf.get(span.spanId) ?? [];
+    const pods = children.filter(isPod);
+    // A group repeats the message of the step that failed in it, and a pod mostly that of one of its parts.
+    const isRepeat = isPod(span)
+      ? children.some(child => child.statusMessage === span.statusMessage)
+      : children.length > pods.length;
     const notes = [
-      ...(isLeaf && span.statusMessage ? [span.statusMessage] : []),
+      ...(!isRepeat && span.statusMessage ? [span.statusMessage] : []),
+      ...describePods(span, pods.length),
       ...span.links.map(link => describeLink(link, lineage)),
     ];
     return [
@@ -36,6 +47,26 @@ export function describeTrace(
     `${stage}: release ${release}, ${state}, trace ${traceId}`,
     ...(traceUrl ? [traceUrl] : []),
     ...table(rows),
+  ];
+}
+
+function isPod({ attributes }: Span): boolean {
+  return attributes['throughline.span.kind'] === 'pod';
+}
+
+/** `shown`: how many pods have a span right below this one. */
+function describePods(span: Span, shown: number): string[] {
+  const {
+    'throughline.workload.pods': count,
+    'throughline.uncut_seconds': uncut,
+    'k8s.node.name': node,
+  } = span.attributes;
+  return [
+    ...(shown > 0 && Number(count) > shown
+      ? [`${shown} of ${count} pods shown`]
+      : []),
+    ...(isPod(span) && node ? [`on ${node}`] : []),
+    ...(uncut ? [`began earlier, and took ${Number(uncut).toFixed(2)} s`] : []),
   ];
 }
 

@@ -5,6 +5,7 @@ import type {
 } from '@throughline/backstage-plugin-common';
 import type { Release } from '../model/releases/types';
 import type { RolloutSummary } from '../model/rollouts/types';
+import { inTreeOrder } from '../model/tracing/inTreeOrder';
 import type { TraceUrl } from '../model/tracing/traceUrl';
 import { decisionView } from '../model/promotionViews';
 import { readLineage, type TracedRollout } from './readLineage';
@@ -64,7 +65,7 @@ function traceView(
     decision: decision && decisionView(decision),
     releasedAt: iso(createdAt),
     commit: snapshot.commit,
-    spans: spans.map(
+    spans: inTreeOrder(spans).map(
       ({
         spanId,
         parentSpanId,

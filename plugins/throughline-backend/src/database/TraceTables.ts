@@ -37,25 +37,41 @@ export class TraceTables {
   constructor(private readonly knex: Knex) {}
 
   async putSpans(rolloutId: string, spans: SpanRecord[]): Promise<void> {
-    const rows = spans.map((span): SpanRow => ({
-      rollout_id: rolloutId,
-      span_id: span.spanId,
-      parent_span_id: span.parentSpanId ?? null,
-      position: span.position,
-      name: span.name,
-      started_at: span.startedAt,
-      ended_at: span.endedAt ?? null,
-      status: span.status,
-      status_message: span.statusMessage ?? null,
-      attributes: JSON.stringify(span.attributes),
-      links: JSON.stringify(span.links),
-    }));
+    const rows = spans.map(span => toRow(rolloutId, span));
     for (let start = 0; start < rows.length; start += ROWS_PER_INSERT) {
       await this.knex<SpanRow>('spans')
         .insert(rows.slice(start, start + ROWS_PER_INSERT))
         .onConflict(['rollout_id', 'span_id'])
         .merge();
     }
+  }
+
+  /** Stores those that are new, and gives them. It leaves out the spans of a rollout that has been removed. */
+  async addSpans<S extends SpanRecord & { rolloutId: string }>(
+    spans: S[],
+  ): Promise<S[]> {
+    if (spans.length === 0) return [];
+    const kept = new Set(
+      await this.knex<{ id: string }>('rollouts')
+        .whereIn('id', [...new Set(spans.map(span => span.rolloutId))])
+        .pluck('id'),
+    );
+    const rows = spans
+      .filter(span => kept.has(span.rolloutId))
+      .map(span => toRow(span.rolloutId, span));
+    const added = new Set<string>();
+    for (let start = 0; start < rows.length; start += ROWS_PER_INSERT) {
+      const inserted = await this.knex<SpanRow>('spans')
+        .insert(rows.slice(start, start + ROWS_PER_INSERT))
+        .onConflict(['rollout_id', 'span_id'])
+        .ignore()
+        .returning(['rollout_id', 'span_id']);
+      for (const row of inserted) added.add(`${row.rollout_id}/${row.span_id}`);
+    }
+    // Of two with one id, the first was stored.
+    return spans.filter(span =>
+      added.delete(`${span.rolloutId}/${span.spanId}`),
+    );
   }
 
   async spansOf(rolloutId: string): Promise<SpanRecord[]> {
@@ -94,4 +110,20 @@ export class TraceTables {
       .where({ rollout_id: rolloutId, span_id: spanId })
       .orderBy('attempt');
   }
+}
+
+function toRow(rolloutId: string, span: SpanRecord): SpanRow {
+  return {
+    rollout_id: rolloutId,
+    span_id: span.spanId,
+    parent_span_id: span.parentSpanId ?? null,
+    position: span.position,
+    name: span.name,
+    started_at: span.startedAt,
+    ended_at: span.endedAt ?? null,
+    status: span.status,
+    status_message: span.statusMessage ?? null,
+    attributes: JSON.stringify(span.attributes),
+    links: JSON.stringify(span.links),
+  };
 }

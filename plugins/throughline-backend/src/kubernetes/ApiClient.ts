@@ -6,6 +6,8 @@ import { Outage } from '../model/errors/Outage';
 import { digest } from '../runtime/digest';
 import { withDeadline } from '../runtime/withDeadline';
 import { Deferrals, notBeforeOf } from './Deferrals';
+import { ServerClock } from './ServerClock';
+import { traceHeaders } from './writingAs';
 
 /** How to reach a cluster right now. */
 export interface Access {
@@ -48,6 +50,7 @@ interface Session {
  * A request fails with a `KubernetesError` if the server has answered, and otherwise with an `Outage`.
  */
 export class ApiClient {
+  readonly clock = new ServerClock();
   readonly #getAccess: () => Promise<Access>;
   readonly #closed = new AbortController();
   readonly #deferrals = new Deferrals();
@@ -156,12 +159,14 @@ export class ApiClient {
     for (const [key, value] of Object.entries(call.query ?? {})) {
       if (value !== undefined) url.searchParams.set(key, String(value));
     }
+    const { method = 'GET' } = call;
     const response = await request(url, {
       dispatcher: agent,
-      method: call.method ?? 'GET',
+      method,
       headers: {
         ...access.headers,
         'user-agent': 'throughline',
+        ...(method !== 'GET' && traceHeaders()),
         ...(call.body && {
           'content-type': call.contentType ?? 'application/json',
         }),
@@ -170,6 +175,7 @@ export class ApiClient {
       headersTimeout: DEADLINE_MS,
       signal,
     });
+    this.clock.hear(response.headers.date, Date.now());
     if (response.statusCode < 300) return response;
 
     const status = parseStatus(await response.body.text());

@@ -17,7 +17,9 @@ import {
   pathOf,
   type Kind,
   type LiveObject,
+  type Pod,
 } from '../model/objects';
+import type { StageKey } from '../model/stages';
 import { logError } from '../runtime/logError';
 import { messageOf } from '../runtime/messageOf';
 import { SCOPE } from '../runtime/version';
@@ -25,6 +27,7 @@ import type { ApiClient } from './ApiClient';
 import { ApiDiscovery } from './ApiDiscovery';
 import { Autoscalers } from './Autoscalers';
 import { CapabilitiesReader } from './CapabilitiesReader';
+import { DepartedPods } from './DepartedPods';
 import { FoundPods } from './FoundPods';
 import { HOSTLESS, HttpRoutes } from './HttpRoutes';
 import { isMereProgress } from './isMereProgress';
@@ -77,6 +80,7 @@ export class Cluster {
   readonly #watches = new Map<string, Watch>();
   readonly #idleTimers = new Map<Watch, NodeJS.Timeout>();
   readonly #others = new Map<Watch, string>();
+  readonly #departedPods = new DepartedPods();
   readonly #onlyPerNamespace = new Set<Kind>();
   readonly #stalls = metrics
     .getMeter(SCOPE.name, SCOPE.version)
@@ -184,6 +188,23 @@ export class Cluster {
       this.#watches.get(pathOf(resource)) ??
       this.#watches.get(pathOf(resource, namespace))
     )?.cache;
+  }
+
+  /** The stage's pods, and any others of the namespace, as far as the watches have them just now. It starts no watch. */
+  podsAtHand(namespace: string, { app, stage }: StageKey): Pod[] {
+    const path = pathOf('Pod', namespace);
+    const pods: Pod[] = [
+      ...[...this.#others].flatMap(([watch, watched]) =>
+        watched === path ? watch.cache.all() : [],
+      ),
+      ...(this.cacheIfWatched('Pod', namespace)?.ofStage(
+        namespace,
+        app,
+        stage,
+      ) ?? []),
+      ...this.#departedPods.in(namespace),
+    ];
+    return [...new Map(pods.map(pod => [pod.metadata.uid, pod])).values()];
   }
 
   /**
@@ -391,6 +412,7 @@ export class Cluster {
     const listener: WatchListener = {
       changed: ({ metadata: { namespace, labels = {} } }, before, after) => {
         if (!after) this.foundPods.sweep(namespace);
+        if (kind === 'Pod') this.#departedPods.changed(before, after);
         this.listener.stageChanged(
           labels[LABEL_APP],
           labels[LABEL_STAGE],

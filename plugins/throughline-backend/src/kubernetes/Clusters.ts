@@ -62,6 +62,11 @@ export class Clusters {
     return cluster;
   }
 
+  /** Never throws. */
+  ifOpen(name: string): Cluster | undefined {
+    return this.#open.get(name);
+  }
+
   /** Without a guard, nothing can be created in it. */
   namespace(
     place: { cluster: string; namespace: string },

@@ -4,7 +4,7 @@ import type { Pod, Wire } from '../model/objects';
 export type ContainerStatus = Wire<V1ContainerStatus>;
 
 export const STARTING = ['ContainerCreating', 'PodInitializing'];
-const IMAGE_TROUBLE = [
+export const IMAGE_TROUBLE = [
   'ErrImagePull',
   'ImagePullBackOff',
   'InvalidImageName',
@@ -68,7 +68,7 @@ export function isSince(time: string | undefined, since: number): boolean {
   return !(Date.parse(time ?? '') < since - 1000);
 }
 
-function describeContainerTrouble(
+export function describeContainerTrouble(
   container: ContainerStatus,
 ): string | undefined {
   if (container.ready) return undefined;

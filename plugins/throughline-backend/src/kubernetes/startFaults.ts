@@ -175,7 +175,7 @@ function describeAbsent(error: string): string {
   return `the registry does not have it (${quoted(error)}). Push it and retry the rollout, or release another image`;
 }
 
-function quoted(error: string): string {
+export function quoted(error: string): string {
   return error
     .replace(/^rpc error: code = \w+ desc = /, '')
     .replace(/\s+/g, ' ')

@@ -1,4 +1,4 @@
-import { VisuallyHidden } from '@backstage/ui';
+import { Button, VisuallyHidden } from '@backstage/ui';
 import type { RolloutTrace, Span } from '@throughline/backstage-plugin-common';
 import { useState } from 'react';
 import { CopyableId } from '../display/CopyableId';
@@ -10,6 +10,7 @@ import { useNow } from '../display/useNow';
 import { activityOf, kindOf, presentOf } from './activityOf';
 import { foldTime, type TimeScale } from './foldTime';
 import { layOutSpans, type PlacedSpan } from './layOutSpans';
+import { furtherPodsOf, noteOf } from './podRows';
 import { SpanDetails } from './SpanDetails';
 import { Breaks, Folds, TimeAxis } from './TimeAxis';
 import { TraceLink } from './TraceLink';
@@ -25,6 +26,12 @@ export function Waterfall({ trace }: { trace: RolloutTrace }): JSX.Element {
   const { rows, total } = layOutSpans(spans, now);
   const scale = foldTime(activityOf(spans, presentOf(spans, now)), width);
   const folded = scale.stretches.length > 1;
+  const [allPods, setAllPods] = useState(false);
+  const further = furtherPodsOf(spans);
+  const shown = rows.filter(
+    ({ span: { spanId, parentSpanId } }) =>
+      allPods || !(further.has(spanId) || further.has(parentSpanId ?? '')),
+  );
   return (
     <>
       <Facts>
@@ -51,10 +58,17 @@ export function Waterfall({ trace }: { trace: RolloutTrace }): JSX.Element {
         </div>
       </div>
       <ol className={folded ? undefined : styles.even}>
-        {rows.map(row => (
+        {shown.map(row => (
           <SpanRow key={row.span.spanId} row={row} scale={scale} />
         ))}
       </ol>
+      {further.size > 0 && (
+        <Button variant="tertiary" onPress={() => setAllPods(!allPods)}>
+          {allPods
+            ? 'Show fewer pods'
+            : `Show ${further.size} more ${further.size === 1 ? 'pod' : 'pods'}`}
+        </Button>
+      )}
     </>
   );
 }
@@ -76,6 +90,7 @@ function SpanRow({
   const [open, setOpen] = useState(false);
   const { span, depth, duration } = row;
   const state = onlyWarns(span) ? 'Warning' : row.state;
+  const note = noteOf(span);
   const from = Date.parse(span.startTime);
   const to = from + duration;
   return (
@@ -87,14 +102,17 @@ function SpanRow({
         aria-expanded={open}
         onClick={() => setOpen(!open)}
       >
-        <VisuallyHidden>{`${span.name}, ${state},`}</VisuallyHidden>{' '}
+        <VisuallyHidden>{`${[span.name, state, note].filter(Boolean).join(', ')},`}</VisuallyHidden>{' '}
         <span
           aria-hidden
           className={styles.label}
           style={{ paddingLeft: `${depth * 0.75}rem` }}
         >
           <State state={state} iconOnly />
-          <span className={styles.name}>{span.name}</span>
+          <span className={styles.name}>
+            {span.name}
+            {note && <span className={text.muted}> {note}</span>}
+          </span>
         </span>
         <span className={styles.track}>
           <Folds scale={scale} />

@@ -7,9 +7,17 @@ export function kindOf(span: Span): string {
   return String(span.attributes['throughline.span.kind']);
 }
 
-/** Whether a span does something itself, and does not only hold others. */
+/** A pod's span, or one of its children. */
+export function isOfPod(span: Span): boolean {
+  return (
+    span.attributes['k8s.pod.uid'] !== undefined &&
+    /^pod(-|$)/.test(kindOf(span))
+  );
+}
+
+/** Whether a span does something itself, and neither only holds others nor only explains one. */
 export function isStep(span: Span): boolean {
-  return !GROUPS.includes(kindOf(span));
+  return !GROUPS.includes(kindOf(span)) && !isOfPod(span);
 }
 
 /** The browser's clock may be behind the backend's, and a parent must not end before its children. */

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Peers } from '../../database/Peers';
 import type { BusyStage, Lease } from '../../database/StageTable';
 import type { ClusterListener } from '../../kubernetes/Cluster';
+import { writingAs } from '../../kubernetes/writingAs';
 import { describeInternalError, mayPass } from '../../model/errors/classify';
 import type { StageKey, StageRecord } from '../../model/stages';
 import { logError } from '../../runtime/logError';
@@ -224,7 +225,9 @@ export class Loop implements ClusterListener {
       const lane = laneOf(loaded.rollout.target, memory);
       this.#lanes.set(key, { rolloutId: stage.rolloutId, lane });
       if (lane !== runsIn) return { wakeAt: 0 };
-      const { rollout, ...result } = await takeTurn(held, loaded);
+      const { rollout, ...result } = await writingAs(undefined, () =>
+        takeTurn(held, loaded),
+      );
       if (rollout) this.#loaded.keep(held.record, { ...loaded, rollout });
       return result;
     } catch (error) {

@@ -1,4 +1,5 @@
 import { StepFailure } from '@throughline/backstage-plugin-node';
+import { writingAs } from '../../kubernetes/writingAs';
 import { classify } from '../../model/errors/classify';
 import type { LeafReport, LeafStep } from '../../model/rollouts/steps';
 import { isCheck } from '../../model/rollouts/tree';
@@ -41,7 +42,10 @@ export async function runStep(
       mayWrite(registries, rollout.target, step)
     )
       return { step: { ...step, reason: paused } };
-    return await kind.run({ ...context, destination }, step);
+    return await writingAs(
+      { traceId: rollout.traceId, spanId: step.id },
+      async () => kind.run({ ...context, destination }, step),
+    );
   } catch (error) {
     const { reason, retry, notBefore, internal } = classify(
       error,

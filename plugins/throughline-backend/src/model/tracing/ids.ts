@@ -1,6 +1,5 @@
 import { ROOT_CONTEXT, trace, TraceFlags } from '@opentelemetry/api';
 import {
-  ANNOTATION_TRACEPARENT,
   injectContext,
   type Carrier,
 } from '@throughline/backstage-plugin-common';
@@ -24,5 +23,5 @@ export function carrierOf(
 }
 
 export function traceparentOf(traceId: string, spanId: string): string {
-  return carrierOf(traceId, spanId)[ANNOTATION_TRACEPARENT];
+  return `00-${traceId}-${spanId}-01`;
 }

@@ -10,10 +10,17 @@ import { changedSteps } from '../rollouts/changedSteps';
 import { kindNameOf, listOf } from '../rollouts/checkLists';
 import { mergeMetadata, toRecord } from '../rollouts/metadata';
 import type { CheckStep, Step } from '../rollouts/steps';
-import { isCheck, isDelivery, isDeploy, type Visit } from '../rollouts/tree';
+import {
+  isCheck,
+  isDelivery,
+  isDeploy,
+  isGroup,
+  type Visit,
+} from '../rollouts/tree';
 import type { Rollout } from '../rollouts/types';
 import { decisionAttributes } from './decisionAttributes';
 import { linkTo } from './links';
+import { countPodsOf } from './podGroups';
 
 export interface SpanRecord {
   spanId: string;
@@ -40,7 +47,7 @@ const DEPLOYMENT_STATUS: Partial<Record<StepState, string>> = {
   Succeeded: 'succeeded',
   Failed: 'failed',
 };
-const SPAN_STATUS: Partial<Record<StepState, Span['status']>> = {
+export const SPAN_STATUS: Partial<Record<StepState, Span['status']>> = {
   Succeeded: 'ok',
   Failed: 'error',
 };
@@ -68,11 +75,11 @@ function toSpan(
   rollout: Rollout,
   snapshot: Snapshot,
 ): Omit<SpanRecord, 'position' | 'startedAt'> {
-  const builtIn = Object.entries({
+  const builtIn = {
     ...commonAttributes(step, rollout, snapshot),
     ...(isDelivery(step) && step.attributes),
     ...ownAttributes(step, rollout),
-  });
+  };
   return {
     spanId: step.id,
     parentSpanId: parent?.id,
@@ -86,18 +93,33 @@ function toSpan(
     attributes: {
       ...toRecord(mergeMetadata(snapshot, rollout.target, step.workload)),
       ...step.attributes,
-      ...Object.fromEntries(
-        builtIn.filter(
-          (entry): entry is [string, Attributes[string]] =>
-            entry[1] !== undefined,
-        ),
-      ),
+      ...defined(builtIn),
     },
     links: linksOf(step, rollout, snapshot),
   };
 }
 
 type MaybeAttributes = Partial<Attributes>;
+
+export function defined(attributes: MaybeAttributes): Attributes {
+  return Object.fromEntries(
+    Object.entries(attributes).filter(
+      (entry): entry is [string, Attributes[string]] => entry[1] !== undefined,
+    ),
+  );
+}
+
+/** What any span of this step's phase and workload has. */
+export function sharedAttributes(
+  step: Step,
+  rollout: Rollout,
+  snapshot: Snapshot,
+): Attributes {
+  return {
+    ...toRecord(mergeMetadata(snapshot, rollout.target, step.workload)),
+    ...defined(commonAttributes(step, rollout, snapshot)),
+  };
+}
 
 function commonAttributes(
   step: Step,
@@ -141,6 +163,8 @@ function ownAttributes(step: Step, rollout: Rollout): MaybeAttributes {
       'throughline.warnings': rollout.warnings?.join('\n'),
     };
   }
+  if (step.kind === 'workload' && isGroup(step))
+    return { 'throughline.workload.pods': countPodsOf(step.children) };
   if (isDeploy(step) && step.subject)
     return {
       'throughline.workload.object': `${step.subject.kind}/${step.subject.name}`,

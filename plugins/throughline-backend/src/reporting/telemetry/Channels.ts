@@ -1,6 +1,7 @@
 import type { Letter } from '../../database/OutboxTable';
 import type { RolloutChange } from '../../model/tracing/spans';
 import { createTraceUrl, type TraceUrl } from '../../model/tracing/traceUrl';
+import { PodChannel } from '../pods/PodChannel';
 import { BackstageChannel } from './events/BackstageChannel';
 import { KubernetesChannel } from './events/KubernetesChannel';
 import {
@@ -20,10 +21,12 @@ export class Channels {
   readonly spans?: SpanChannel;
   readonly #backstage?: BackstageChannel;
   readonly #clusters = new Map<string, KubernetesChannel>();
+  readonly #pods = new Map<string, PodChannel>();
   readonly #traceUrl: TraceUrl;
 
   constructor(services: TelemetryServices) {
-    const { settings, pipelines, clusters, events, logger, clock } = services;
+    const { store, settings, pipelines, clusters, events, logger, clock } =
+      services;
     const target = otlpTarget(settings.otlp, process.env, message =>
       logger.warn(message),
     );
@@ -42,16 +45,29 @@ export class Channels {
         );
       }
     }
+    const exportsOf = (spans: EndedSpan[]) => address(this.spans, spans);
+    for (const { cluster } of pipelines.allStages())
+      this.#pods.set(
+        cluster,
+        new PodChannel(cluster, { store, clusters, clock, logger, exportsOf }),
+      );
     this.#traceUrl = createTraceUrl(settings, () => clock.now());
   }
 
   all(): Array<Channel<unknown>> {
-    return [this.spans, this.#backstage, ...this.#clusters.values()].filter(
-      channel => channel !== undefined,
-    );
+    return [
+      this.spans,
+      this.#backstage,
+      ...this.#clusters.values(),
+      ...this.#pods.values(),
+    ].filter(channel => channel !== undefined);
   }
 
   lettersFor(change: RolloutChange, transitions: Transition[]): Letter[] {
+    const pods = this.#pods.get(change.after.target.cluster);
+    // A canary's pods get ready in the middle of a step.
+    const ofPods = address(pods, pods?.lettersFor(change) ?? []);
+    if (transitions.length === 0) return ofPods;
     const { traceId, target, root } = change.after;
     const ended = new Map(
       transitions
@@ -65,6 +81,7 @@ export class Channels {
     const events = rolloutEvents(change, transitions, this.#traceUrl);
     return [
       ...address(this.spans, spans),
+      ...ofPods,
       ...address(this.#backstage, events),
       ...address(
         this.#clusters.get(target.cluster),

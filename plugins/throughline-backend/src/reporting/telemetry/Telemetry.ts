@@ -80,11 +80,11 @@ export class Telemetry {
   async #record(change: RolloutChange, transaction: Store): Promise<void> {
     const { before, after } = change;
     const transitions = transitionsOf(before, after);
-    if (transitions.length === 0) return;
     await transaction.outbox.add(
       this.#channels.lettersFor(change, transitions),
       this.services.clock.now(),
     );
+    if (transitions.length === 0) return;
     transaction.afterCommit(() => {
       this.#metrics.record(after.stage, transitions);
       if (after.finishedAt === undefined) return;

@@ -60,8 +60,15 @@ export async function awaitRunners<S extends ArrivingStep>(
       arrivedAt,
       awaited,
       progress: step.awaited === awaited ? step.progress : undefined,
+      // As awaitReady gave it, which tells by that whether anything has changed.
+      reason: step.reason.replace(`${awaited}: `, ''),
     },
-    { live, since: arrivedAt, podsIn: () => delivered.podsIn(rollout.target) },
+    {
+      live,
+      since: arrivedAt,
+      podsIn: () => delivered.podsIn(rollout.target),
+      others: runners.filter(other => other !== live),
+    },
   );
   return {
     ...report,

@@ -8,6 +8,7 @@ import type { Job, KnownKind, LiveObject, Pod } from '../../model/objects';
 import type { DeployStep, LeafReport } from '../../model/rollouts/steps';
 import type { WorkloadPlan } from '../../model/rollouts/types';
 import type { Condition } from '../../model/running';
+import type { WithPods } from '../../model/tracing/podGroups';
 import type { ReadinessContext, RolloutContext } from '../RolloutContext';
 import type { Intent } from '../writing/stamps';
 
@@ -117,7 +118,7 @@ export interface PodRevision {
 }
 
 /** A step that waits for a workload's pods. */
-export interface AwaitingStep extends DeployStep {
+export interface AwaitingStep extends DeployStep, WithPods {
   /** When the pods were ready, if routes or certificates were then waited for. */
   readyAt?: number;
   /** When it began to check that a scheduled workload's images can be pulled. */

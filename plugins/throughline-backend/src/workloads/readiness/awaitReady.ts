@@ -9,19 +9,50 @@ import type { AwaitingStep, LiveWorkload } from '../kinds/types';
 import type { ReadinessContext } from '../RolloutContext';
 import { diagnose } from './diagnose';
 import { findFault } from './findFault';
-import { isNew, revisionOf } from './revisions';
+import { podGroupOf, withPodGroups } from './podGroups';
+import { ifCurrent, isNew, revisionOf } from './revisions';
 
-/** Reports the readiness of an object that something else has written. Crashes count from `since`. */
-export async function awaitReady<
-  S extends LeafStep & Pick<AwaitingStep, 'progress' | 'podRevision'>,
->(
+type ReadyStep = LeafStep &
+  Pick<AwaitingStep, 'progress' | 'podRevision' | 'podGroups'>;
+
+interface Awaited {
+  live: LiveWorkload;
+  /** Crashes count from then. */
+  since: number;
+  podsIn(): Promise<Pod[]>;
+  /** The step's other objects, whose pods are traced too. */
+  others?: LiveWorkload[];
+}
+
+/** Reports the readiness of an object that something else has written. */
+export async function awaitReady<S extends ReadyStep>(
   context: ReadinessContext,
   step: S,
-  {
-    live,
-    since,
-    podsIn,
-  }: { live: LiveWorkload; since: number; podsIn(): Promise<Pod[]> },
+  awaited: Awaited,
+): Promise<LeafReport<S>> {
+  const report = await judge(context, step, awaited);
+  const groups = [awaited.live, ...(awaited.others ?? [])]
+    .filter(
+      live =>
+        !live.hidden &&
+        !live.rules.scheduled &&
+        live.rules.judge(live).progress > 0,
+    )
+    .map(live =>
+      podGroupOf(
+        live.kind,
+        live.object,
+        live.rules.countPods(live.object).updated,
+        ifCurrent(report.step.podRevision, live),
+      ),
+    );
+  return withPodGroups(step, report, groups);
+}
+
+async function judge<S extends ReadyStep>(
+  context: ReadinessContext,
+  step: S,
+  { live, since, podsIn }: Awaited,
 ): Promise<LeafReport<S>> {
   const { now, settings, namespace } = context;
   const readiness = live.rules.judge(live);
@@ -123,6 +154,7 @@ export async function awaitReady<
     step: {
       ...step,
       state: 'Failed',
+      podRevision: revision,
       reason: fault ?? (cause ? `${failure}. ${cause}` : failure),
       diagnosis,
       finishedAt: now,

@@ -4,14 +4,25 @@ import type { Pod } from '../../model/objects';
 import { isRewriteOf } from '../arrival/images';
 import type { AwaitingStep, LiveWorkload, PodRevision } from '../kinds/types';
 
+function versionOf({ object: { metadata }, digest }: LiveWorkload): string {
+  return `${metadata.uid}/${metadata.generation}/${digest}`;
+}
+
+/** The last answer of `revisionOf`, if it still holds. */
+export function ifCurrent(
+  known: AwaitingStep['podRevision'],
+  live: LiveWorkload,
+): PodRevision | undefined {
+  return known?.of === versionOf(live) ? known : undefined;
+}
+
 /** The workload's present revision. `known` is the last answer, which holds until the object changes. */
 export async function revisionOf(
   live: LiveWorkload,
   namespace: Namespace,
   known: AwaitingStep['podRevision'],
 ): Promise<AwaitingStep['podRevision']> {
-  const { uid, generation } = live.object.metadata;
-  const of = `${uid}/${generation}/${live.digest}`;
+  const of = versionOf(live);
   if (known?.of === of) return known;
   const found = await live.rules.findRevision?.(live, namespace);
   return found && { ...found, of };

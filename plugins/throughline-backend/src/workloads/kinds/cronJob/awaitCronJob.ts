@@ -2,9 +2,11 @@ import { StepFailure } from '@throughline/backstage-plugin-node';
 import { preconditionOf } from '../../../kubernetes/Namespace';
 import type { LiveObject } from '../../../model/objects';
 import type { LeafReport } from '../../../model/rollouts/steps';
+import type { PodGroup } from '../../../model/tracing/podGroups';
 import type { ReadinessContext } from '../../RolloutContext';
 import type { AwaitingStep, WrittenWorkload } from '../types';
 import { probeImages } from './probeImages';
+import { pullProbeNameOf } from './pullProbe';
 import { explainStuck, withMountWaits } from '../jobRuns';
 import { describeSchedule, isCurrent, runsOf } from './runs';
 
@@ -28,6 +30,7 @@ export async function awaitCronJob<S extends AwaitingStep>(
         step: {
           ...step,
           probedAt,
+          podGroups: [probePodsOf(object, rollout.id)],
           reason: 'checking that its images can be pulled',
         },
         wakeAt: probe.wakeAt,
@@ -43,6 +46,19 @@ export async function awaitCronJob<S extends AwaitingStep>(
     ...doubts,
   ].join('; ');
   return { step: { ...step, state: 'Succeeded', reason, finishedAt: now } };
+}
+
+function probePodsOf(cronJob: LiveObject, rolloutId: string): PodGroup {
+  const name = pullProbeNameOf(cronJob, rolloutId);
+  const labels = { 'batch.kubernetes.io/job-name': name };
+  return {
+    kind: 'Job',
+    name,
+    labels,
+    isExact: true,
+    onlyPulls: true,
+    count: 1,
+  };
 }
 
 /** An earlier release's run that cannot start would hold off every run of the release that mends it, until its timeout. */

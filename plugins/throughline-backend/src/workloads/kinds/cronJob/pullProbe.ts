@@ -13,6 +13,13 @@ export function isPullProbe({ metadata }: LiveObject): boolean {
   return metadata.labels?.[LABEL_PROBE] !== undefined;
 }
 
+export function pullProbeNameOf(
+  { metadata: { name, uid } }: LiveObject,
+  rolloutId: string,
+): string {
+  return `${name.slice(0, 48)}-pull-${digest([rolloutId, uid]).slice(0, 8)}`;
+}
+
 /** A Job that pulls a CronJob's images as its runs would. It gets none of their variables, volumes or hooks. */
 export function pullProbeOf(cronJob: WorkloadObject, rolloutId: string) {
   const { name, uid } = cronJob.metadata;
@@ -26,7 +33,7 @@ export function pullProbeOf(cronJob: WorkloadObject, rolloutId: string) {
     apiVersion: 'batch/v1',
     kind: 'Job',
     metadata: {
-      name: `${name.slice(0, 48)}-pull-${digest([rolloutId, uid]).slice(0, 8)}`,
+      name: pullProbeNameOf(cronJob, rolloutId),
       labels,
       // Not as its controller, which would take it for a run.
       ownerReferences: [{ apiVersion: 'batch/v1', kind: 'CronJob', name, uid }],

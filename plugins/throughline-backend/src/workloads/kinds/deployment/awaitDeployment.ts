@@ -4,6 +4,7 @@ import type { LeafReport } from '../../../model/rollouts/steps';
 import { diagnose } from '../../readiness/diagnose';
 import { findFault } from '../../readiness/findFault';
 import { awaitsServing, judgeServing } from '../../readiness/judgeServing';
+import { stampedPodGroupOf, withPodGroups } from '../../readiness/podGroups';
 import type { ReadinessContext } from '../../RolloutContext';
 import type {
   AwaitingStep,
@@ -16,6 +17,20 @@ import { judgeDeployment, newPodsOf } from './judgeDeployment';
 
 /** Reports the readiness of a Deployment that has the plan's intent, and of its routes and certificates. */
 export async function awaitDeployment<S extends AwaitingStep>(
+  context: ReadinessContext,
+  step: S,
+  written: WrittenWorkload,
+): Promise<LeafReport<S>> {
+  const object: WorkloadObject = written.object;
+  const { observedGeneration, updatedReplicas = 0 } = object.status ?? {};
+  const isSeen =
+    Number(observedGeneration) >= (object.metadata.generation ?? 0);
+  return withPodGroups(step, await judge(context, step, written), [
+    stampedPodGroupOf('Deployment', object, isSeen ? updatedReplicas : 0),
+  ]);
+}
+
+async function judge<S extends AwaitingStep>(
   context: ReadinessContext,
   step: S,
   { plan, object, since, whenReady }: WrittenWorkload,

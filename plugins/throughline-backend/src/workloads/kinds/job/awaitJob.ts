@@ -2,10 +2,16 @@ import { conditionOf } from '../../../kubernetes/jobs';
 import type { LeafReport } from '../../../model/rollouts/steps';
 import { diagnose } from '../../readiness/diagnose';
 import { findFault } from '../../readiness/findFault';
+import { podGroupOf, withPodGroups } from '../../readiness/podGroups';
 import type { ReadinessContext } from '../../RolloutContext';
 import { ownPodsOf } from '../awaitOwnPods';
 import { isWaiting } from '../jobRuns';
-import type { AwaitingStep, WorkloadObject, WrittenWorkload } from '../types';
+import type {
+  AwaitingStep,
+  Run,
+  WorkloadObject,
+  WrittenWorkload,
+} from '../types';
 import { judgeRun, runOf } from './judgeRun';
 
 /** For a Job that sets no `activeDeadlineSeconds`. */
@@ -17,9 +23,23 @@ export async function awaitJob<S extends AwaitingStep>(
   step: S,
   written: WrittenWorkload,
 ): Promise<LeafReport<S>> {
-  const { namespace, settings, now } = context;
-  const { plan, object, since } = written;
+  const { object } = written;
   const run = runOf(object, await ownPodsOf(context, written));
+  const { active = 0, succeeded = 0, failed = 0 } = run.job.status ?? {};
+  const count = Math.max(active + succeeded + failed, run.pods.length);
+  return withPodGroups(step, await judge(context, step, written, run), [
+    // Its selector holds its uid.
+    { ...podGroupOf('Job', object, count), isExact: true },
+  ]);
+}
+
+async function judge<S extends AwaitingStep>(
+  context: ReadinessContext,
+  step: S,
+  { plan, object, since }: WrittenWorkload,
+  run: Run,
+): Promise<LeafReport<S>> {
+  const { namespace, settings, now } = context;
   const { job, pods } = run;
   const { reason } = judgeRun(run, now);
   // A queue such as Kueue suspends a Job until its turn, and that is waited for.
