@@ -202,8 +202,11 @@ export class Cluster {
         app,
         stage,
       ) ?? []),
-      ...this.#departedPods.in(namespace),
     ];
+    // Of two watches that have a pod, one may trail the other.
+    const versionOf = (pod: Pod) => Number(pod.metadata.resourceVersion);
+    pods.sort((a, b) => versionOf(a) - versionOf(b));
+    pods.push(...this.#departedPods.in(namespace));
     return [...new Map(pods.map(pod => [pod.metadata.uid, pod])).values()];
   }
 
