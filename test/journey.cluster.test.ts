@@ -148,8 +148,13 @@ describe("the newcomer's journey", () => {
         'hardening',
       ),
     ).toMatchObject({ code: 0 });
+    // The source is a folder, which only someone who asks for the commits is told.
+    expect((await cli('changes', 'shop', 'prod')).stdout).toContain(
+      'not in a repo',
+    );
     expect(await cli('promote', 'shop', 'prod', '--wait')).toMatchObject({
       code: 0,
+      stdout: expect.not.stringContaining('commits'),
     });
 
     const { rollouts } = await cliJson('trace', 'shop', 'prod');

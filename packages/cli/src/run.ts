@@ -4,6 +4,7 @@ import { addAdopt } from './commands/adopt';
 import { addApprove } from './commands/approve';
 import { addApps } from './commands/apps';
 import { addChangePipeline } from './commands/changePipeline';
+import { addChanges } from './commands/changes';
 import { addConfirmRemoval } from './commands/confirmRemoval';
 import { addContinue } from './commands/continue';
 import { addConvert } from './commands/convert';
@@ -27,6 +28,7 @@ import { addRetry } from './commands/retry';
 import { addRollback } from './commands/rollback';
 import { addStatus } from './commands/status';
 import { addTrace } from './commands/trace';
+import { addWhere } from './commands/where';
 import { linesOf, messageLines, screenOf } from './Screen';
 import {
   processTerminal,
@@ -69,6 +71,8 @@ export function createProgram(terminal: Terminal): Command {
     addObjects,
     addLogs,
     addDiff,
+    addChanges,
+    addWhere,
     addTrace,
     addDora,
     addPause,

@@ -5,8 +5,9 @@ import { run } from '../run';
 
 // A stand-in for the backend, for what a real one cannot be made to do on cue: lose an answer, or go down between two polls.
 
-/** By method and route. Replies are given in turn, and the last one repeats. A number is a bare status. */
+/** By method and route. Replies are given in turn, and the last one repeats. A number is a bare status, and `SILENCE` is no answer. */
 export const replies: Record<string, (object | number)[]> = {};
+export const SILENCE = 0;
 export const requests: { route: string; body: unknown }[] = [];
 
 const server = createServer(async (request, response) => {
@@ -15,6 +16,7 @@ const server = createServer(async (request, response) => {
   requests.push({ route, body: body && JSON.parse(body) });
   const queue = replies[route] ?? [400];
   const reply = queue.length > 1 ? queue.shift() : queue[0];
+  if (reply === SILENCE) return;
   if (typeof reply === 'number') response.writeHead(reply).end();
   else response.end(JSON.stringify(reply));
 });

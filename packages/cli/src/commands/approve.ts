@@ -2,6 +2,7 @@ import type { PromotionOutcome } from '@throughline/backstage-plugin-common';
 import type { Command } from 'commander';
 import { parseReleaseId, reasonOption, timeoutOption } from '../arguments';
 import { Backend } from '../Backend';
+import { printCommits } from '../changes/peekAtCommits';
 import { describePending } from '../promotion/describe';
 import { follow } from '../promotion/follow';
 import type { Screen } from '../Screen';
@@ -36,13 +37,15 @@ export function addApprove(program: Command, terminal: Screen): void {
       const outcome = await new Backend(terminal).call((client, options) =>
         client.approve(app, stage, { release, reason }, options),
       );
-      if (!flags.json)
+      if (!flags.json) {
         terminal.out(
           [
             `Approved release ${outcome.release} of ${app} for ${stage}`,
             sequel(outcome, app, stage),
           ].flat(),
         );
+        await printCommits(terminal, { app, stage }, outcome);
+      }
       await follow(outcome, { app, stage, until }, flags, terminal);
     });
 }

@@ -5,6 +5,7 @@ import type {
 import { Option, type Command } from 'commander';
 import { parseReleaseId } from '../arguments';
 import { Backend } from '../Backend';
+import { peekAtCommits, type Peek } from '../changes/peekAtCommits';
 import { json, linesOf, paragraphs, type Screen } from '../Screen';
 import { describeRemoval } from '../promotion/describe';
 
@@ -44,14 +45,23 @@ export function addDiff(program: Command, terminal: Screen): void {
       const diff = await new Backend(terminal).call((client, options) =>
         client.getDiff(app, query, options),
       );
-      terminal.out(flags.json ? json(diff) : describe(app, diff));
+      if (flags.json) {
+        terminal.out(json(diff));
+        return;
+      }
+      const commits = await peekAtCommits(terminal, app, {
+        ...query,
+        to: diff.to,
+      });
+      terminal.out(describe(app, diff, commits));
     });
 }
 
-function describe(app: string, diff: ReleaseDiff): string[] {
+function describe(app: string, diff: ReleaseDiff, commits: Peek): string[] {
   const { stage, from, to, commit, notes = [] } = diff;
   const changes = [
     (diff.removals ?? []).map(describeRemoval),
+    describeBase(diff, commits),
     [
       ...(commit ? [line('commit', commit)] : []),
       ...diff.images.map(change => line(`image ${change.name}`, change)),
@@ -85,6 +95,13 @@ function describe(app: string, diff: ReleaseDiff): string[] {
         ]
       : []),
   ]);
+}
+
+/** After a rollout that stopped halfway, the commits are counted from another release than the diff. */
+function describeBase(diff: ReleaseDiff, { changes, lines }: Peek): string[] {
+  return lines.length > 0 && changes?.from && changes.from !== diff.from
+    ? [`The commits are counted from release ${changes.from}.`, ...lines]
+    : lines;
 }
 
 function line(label: string, { from, to, byHand }: ValueChange): string {

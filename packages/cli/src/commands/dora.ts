@@ -91,6 +91,7 @@ function describe(subject: string, dora: Dora): string[] {
       ...stages.map(stage => row(stage, units)),
     ]),
     `${per} counts successes. Times are medians. "-" means that there is nothing to measure.`,
+    'Lead time runs from each commit, or from the release where no commit is known.',
     ...stages.map(stage => describeCauses(stage, units)),
   ]);
 }

@@ -7,6 +7,7 @@ import {
   timeoutOption,
 } from '../arguments';
 import { Backend } from '../Backend';
+import { printCommits } from '../changes/peekAtCommits';
 import { describePending } from '../promotion/describe';
 import { follow } from '../promotion/follow';
 import type { RolloutFlags } from '../promotion/RolloutFlags';
@@ -73,6 +74,8 @@ async function promote(
   if (!flags.json) {
     if (pending) terminal.out(describePending(pending, stage));
     else if (rollout) terminal.out(describe({ rollout, created }, app, stage));
+    if (pending || created)
+      await printCommits(terminal, { app, stage }, outcome);
   }
   await follow(outcome, { app, stage, until }, flags, terminal);
 }
@@ -93,7 +96,14 @@ async function bypass(
   const result = await new Backend(terminal).call((client, options) =>
     client.bypass(app, stage, { release, reason, takeOver }, options),
   );
+  const { rollout, created } = result;
   if (!flags.json) terminal.out(describe(result, app, stage));
+  if (!flags.json && created)
+    await printCommits(
+      terminal,
+      { app, stage },
+      { release: rollout.release, rollout },
+    );
   await follow(result, { app, stage, until }, flags, terminal);
 }
 

@@ -10,6 +10,7 @@ import {
   timeoutOption,
 } from '../arguments';
 import { Backend } from '../Backend';
+import { printCommits } from '../changes/peekAtCommits';
 import { findStage } from '../findStage';
 import { follow } from '../promotion/follow';
 import type { RolloutFlags } from '../promotion/RolloutFlags';
@@ -46,6 +47,12 @@ export function addRollback(program: Command, terminal: Screen): void {
       const leaves = result.rollout.decision?.rolledBack;
       if (result.created && leaves !== undefined && !flags.json)
         terminal.err(`This takes release ${leaves} out of ${stage}.`);
+      if (result.created && !flags.json)
+        await printCommits(
+          terminal,
+          { app, stage },
+          { release, rollout: result.rollout },
+        );
       // With --wait, they come with the progress.
       if (!flags.wait)
         for (const warning of result.rollout.warnings ?? [])

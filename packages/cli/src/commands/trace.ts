@@ -5,13 +5,14 @@ import { findStage } from '../findStage';
 import { json, paragraphs, type Screen } from '../Screen';
 import { Refusal } from '../Terminal';
 import { describeJourney } from '../trace/describeJourney';
+import { describeOrigins } from '../trace/describeOrigins';
 import { describeTrace } from '../trace/describeTrace';
 
 export function addTrace(program: Command, terminal: Screen): void {
   program
     .command('trace')
     .description(
-      "show a stage's newest trace, and where the same versions were in the stages before",
+      "show a stage's newest trace, with its commits and where the same versions were in the stages before",
     )
     .argument('<app>')
     .argument('<stage>')
@@ -40,7 +41,7 @@ export function addTrace(program: Command, terminal: Screen): void {
               );
         const { rollout } = findStage<{
           name: string;
-          rollout: { id: string } | null;
+          rollout: { id: string; release: number } | null;
         }>(stages, stage);
         if (!rollout)
           throw new Refusal(
@@ -53,6 +54,7 @@ export function addTrace(program: Command, terminal: Screen): void {
           flags.json
             ? json(lineage)
             : paragraphs([
+                await describeOrigins(terminal, app, rollout),
                 describeJourney(lineage, status.stages),
                 ...lineage.rollouts.map(trace => describeTrace(trace, lineage)),
               ]),
