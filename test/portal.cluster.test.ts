@@ -178,6 +178,50 @@ describe('the portal, in Chromium', () => {
     });
   });
 
+  it("lists that service's pull request in a promotion, and finds it on the fleet page", async () => {
+    const { api } = portal.gitea!;
+    const path = '.throughline/ledger.yaml';
+    const branch = 'debug';
+    await api.commit(
+      'acme/ledger',
+      {
+        [path]: `${await api.readFile('acme/ledger', path)}\nreplicas: { minimum: 3, maximum: 3 }\n`,
+      },
+      { branch, message: 'Add a replica' },
+    );
+    await api.request('POST', '/repos/acme/ledger/pulls', {
+      head: branch,
+      base: 'main',
+      title: 'Scale up',
+    });
+    const commit = await api.merge('acme/ledger', 1);
+    const { release } = await portal.api.createRelease('ledger', { commit });
+    await screen.see('hardening', release.id);
+    const listed = screen.dialog.getByRole('link', { name: '#1' });
+    expect(
+      await seriousFindings(page, async () => {
+        await screen.press(
+          screen.stage('prod').getByRole('button', { name: 'Promote to prod' }),
+        );
+        await listed.waitFor();
+      }),
+    ).toEqual([]);
+    expect(await listed.getAttribute('href')).toBe(
+      `${portal.gitea!.url}/acme/ledger/pulls/1`,
+    );
+
+    await page.goto(`${portal.url}/throughline?view=commits&commit=%231`);
+    const stages = screen.region('ledger').getByRole('listitem');
+    expect(await seriousFindings(page, () => stages.first().waitFor())).toEqual(
+      [],
+    );
+    expect(await stages.allTextContents()).toEqual([
+      expect.stringMatching(/^dev Running/),
+      expect.stringMatching(/^hardening Running/),
+      expect.stringMatching(/^prod Not running/),
+    ]);
+  });
+
   it('takes a newcomer from the overview to prod, and back along the lineage to the CI run', async () => {
     const rolloutIn = (stage: string) => `Release ${shopRelease} in ${stage}`;
     await page.goto(`${portal.url}/catalog/default/component/shop`);

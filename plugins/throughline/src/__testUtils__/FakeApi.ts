@@ -11,7 +11,9 @@ import type {
   AppStatus,
   AwaitedApproval,
   BypassRequest,
+  Changes,
   CheckLogs,
+  FleetWhereabouts,
   Lineage,
   PauseRequest,
   PodLogs,
@@ -37,6 +39,7 @@ import type {
   StageObject,
   StageObjects,
   StageStatus,
+  Whereabouts,
   WithdrawalRequest,
   WorkloadLogs,
 } from '@throughline/backstage-plugin-common';
@@ -85,6 +88,14 @@ export class FakeApi implements Partial<ThroughlineApi> {
   releases: Release[] = [aRelease(1)];
   /** What a diff holds beside the change of image. */
   diff: Partial<ReleaseDiff> = {};
+  /** By default, those of an app whose source is a folder. */
+  changes: Partial<Changes> = {
+    notes: [
+      "The commits of the app's source are not listed, because it is not in a repo on GitHub, GitLab or Gitea.",
+    ],
+  };
+  /** By the search that finds them. */
+  whereabouts: Record<string, Whereabouts> = {};
   errors: Partial<Record<Call, Error>> = {};
   readonly calls: Call[] = [];
   readonly #requests: [Call, object][] = [];
@@ -378,6 +389,43 @@ export class FakeApi implements Partial<ThroughlineApi> {
         documents: [],
         ...this.diff,
       },
+      query,
+    );
+  }
+
+  async getChanges(
+    _app: string,
+    query: Parameters<ThroughlineApi['getChanges']>[1] = {},
+  ): Promise<Changes> {
+    const { commits = [], removed = [] } = this.changes;
+    return this.#reply(
+      'getChanges',
+      {
+        from: query.from,
+        to: query.to ?? 0,
+        commits,
+        total: commits.length,
+        removed,
+        removedTotal: removed.length,
+        notes: [],
+        ...this.changes,
+      },
+      query,
+    );
+  }
+
+  async findCommit(_app: string, query: { q: string }): Promise<Whereabouts> {
+    const found = this.#reply('findCommit', this.whereabouts, query)[query.q];
+    if (!found) throw await refusal(404, `There is no commit ${query.q}.`);
+    return found;
+  }
+
+  async findCommitInFleet(query: { q: string }): Promise<FleetWhereabouts> {
+    const found = this.whereabouts[query.q];
+    const entityRef = this.status.entityRef;
+    return this.#reply(
+      'findCommitInFleet',
+      { items: found ? [{ app: 'shop', entityRef, found }] : [], more: false },
       query,
     );
   }

@@ -3,6 +3,9 @@ import type {
   ReleaseDiff,
   ValueChange,
 } from '@throughline/backstage-plugin-common';
+import type { ReactNode } from 'react';
+import { ComparedCommits } from '../commits/ComparedCommits';
+import { useCommits } from '../commits/queries';
 import { FailureNotice } from '../display/FailureNotice';
 import text from '../display/text.module.css';
 import { Breakable } from '../display/Breakable';
@@ -22,6 +25,7 @@ export function ReleaseDiffView(comparison: Comparison): JSX.Element {
 
 function Loading(comparison: Comparison): JSX.Element {
   const { data, failure } = useDiff(comparison);
+  const commits = useCommits(comparison);
   if (!data && !failure)
     return (
       <Skeleton
@@ -40,12 +44,25 @@ function Loading(comparison: Comparison): JSX.Element {
           stale={data !== undefined}
         />
       )}
-      {data && <Changes diff={data} />}
+      {data ? (
+        <Changes
+          diff={data}
+          commits={<ComparedCommits commits={commits} from={data.from} />}
+        />
+      ) : (
+        commits.data && <ComparedCommits commits={commits} />
+      )}
     </div>
   );
 }
 
-function Changes({ diff }: { diff: ReleaseDiff }): JSX.Element {
+function Changes({
+  diff,
+  commits,
+}: {
+  diff: ReleaseDiff;
+  commits: ReactNode;
+}): JSX.Element {
   const { stage, from, to, commit, documents, notes = [] } = diff;
   const named = (kind: string, changes: ValueChange[]) =>
     changes.map(change => ({ ...change, kind }));
@@ -67,12 +84,15 @@ function Changes({ diff }: { diff: ReleaseDiff }): JSX.Element {
     from !== undefined
   )
     return (
-      <p>
-        Nothing changes{place}:{' '}
-        {from === to
-          ? `release ${to} is already there.`
-          : `releases ${from} and ${to} are the same.`}
-      </p>
+      <>
+        <p>
+          Nothing changes{place}:{' '}
+          {from === to
+            ? `release ${to} is already there.`
+            : `releases ${from} and ${to} are the same.`}
+        </p>
+        {from !== to && commits}
+      </>
     );
 
   return (
@@ -88,6 +108,7 @@ function Changes({ diff }: { diff: ReleaseDiff }): JSX.Element {
         {diff.envHidden &&
           ` The values of environment variables${documents.some(({ kind, name }) => kind === 'file' || name.startsWith('ConfigMap/')) ? ' and the content of config files' : ''} are hidden, because you may not read the logs of every stage.`}
       </p>
+      {commits}
       {values.length > 0 && (
         <dl className={styles.values}>
           {values.map(({ kind, name, from: before, to: after, byHand }) => (

@@ -129,8 +129,9 @@ function StageMeasures({
         A deployment is a release that reached the stage. Retries do not count,
         and neither do rollouts that stopped in their pre-deployment checks.
         Counts are added up across the apps. For times, each app has its own
-        median, and the figure is the median of those. Lead time does not
-        include code review or CI. Days are in UTC.
+        median, and the figure is the median of those. Lead time runs from each
+        commit, so it includes code review and CI. Where no commit is known, it
+        runs from cutting the release. Days are in UTC.
       </p>
     </>
   );

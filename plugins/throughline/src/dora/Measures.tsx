@@ -34,7 +34,7 @@ export function Measures({
     {
       name: 'Lead time',
       value: leadTime(stage),
-      how: 'The median time from cutting a release to its first success here.',
+      how: 'The median time from writing a commit to its first success here.',
       title: 'Longest lead times',
       apps: causes?.leadTime,
       figure: leadTime,

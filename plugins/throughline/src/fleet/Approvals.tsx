@@ -4,6 +4,7 @@ import type {
   PromotionOutcome,
 } from '@throughline/backstage-plugin-common';
 import { useId, useRef, useState } from 'react';
+import { FoldedCommits } from '../commits/WaitingCommits';
 import { Link } from '../display/Link';
 import { Age } from '../display/Age';
 import { FailureNotice } from '../display/FailureNotice';
@@ -53,7 +54,7 @@ export function Approvals(): JSX.Element {
       )}
       {items.length > 0 && (
         <ul>
-          {items.map(approval => {
+          {items.map((approval, index) => {
             const { app, stage, pending, count } = approval;
             return (
               <li
@@ -78,6 +79,12 @@ export function Approvals(): JSX.Element {
                       ` · ${pending.approvals.length} of ${count} approvals`}
                     {pending.reason && ` · ${pending.reason}`}
                   </p>
+                  <FoldedCommits
+                    app={app}
+                    stage={stage}
+                    release={pending.release}
+                    onDemand={index >= AT_FIRST}
+                  />
                 </div>
                 <Button
                   variant="secondary"

@@ -3,9 +3,10 @@ import { useNames } from '../display/useNames';
 import { FleetDora } from '../dora/FleetDora';
 import { Approvals } from './Approvals';
 import { Apps } from './Apps';
+import { FindCommit } from './FindCommit';
 import styles from './FleetPage.module.css';
 import { useFleet } from './queries';
-import { useFilters } from './useFilters';
+import { toView, useFilters } from './useFilters';
 
 // No entity ref looks like this.
 const ANYONE = '*';
@@ -47,12 +48,11 @@ export function FleetOverview(): JSX.Element {
       <Card className={styles.card}>
         <Tabs
           selectedKey={filters.view ?? 'apps'}
-          onSelectionChange={key =>
-            change({ view: key === 'dora' ? key : undefined })
-          }
+          onSelectionChange={key => change({ view: toView(key) })}
         >
           <TabList aria-label="Views of the fleet">
             <Tab id="apps">Apps</Tab>
+            <Tab id="commits">Find a commit</Tab>
             <Tab id="dora">DORA</Tab>
           </TabList>
           <TabPanel id="apps" className={styles.panel}>
@@ -61,6 +61,12 @@ export function FleetOverview(): JSX.Element {
               filters={filters}
               onChange={change}
               ownerSelect={ownerSelect}
+            />
+          </TabPanel>
+          <TabPanel id="commits" className={styles.panel}>
+            <FindCommit
+              sought={filters.commit ?? ''}
+              onSearch={commit => change({ commit })}
             />
           </TabPanel>
           <TabPanel id="dora" className={styles.panel}>

@@ -16,6 +16,10 @@ export const SHOWN: Record<FleetState | 'no-entity', string> = {
 
 /** The API refuses a longer search. */
 export const MAX_SEARCH = 200;
+export const MAX_SOUGHT = 1_000;
+
+/** Beside the list of apps. */
+const VIEWS = ['commits', 'dora'] as const;
 
 export interface Filters {
   owner?: string;
@@ -23,7 +27,9 @@ export interface Filters {
   show?: keyof typeof SHOWN;
   /** The cursor of each page so far, which gives the way back. */
   after: string[];
-  view?: 'dora';
+  view?: (typeof VIEWS)[number];
+  /** The commit or pull request that is sought. */
+  commit?: string;
   /** Of the DORA view. */
   stage?: string;
 }
@@ -36,6 +42,10 @@ export function toShown(value: unknown): Filters['show'] {
   );
 }
 
+export function toView(value: unknown): Filters['view'] {
+  return VIEWS.find(view => view === value);
+}
+
 /** What the page shows, kept in the URL. A change goes back to the first page, unless it names one. */
 export function useFilters(): [Filters, ChangeFilters] {
   const [search, setSearch] = useAppSearchParams();
@@ -44,7 +54,8 @@ export function useFilters(): [Filters, ChangeFilters] {
     q: search.get('q')?.slice(0, MAX_SEARCH) || undefined,
     show: toShown(search.get('show')),
     after: search.getAll('after'),
-    view: search.get('view') === 'dora' ? 'dora' : undefined,
+    view: toView(search.get('view')),
+    commit: search.get('commit')?.slice(0, MAX_SOUGHT) || undefined,
     stage: search.get('stage') || undefined,
   };
   const changeFilters: ChangeFilters = change => {
@@ -56,7 +67,9 @@ export function useFilters(): [Filters, ChangeFilters] {
     }))
       for (const value of [values].flat()) if (value) next.append(key, value);
     // Back should not retrace what was typed.
-    setSearch(next, { replace: Object.keys(change).join() === 'q' });
+    setSearch(next, {
+      replace: ['q', 'commit'].includes(Object.keys(change).join()),
+    });
   };
   return [filters, changeFilters];
 }

@@ -1,11 +1,15 @@
 import { useApi } from '@backstage/frontend-plugin-api';
 import { Button, Skeleton, VisuallyHidden } from '@backstage/ui';
-import type { StageStatus } from '@throughline/backstage-plugin-common';
+import {
+  looksLikeCommit,
+  type StageStatus,
+} from '@throughline/backstage-plugin-common';
 import { throughlineApiRef } from '../api/throughlineApiRef';
 import { useLive } from '../api/useLive';
 import { FailureNotice } from '../display/FailureNotice';
 import { Search } from '../display/Search';
 import text from '../display/text.module.css';
+import { CommitSought } from './CommitSought';
 import { Comparison } from './Comparison';
 import styles from './History.module.css';
 import { ReleaseRow } from './ReleaseRow';
@@ -40,6 +44,11 @@ export function History({ app, stages }: HistoryProps): JSX.Element {
   // The page before stays on screen while this one loads, and its cursor leads elsewhere.
   const current = data && data.q === query.q && data.cursor === query.cursor;
   const next = data?.nextCursor;
+  // A short number alone is a release's.
+  const sought =
+    query.q && looksLikeCommit(query.q) && !/^\d{1,6}$/.test(query.q)
+      ? query.q
+      : undefined;
   const toggle = (id: number) =>
     change(
       {
@@ -56,7 +65,7 @@ export function History({ app, stages }: HistoryProps): JSX.Element {
         <div className={styles.search}>
           <Search
             label="Search releases"
-            placeholder="Commit, image, metadata or trace id"
+            placeholder="Commit, #pull request, image, metadata or trace id"
             maxLength={MAX_SEARCH}
             value={q}
             onSearch={typed =>
@@ -79,6 +88,14 @@ export function History({ app, stages }: HistoryProps): JSX.Element {
           </Button>
         )}
       </div>
+      {sought && (
+        <CommitSought
+          key={sought}
+          app={app}
+          q={sought}
+          unmatched={Boolean(current && data.items.length === 0)}
+        />
+      )}
       {picked.length === 2 && (
         <Comparison
           app={app}
@@ -104,10 +121,10 @@ export function History({ app, stages }: HistoryProps): JSX.Element {
           height={240}
         />
       )}
-      {data?.items.length === 0 && (
+      {data?.items.length === 0 && !sought && (
         <p role="status" className={styles.empty}>
           {data.q
-            ? `No release matches “${data.q}”. Try its number, part of a commit or image, KEY=VALUE, or the start of a trace id.`
+            ? `No release matches “${data.q}”. Try its number, part of a commit or image, a pull request such as #12, KEY=VALUE, or the start of a trace id.`
             : `There are no ${data.cursor ? 'older releases' : 'releases yet'}.`}
         </p>
       )}

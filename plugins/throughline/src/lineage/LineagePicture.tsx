@@ -1,5 +1,7 @@
 import {
   isFinished,
+  namesNoCommits,
+  type Changes,
   type Lineage,
   type Release,
 } from '@throughline/backstage-plugin-common';
@@ -9,6 +11,7 @@ import text from '../display/text.module.css';
 import { useNow } from '../display/useNow';
 import { TimeAxis } from '../trace/TimeAxis';
 import { useWidth } from '../trace/useWidth';
+import { CommitRows } from './CommitRows';
 import { LaneRows } from './LaneRows';
 import { layOutLineage } from './layOutLineage';
 import styles from './lineage.module.css';
@@ -24,12 +27,15 @@ export interface LineagePictureProps {
   lineage: Lineage;
   /** That of the lineage's first rollout. */
   release: Release;
+  /** The commits that it starts at, once they have loaded. */
+  origins?: Changes;
 }
 
-/** From CI through each stage to one rollout, on one time axis with the long waits folded. */
+/** From the commits and CI through each stage to one rollout, on one time axis with the long waits folded. */
 export function LineagePicture({
   lineage,
   release,
+  origins,
 }: LineagePictureProps): JSX.Element {
   const running = lineage.rollouts.some(({ state }) => !isFinished(state));
   const now = useNow(running ? TICK_MS : undefined);
@@ -38,9 +44,15 @@ export function LineagePicture({
 
   const stacked = width < STACKED_BELOW_PX;
   const [name, end] = stacked ? [0, 0] : [widthOfNames(lineage), END_PX];
-  const layout = layOutLineage(lineage, now, width - name - end);
+  const layout = layOutLineage(
+    lineage,
+    now,
+    width - name - end,
+    origins?.commits,
+  );
   const { lanes, scale, releasedAt } = layout;
   const last = lanes.at(-1);
+  const firstWritten = layout.written.at(0)?.at;
   const columns = {
     '--name': `${name}px`,
     '--track': `${Math.floor(scale.width)}px`,
@@ -67,6 +79,16 @@ export function LineagePicture({
               {isFinished(last.rollout.state)
                 ? `${last.rollout.state === 'Succeeded' ? 'success' : 'the end of its rollout'} in ${last.rollout.stage}`
                 : 'now'}
+              {firstWritten !== undefined && (
+                <>
+                  , and{' '}
+                  <strong>{formatDuration(last.to - firstWritten)}</strong> from
+                  the earliest commit
+                  {origins &&
+                    origins.total > origins.commits.length &&
+                    ' listed'}
+                </>
+              )}
             </p>
             <Legend folds={scale.stretches.length > 1} />
           </div>
@@ -76,6 +98,9 @@ export function LineagePicture({
                 <span className={styles.name} />
                 <TimeAxis scale={scale} running={running} />
               </div>
+              {origins && !namesNoCommits(origins) && (
+                <CommitRows layout={layout} changes={origins} />
+              )}
               <OriginRow layout={layout} release={release} />
               <ol aria-label="Rollouts, earliest first">
                 {lanes.map((lane, index) => {

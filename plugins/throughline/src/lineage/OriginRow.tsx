@@ -9,7 +9,7 @@ import styles from './lineage.module.css';
 
 /** Where it began. A point and not a bar, as nothing says how long the CI run took. */
 export function OriginRow({
-  layout: { scale, releasedAt, outside },
+  layout: { scale, releasedAt, outside, written },
   release,
 }: {
   layout: LineageLayout;
@@ -26,7 +26,10 @@ export function OriginRow({
       </span>
       <div className={styles.track}>
         <Folds scale={scale} />
-        <span className={styles.stem} style={{ left }} />
+        <span
+          className={written.length > 0 ? styles.line : styles.stem}
+          style={{ left }}
+        />
         <span className={styles.milestone} style={{ left }} />
         <div className={styles.origin} style={{ marginLeft: left }}>
           <time

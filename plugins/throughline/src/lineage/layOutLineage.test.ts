@@ -1,4 +1,5 @@
 import type { RolloutTrace, Span } from '@throughline/backstage-plugin-common';
+import { aCommit } from '../__testUtils__/commits';
 import { APPLIES, aSpan, at, OBSERVES, START } from '../__testUtils__/replies';
 import { foldTime, type TimeScale } from '../trace/foldTime';
 import { layOutLineage } from './layOutLineage';
@@ -184,6 +185,26 @@ describe("a lineage's layout", () => {
     waits.map(wait => [wait.cause, lengthOf(wait) / 1_000]);
   const dev = trace('dev', [0, 10]);
   const promotedBy = 'user:default/ana';
+
+  it('gives all commits one fold, and puts none after the release', () => {
+    const commits = [-3 * DAY, 60, -DAY].map((time, n) =>
+      aCommit(String(n), { authoredAt: at(time) }),
+    );
+    const { written, scale } = layOutLineage(
+      { rollouts: [dev] },
+      START + 20_000,
+      800,
+      commits,
+    );
+    expect(written.map(({ at: time = 0 }) => (time - START) / 1_000)).toEqual([
+      -3 * DAY,
+      -DAY,
+      0,
+    ]);
+    expect(scale.stretches.filter(({ folded }) => folded)).toMatchObject([
+      { from: START - 3 * DAY * 1_000, to: START },
+    ]);
+  });
 
   it('puts each stage below those it came from, and joins a fan-in', () => {
     const { lanes, connectors } = layOut([

@@ -1,4 +1,9 @@
-import type { Lineage } from '@throughline/backstage-plugin-common';
+import {
+  groupCommits,
+  type Commit,
+  type CommitGroup,
+  type Lineage,
+} from '@throughline/backstage-plugin-common';
 import { activityOf, presentOf } from '../trace/activityOf';
 import { foldTime, type TimeScale } from '../trace/foldTime';
 import { followLinks, type OutsideTrace } from './followLinks';
@@ -18,7 +23,17 @@ export interface PlacedLane extends Lane {
   within: Waited[];
 }
 
+export interface Written {
+  group: CommitGroup;
+  /** Only if there are several. */
+  repo?: string;
+  /** Never after the release, whatever the author's clock said. */
+  at?: number;
+}
+
 export interface LineageLayout {
+  /** Earliest first. */
+  written: Written[];
   lanes: PlacedLane[];
   connectors: Connector[];
   scale: TimeScale;
@@ -32,6 +47,7 @@ export function layOutLineage(
   lineage: Lineage,
   now: number,
   width: number,
+  commits: Commit[] = [],
 ): LineageLayout {
   const { generations, outside } = followLinks(lineage);
   const spans = generations.flat().flatMap(rollout => rollout.spans);
@@ -45,9 +61,16 @@ export function layOutLineage(
     ),
   );
   const { moments, work } = activityOf(spans, present);
-  const scale = foldTime({ moments: [releasedAt, ...moments], work }, width);
+  const written = writtenOf(commits, releasedAt);
+  // The earliest alone, since a fold for each commit would leave the rollouts no room.
+  const start = written.at(0)?.at ?? releasedAt;
+  const scale = foldTime(
+    { moments: [start, releasedAt, ...moments], work },
+    width,
+  );
   const folds = scale.stretches.filter(stretch => stretch.folded);
   return {
+    written,
     lanes: lanes.map(lane => ({
       ...lane,
       before: waitsBefore(lane, releasedAt),
@@ -67,4 +90,19 @@ export function layOutLineage(
     releasedAt,
     outside,
   };
+}
+
+function writtenOf(commits: Commit[], releasedAt: number): Written[] {
+  const repos = groupCommits(commits);
+  return repos
+    .flatMap(({ name, groups }) =>
+      groups.map(group => ({
+        group,
+        repo: repos.length > 1 ? name : undefined,
+        at: group.authoredAt
+          ? Math.min(Date.parse(group.authoredAt), releasedAt)
+          : undefined,
+      })),
+    )
+    .sort((a, b) => (a.at ?? releasedAt) - (b.at ?? releasedAt));
 }

@@ -3,6 +3,7 @@ import { useTracedRollout, type TracedRollout } from '../api/queries';
 import { CanarySection } from '../canary/CanarySection';
 import { FailureNotice } from '../display/FailureNotice';
 import { Section } from '../display/Section';
+import { useOrigins } from '../commits/queries';
 import { LineagePicture } from '../lineage/LineagePicture';
 import { Checks } from './Checks';
 import { Deliveries } from './Deliveries';
@@ -61,6 +62,7 @@ function LoadedRollout({
   reveal,
 }: TracedRollout & { app: string; reveal: boolean }): JSX.Element {
   const { rollout, release } = detail;
+  const origins = useOrigins(app, rollout);
   return (
     <section
       className={styles.panel}
@@ -75,7 +77,7 @@ function LoadedRollout({
         <CanarySection app={app} rollout={rollout} canary={detail.canary} />
       )}
       <Section title="Lineage">
-        <LineagePicture lineage={lineage} release={release} />
+        <LineagePicture lineage={lineage} release={release} origins={origins} />
       </Section>
       <WhatChanged app={app} rollout={rollout} />
       <div className={styles.columns}>

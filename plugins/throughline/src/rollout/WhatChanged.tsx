@@ -5,6 +5,8 @@ import type { Rollout } from '@throughline/backstage-plugin-common';
 import { useState } from 'react';
 import { throughlineApiRef } from '../api/throughlineApiRef';
 import { useLive } from '../api/useLive';
+import { ComparedCommits } from '../commits/ComparedCommits';
+import { useRolloutCommits } from '../commits/queries';
 import { ReleaseDiffView } from '../diff/ReleaseDiffView';
 import { FailureNotice } from '../display/FailureNotice';
 import text from '../display/text.module.css';
@@ -52,12 +54,19 @@ function Changes({ app, rollout }: InApp): JSX.Element {
   if (!data) return <p className={text.muted}>Loading…</p>;
   if (data.from === undefined)
     return (
-      <p>
-        There is nothing to compare with: no earlier release has succeeded in{' '}
-        {stage}.
-      </p>
+      <>
+        <p>
+          There is nothing to compare with: no earlier release has succeeded in{' '}
+          {stage}.
+        </p>
+        <FirstCommits app={app} rollout={rollout} />
+      </>
     );
   return (
     <ReleaseDiffView app={app} stage={stage} from={data.from} to={release} />
   );
+}
+
+function FirstCommits({ app, rollout }: InApp): JSX.Element {
+  return <ComparedCommits commits={useRolloutCommits(app, rollout.id)} />;
 }

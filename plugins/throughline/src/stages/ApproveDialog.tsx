@@ -1,15 +1,19 @@
 import { useApi } from '@backstage/frontend-plugin-api';
-import type {
-  AwaitedApproval,
-  PromotionOutcome,
+import {
+  namesNoCommits,
+  type AwaitedApproval,
+  type PromotionOutcome,
 } from '@throughline/backstage-plugin-common';
 import { useState } from 'react';
 import { throughlineApiRef } from '../api/throughlineApiRef';
+import { CommitNotes } from '../commits/CommitList';
+import { useCommits } from '../commits/queries';
 import { Age } from '../display/Age';
 import { Named } from '../display/Named';
 import { Changes } from './Changes';
 import { ConfirmDialog } from './ConfirmDialog';
 import { PausedWarning } from './PausedWarning';
+import { useExcludesAuthors } from './queries';
 import { ReasonField } from './ReasonField';
 import { WillWait } from './WillWait';
 
@@ -29,6 +33,9 @@ export function ApproveDialog({
   const { release, requestedBy, approvals } = pending;
   const others = pending.waitingFor.filter(({ kind }) => kind !== 'approval');
   const missing = count - approvals.length - 1;
+  const excludesAuthors = useExcludesAuthors(app, stage);
+  const { data: commits } = useCommits({ app, stage, to: release });
+  const authorsUnknown = excludesAuthors && Boolean(commits?.notes.length);
   return (
     <ConfirmDialog
       title={`Approve release ${release} of ${app} for ${stage}?`}
@@ -75,10 +82,17 @@ export function ApproveDialog({
         <p>
           It needs {count} {count === 1 ? 'approval' : 'approvals'} from{' '}
           <Named>{groups.join(' or ')}</Named>.{' '}
-          {describeApproval(missing, others.length > 0 || !!paused)} If you
-          reject it, it cannot enter any stage.
+          {excludesAuthors &&
+            'Whoever wrote one of its commits cannot approve it. '}
+          {authorsUnknown
+            ? 'Yours counts only once all of its authors are known.'
+            : describeApproval(missing, others.length > 0 || !!paused)}{' '}
+          If you reject it, it cannot enter any stage.
         </p>
       </div>
+      {authorsUnknown && commits && namesNoCommits(commits) && (
+        <CommitNotes changes={commits} />
+      )}
       <WillWait
         title="After approval, the release must still wait"
         waits={others}

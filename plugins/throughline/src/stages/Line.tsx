@@ -4,6 +4,7 @@ import type {
   StageStatus,
   Wait,
 } from '@throughline/backstage-plugin-common';
+import { WaitingCommits } from '../commits/WaitingCommits';
 import { formatDuration } from '../display/format';
 import { Named } from '../display/Named';
 import text from '../display/text.module.css';
@@ -15,8 +16,10 @@ const MINUTE = 60_000;
 
 /** What comes to a stage next: the releases in its line, and one that only waits to be asked for. */
 export function Line({
-  stage: { waiting = [], next, rollout },
+  app,
+  stage: { name, waiting = [], next, rollout, lastSucceeded },
 }: {
+  app: string;
   stage: StageStatus;
 }): JSX.Element {
   const [newest, ...older] = waiting;
@@ -49,6 +52,13 @@ export function Line({
               {older.map(({ release }) => `release ${release}`).join(', ')}
             </p>
           )}
+          <WaitingCommits
+            // The list is counted from what the stage runs.
+            key={[newest.release, rollout?.id, lastSucceeded?.id].join()}
+            app={app}
+            stage={name}
+            release={newest.release}
+          />
         </Notice>
       )}
     </>

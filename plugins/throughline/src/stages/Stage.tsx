@@ -41,7 +41,7 @@ export function Stage({
   shape,
   titleId,
   stage,
-  status: { stages, decommissioning },
+  status: { app, stages, decommissioning },
   outage,
   chosen,
   children,
@@ -125,7 +125,7 @@ export function Stage({
           stage={stage}
           removal={decommissioning?.find(each => each.stage === stage.name)}
         />
-        <Line stage={stage} />
+        <Line app={app} stage={stage} />
       </div>
       <p className={styles.rules}>
         {rules.join(' · ') || (shape === 'card' && 'Automatic promotion')}

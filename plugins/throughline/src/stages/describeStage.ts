@@ -38,7 +38,7 @@ export function describeRules({
     promotion === 'manual' && 'Manual promotion',
     soakSeconds && `${formatDuration(soakSeconds * 1_000)} soak`,
     approvals &&
-      `Requires ${approvals.count} approval${approvals.count === 1 ? '' : 's'}`,
+      `Requires ${approvals.count} approval${approvals.count === 1 ? '' : 's'}${approvals.excludeAuthors ? ', not from an author' : ''}`,
     ...windows,
     policy.canary && `Requires the canary ${policy.canary}`,
     wave && `In the wave ${wave}`,

@@ -29,6 +29,21 @@ export function useApprovals({ app, stages }: AppStatus): Live<ApprovalList> {
   );
 }
 
+/** Whether a stage takes no approval from a release's authors. The fleet's list of approvals does not say. */
+export function useExcludesAuthors(app: string, stage: string): boolean {
+  const api = useApi(throughlineApiRef);
+  const { data } = useLive(
+    ['excludes authors', app, stage],
+    async signal => {
+      const { stages } = await api.getStatus(app, { signal });
+      const { policy } = stages.find(({ name }) => name === stage) ?? {};
+      return policy?.approvals?.excludeAuthors ?? false;
+    },
+    () => 'final',
+  );
+  return data ?? false;
+}
+
 export function useRecentReleases(app: string): Live<ReleasePage> {
   const api = useApi(throughlineApiRef);
   return useLive(
