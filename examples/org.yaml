@@ -3,6 +3,7 @@ kind: User
 metadata:
   name: guest
 spec:
+  profile: { email: guest@example.com }
   memberOf: [payments]
 ---
 apiVersion: backstage.io/v1alpha1

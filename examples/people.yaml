@@ -3,21 +3,21 @@ apiVersion: backstage.io/v1alpha1
 kind: User
 metadata: { name: ana }
 spec:
-  profile: { displayName: Ana Lind }
+  profile: { displayName: Ana Lind, email: ana@example.com }
   memberOf: [payments]
 ---
 apiVersion: backstage.io/v1alpha1
 kind: User
 metadata: { name: ravi }
 spec:
-  profile: { displayName: Ravi Nair }
+  profile: { displayName: Ravi Nair, email: ravi@example.com }
   memberOf: [release-managers]
 ---
 apiVersion: backstage.io/v1alpha1
 kind: User
 metadata: { name: ines }
 spec:
-  profile: { displayName: Ines Duarte }
+  profile: { displayName: Ines Duarte, email: ines@example.com }
   memberOf: [identity]
 ---
 apiVersion: backstage.io/v1alpha1

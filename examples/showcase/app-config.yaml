@@ -1,6 +1,9 @@
 # The showcase's pipelines. `npm start` adds them on the local stack only, with the cluster `stores`, which never answers.
 # Those that share a namespace with the default pipeline, under another policy, must name their owners.
 throughline:
+  tickets:
+    - pattern: '\b(?:PAY|FUL|WEB|INC)-\d+'
+      url: 'https://tickets.example.com/browse/{{ id }}'
   pipelines:
     gated:
       owners: [payments]
@@ -27,6 +30,15 @@ throughline:
           name: prod
           after: [dev]
           approvals: { groups: ['{{ owner }}', release-managers], count: 2 }
+    four-eyes:
+      owners: [payments]
+      stages:
+        - <<: *local
+          name: dev
+        - <<: *local
+          name: prod
+          after: [dev]
+          approvals: { groups: ['{{ owner }}'], excludeAuthors: true }
     guarded:
       owners: [payments]
       stages:

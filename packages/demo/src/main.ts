@@ -16,6 +16,7 @@ import { complain, say } from './output';
 import { REPO_ROOT } from './paths';
 import { startPortal } from './portal';
 import { locationsWithShowcase, showcaseSettings } from './showcase/config';
+import { addShowcaseRepo } from './showcase/repo';
 import { runShowcase } from './showcase/runShowcase';
 import { deployTickets, ticketsSeenIn } from './tickets';
 
@@ -75,10 +76,21 @@ async function run(
   }).catch(error => {
     signal.throwIfAborted();
     complain(error);
-    say('Gitea did not start, so the templates are left out.');
+    say(
+      'Gitea did not start, so the templates and the example refunds are left out.',
+    );
     return undefined;
   });
   if (gitea) stops.push(gitea.stop);
+  const repoLocation =
+    gitea &&
+    cluster.local &&
+    (await addShowcaseRepo(gitea).catch(error => {
+      signal.throwIfAborted();
+      complain(error);
+      say('The example refunds is left out.');
+      return undefined;
+    }));
   await installRenderers({ onProgress: say, signal }).catch(error => {
     signal.throwIfAborted();
     complain(error);
@@ -101,7 +113,14 @@ async function run(
     signal,
     port: await choosePort(options.port),
     config: withTemplates(gitea, {
-      ...(cluster.local && { catalog: { locations: locationsWithShowcase() } }),
+      ...(cluster.local && {
+        catalog: {
+          locations: [
+            ...locationsWithShowcase(),
+            ...(repoLocation ? [repoLocation] : []),
+          ],
+        },
+      }),
       kubernetes: {
         clusterLocatorMethods: [
           {
@@ -165,6 +184,7 @@ Throughline is running: ${portal.url}/catalog/default/component/shop/deployments
       ...access,
       ...cluster.local,
       kubeconfig: cluster.kubeconfig,
+      gitea: repoLocation && gitea,
       signal,
     }).catch(report);
 

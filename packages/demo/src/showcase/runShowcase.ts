@@ -1,9 +1,10 @@
 import { ThroughlineClient } from '@throughline/backstage-plugin-common';
+import type { Gitea } from '@throughline/local-stack';
 import { join } from 'node:path';
 import { kubectlFor } from '../kubectl';
 import { complain } from '../output';
 import { play } from './play';
-import { STORIES } from './stories';
+import { refunds, STORIES } from './stories';
 
 export interface ShowcaseOptions {
   url: string;
@@ -12,12 +13,14 @@ export interface ShowcaseOptions {
   binDir: string;
   /** The cluster's own folder. */
   dataDir: string;
+  /** Absent unless it has the showcase's repo. */
+  gitea?: Gitea;
   signal: AbortSignal;
 }
 
 /** Stands in for CI and for teams at work, until each of the showcase's apps is in its state. */
 export function runShowcase(options: ShowcaseOptions): Promise<void> {
-  const { url, token, dataDir, signal } = options;
+  const { url, token, dataDir, gitea, signal } = options;
   const clientWith = (getToken: () => Promise<string>) =>
     new ThroughlineClient({
       discoveryApi: { getBaseUrl: async id => `${url}/api/${id}` },
@@ -33,7 +36,8 @@ export function runShowcase(options: ShowcaseOptions): Promise<void> {
           }),
       },
     });
-  return play(STORIES, {
+  const stories = { ...(gitea && { refunds: refunds(gitea.api) }), ...STORIES };
+  return play(stories, {
     ci: clientWith(async () => token),
     // Anew each time, since a token names only the groups that the catalog had by then.
     guest: clientWith(() => signInAsGuest(url, signal)),

@@ -2,9 +2,11 @@ import {
   isFinished,
   type ThroughlineClient,
 } from '@throughline/backstage-plugin-common';
+import type { Gitea } from '@throughline/local-stack';
 import { createHash, randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Kubectl } from '../kubectl';
+import { mergePullRequest, type PullRequestPlan } from './repo';
 
 const POLL_MS = 1_000;
 const PATIENCE_MS = 5 * 60_000;
@@ -50,24 +52,37 @@ export const registered: Step = scene =>
     return items.some(({ app }) => app === scene.app);
   });
 
-/** Stands in for a CI run, with a made-up commit and trace. */
+/** Stands in for a CI run, with a made-up trace. The commit is made up too, unless one is given. */
 export const release =
   (
     workload: string,
     tag: string,
     metadata: Record<string, string> = {},
+    commit?: string,
   ): Step =>
   async scene => {
     const image = `registry.example.com/${scene.app}/${workload}:${tag}`;
     const hex = (bytes: number) => randomBytes(bytes).toString('hex');
     const result = await scene.ci.createRelease(scene.app, {
       images: { [workload]: image },
-      commit: createHash('sha1').update(image).digest('hex'),
+      commit: commit ?? createHash('sha1').update(image).digest('hex'),
       metadata,
       traceparent: `00-${hex(16)}-${hex(8)}-01`,
       idempotencyKey: `showcase-${tag}`,
     });
     scene.release = result.release.id;
+  };
+
+/** Merges the pull requests in turn, and releases the last one's commit. */
+export const mergeAndRelease =
+  (api: Gitea['api'], tag: string, ...plans: PullRequestPlan[]): Step =>
+  async scene => {
+    let commit: string | undefined;
+    for (const plan of plans) {
+      scene.signal.throwIfAborted();
+      commit = await mergePullRequest(api, plan);
+    }
+    await release('api', tag, {}, commit)(scene);
   };
 
 /** Until the release has got as far in the stage as it will. */
@@ -116,6 +131,20 @@ export const approveAfterSoak =
         release: scene.release,
         reason,
       });
+  };
+
+/** Approves once the release waits for that, unless the user was quicker. */
+export const approve =
+  (stage: string, reason: string): Step =>
+  async scene => {
+    const { guest, app, release: id } = scene;
+    await until(`release ${id} to reach ${stage}`, scene, async () => {
+      const place = await placeIn(stage, scene);
+      if (place?.outlook !== 'waiting' || place.rollout) return true;
+      if (!place.waitingFor?.some(({ kind }) => kind === 'approval'))
+        return false;
+      return guest.approve(app, stage, { release: id, reason });
+    });
   };
 
 export const kubectl =

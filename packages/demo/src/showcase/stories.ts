@@ -1,9 +1,12 @@
+import type { Gitea } from '@throughline/local-stack';
 import { join } from 'node:path';
 import { SHOWCASE } from './config';
 import {
+  approve,
   approveAfterSoak,
   bypass,
   kubectl,
+  mergeAndRelease,
   pause,
   promote,
   registered,
@@ -33,6 +36,49 @@ const throughToProd = (tag: string): Step[] => [
   settles('hardening'),
   promote('prod'),
   settles('prod'),
+];
+
+/** The story of the app whose source is in Gitea. */
+export const refunds = (api: Gitea['api']): Step[] => [
+  registered,
+  mergeAndRelease(api, '1.0.0', {
+    branch: 'whole-order',
+    title: 'Refund a whole order',
+    by: 'ana',
+    style: 'merge',
+    commits: [
+      { by: 'ana', hoursAgo: 52, message: 'Add the refund endpoint' },
+      { by: 'ana', hoursAgo: 49, message: 'Refuse a second refund' },
+    ],
+  }),
+  settles('dev'),
+  approve('prod', 'Read the pull request'),
+  settles('prod'),
+  mergeAndRelease(
+    api,
+    '1.1.0',
+    {
+      branch: 'bank-timeouts',
+      title: 'Retry when the bank times out',
+      by: 'ines',
+      style: 'squash',
+      commits: [
+        { by: 'ines', hoursAgo: 27, message: 'Retry three times' },
+        { by: 'ines', hoursAgo: 26, message: 'Wait longer after each try' },
+      ],
+    },
+    {
+      branch: 'part-of-an-order',
+      title: 'Refund part of an order',
+      body: 'Closes PAY-1230.',
+      by: 'ana',
+      style: 'merge',
+      commits: [
+        { by: 'ana', hoursAgo: 7, message: 'Take a list of items' },
+        { by: 'ravi', hoursAgo: 3, message: 'Share the postage among items' },
+      ],
+    },
+  ),
 ];
 
 /** What happens to each app, in order. Progress is kept by position, so add steps only at the end. */

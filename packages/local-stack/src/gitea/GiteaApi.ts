@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { waitFor } from '../processes/waitFor';
 
 /** As Gitea's API gives it. */
@@ -11,6 +12,15 @@ export interface GiteaPullRequest {
   merge_commit_sha: string | null;
   head: { label: string; sha: string };
   base: { label: string; sha: string };
+}
+
+export interface GiteaCommitOptions {
+  branch?: string;
+  message?: string;
+  /** By default, the administrator. */
+  author?: { name: string; email: string };
+  /** By default, now. */
+  authoredAt?: Date;
 }
 
 const PAGE_SIZE = 50;
@@ -50,11 +60,34 @@ export class GiteaApi {
     return `${this.url}/${repo}`;
   }
 
+  /** Creates the user if there is none, with a password that nobody knows, and lets them write to the repo. */
+  async addCollaborator(
+    repo: string,
+    { login, name, email }: { login: string; name: string; email: string },
+  ): Promise<void> {
+    if ((await this.#read(`/users/${login}`)) === undefined)
+      await this.request('POST', '/admin/users', {
+        username: login,
+        full_name: name,
+        email,
+        password: randomBytes(16).toString('hex'),
+        must_change_password: false,
+      });
+    await this.request('PUT', `/repos/${repo}/collaborators/${login}`, {
+      permission: 'write',
+    });
+  }
+
   /** One commit, in which `null` deletes a file. A new branch starts from `main`. Gives the commit. */
   async commit(
     repo: string,
     files: Record<string, string | null>,
-    { branch = 'main', message = 'Change files' } = {},
+    {
+      branch = 'main',
+      message = 'Change files',
+      author,
+      authoredAt,
+    }: GiteaCommitOptions = {},
   ): Promise<string> {
     const from = (await this.headOf(repo, branch)) ? branch : 'main';
     const changes = await Promise.all(
@@ -71,7 +104,14 @@ export class GiteaApi {
     const { commit } = await this.request<{ commit: { sha: string } }>(
       'POST',
       `/repos/${repo}/contents`,
-      { branch: from, new_branch: branch, message, files: changes },
+      {
+        branch: from,
+        new_branch: branch,
+        message,
+        files: changes,
+        author,
+        dates: authoredAt && { author: authoredAt },
+      },
     );
     return commit.sha;
   }

@@ -1,0 +1,7 @@
+apiVersion: throughline.dev/v1
+kind: AppContext
+metadata: { name: refunds }
+spec:
+  pipeline: four-eyes
+  releaseOn: request
+  metadata: { team: payments }
