@@ -35,7 +35,7 @@ it('says once where a pod stuck, and keeps the message of its task', () => {
   ];
   const lines = describeTrace({ spans } as any, { rollouts: [] });
   expect(
-    lines.slice(1).map(line => line.replace(/ +Failed +1.00 s +/, ': ')),
+    lines.slice(1).map(line => line.replace(/\b +Failed +1.00 s +/, ': ')),
   ).toEqual([
     '  api: 1 of 12 pods shown',
     '    pod a: on n1',

@@ -228,6 +228,19 @@ it('lists the pods that something else made, where nothing watched them', async 
   expect(asked()).toEqual(['app=api', 'involvedObject.uid=uid-new']);
 });
 
+it("shows a pod that failed before its workload's step began, under the step that saw that", async () => {
+  const { world, end, send, pods } = await setUp({
+    role: 'delivery',
+    podGroups: [{ ...GROUP, count: 1 }],
+  });
+  world.atHand = [
+    aPod({ metadata: OLD, containers: { api: waiting('ErrImagePull') } }),
+  ];
+  await end('Failed');
+  await send();
+  expect(await pods()).toEqual(['pod api-1 error in step']);
+});
+
 it('looks again, once, if the watch or the events trail', async () => {
   const { world, end, send, letters, postpone, spans } = await setUp(
     stamped(1),

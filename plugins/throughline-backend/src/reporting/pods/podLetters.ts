@@ -72,9 +72,12 @@ function waitsEndedBy(change: ChangedStep, rollout: Rollout): Wait[] {
     return [{ ...wait, parent: step, groups: [], stamp, madeAt: startedAt }];
   }
   const groups = podGroupsOf(step);
-  if (!isDeploy(step) || groups.length === 0) return [];
+  if (groups.length === 0) return [];
 
   const { plan, createdAt, target } = rollout;
+  // It has waited for objects that are no workload of the release, or has seen one fail before that one's own step began.
+  if (!isDeploy(step))
+    return [{ ...wait, parent: step, groups, since: createdAt }];
   const own = plan?.workloads.find(({ name }) => name === step.workload);
   // Of a workload that is only named, no plan knows whether its pods stay.
   const keepsPods =
