@@ -60,8 +60,6 @@ export async function awaitRunners<S extends ArrivingStep>(
       arrivedAt,
       awaited,
       progress: step.awaited === awaited ? step.progress : undefined,
-      // As awaitReady gave it, which tells by that whether anything has changed.
-      reason: step.reason.replace(`${awaited}: `, ''),
     },
     {
       live,
