@@ -28,7 +28,9 @@ async function shopWith(stages: object[], files: TestApp['files'] = {}) {
     registries,
     clock,
     promoter: new Promoter({ pipelines, registries, clock }),
-    memberships: { of: async () => ['group:default/payments'] },
+    approvers: {
+      of: async (by: string) => ({ by, memberOf: ['group:default/payments'] }),
+    },
     traceUrl: () => undefined,
     wake() {},
   };
