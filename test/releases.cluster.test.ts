@@ -1,13 +1,32 @@
-import { waitFor } from '@throughline/local-stack';
-import { rmSync } from 'node:fs';
+import {
+  freePort,
+  RegistryWriter,
+  startRegistry,
+  waitFor,
+  type Registry,
+} from '@throughline/local-stack';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { kubectlIn } from './harness/cluster';
-import { context, spec } from './harness/documents';
+import { context, spec, task } from './harness/documents';
 import { TestPortal } from './harness/portal';
 
-const portal = new TestPortal();
+let registryPort: number;
+const portal = new TestPortal({
+  config: async () => {
+    registryPort ??= await freePort();
+    const remotes = [
+      { url: `oci://127.0.0.1:${registryPort}`, plainHttp: true },
+    ];
+    return {
+      throughline: { registries: { remotes, pollInterval: '1h' } },
+      events: { http: { topics: ['github', 'gitlab', 'gitea', 'registry'] } },
+    };
+  },
+});
+let registry: Registry | undefined;
 beforeAll(() => portal.start(), 200_000);
-afterAll(() => portal.stop());
+afterAll(() => Promise.all([portal.stop(), registry?.stop()]));
 
 const CI = '00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01';
 const image = (tag: string) => `registry.example.com/app:${tag}`;
@@ -23,6 +42,59 @@ const refusalOf = (request: Promise<unknown>) =>
     () => 'accepted',
     error => `${error.statusCode} ${error.cause.message}`,
   );
+
+it("releases a tag on the registry's notification, and runs its digest in every stage though it moves", async () => {
+  const dir = join(portal.dir, 'registry');
+  mkdirSync(dir);
+  const notify = `${portal.url}/api/events/http/registry`;
+  registry = await startRegistry({ dir, port: registryPort, notify });
+  const { host } = registry;
+  const push = async (name: string, build: string) => {
+    const { digest } = await new RegistryWriter(host).pushImage(name, '1.0.0', {
+      config: { Env: [`BUILD=${build}`] },
+    });
+    return `${host}/${name}:1.0.0@${digest}`;
+  };
+  const smoke = await push('smoke', 'a');
+  const container = { image: `${host}/smoke:1.0.0`, command: ['true'] };
+  await portal.addApp('pinned', {
+    'context.yaml': [
+      context('pinned', {
+        pipeline: 'default',
+        postDeploymentTasks: ['smoke'],
+      }),
+      task('smoke', '', { container, stages: ['prod'] }),
+    ],
+    'api.yaml': spec('', {
+      image: undefined,
+      follow: { image: `${host}/api`, semver: '^1.0.0' },
+    }),
+  });
+  await waitFor(
+    'a first listing',
+    async () => (await portal.api.getStatus('pinned')).follows?.[0].problem,
+  );
+  const tested = await push('api', 'a');
+  await portal.rollout('pinned', 'hardening', 1);
+
+  await Promise.all([push('api', 'b'), push('smoke', 'b')]);
+  await portal.cli('promote', 'pinned', 'prod');
+  expect(await portal.rollout('pinned', 'prod', 1)).toMatchObject({
+    state: 'Succeeded',
+  });
+  const objects = await kubectlIn(portal.namespace('pinned', 'prod')).list(
+    'deployments,jobs',
+  );
+  expect(
+    objects.map(
+      ({ spec: { template } }: any) => template.spec.containers[0].image,
+    ),
+  ).toEqual([tested, smoke]);
+  expect(objects[0].metadata.labels['app.kubernetes.io/version']).toBe('1.0.0');
+  expect((await portal.cli('status', 'pinned')).stdout).toMatch(
+    /pinned to a digest: 2 of 2[^]*api follows [^]*prod +1 +Succeeded +api 1\.0\.0 /,
+  );
+});
 
 describe('sources', () => {
   it.concurrent(

@@ -1212,6 +1212,10 @@ components:
           description: The entity has left the catalog, so link to the app under the fleet page. Absent unless it has.
         pipeline: { type: string }
         waitsForCi: { $ref: '#/components/schemas/CiWait' }
+        follows:
+          type: array
+          description: Absent if the app follows nothing.
+          items: { $ref: '#/components/schemas/Follow' }
         source: { $ref: '#/components/schemas/SourceStatus' }
         release:
           description: The newest release.
@@ -1507,7 +1511,9 @@ components:
       properties:
         id: { type: integer, description: 'Numbered per app, from 1.' }
         createdAt: { type: string, format: date-time }
-        cause: { type: string, enum: [source, request, application, discovery] }
+        cause:
+          type: string
+          enum: [source, request, application, discovery, registry]
         version: { type: string, description: From the app's release matrix. }
         createdBy:
           { type: string, description: The user or service that asked. }
@@ -1519,6 +1525,10 @@ components:
         workloads:
           type: array
           items: { $ref: '#/components/schemas/ReleasedWorkload' }
+        images:
+          type: array
+          description: Every image that it names, in any stage. Absent if no registry was listed when it was cut, so that it pinned none.
+          items: { $ref: '#/components/schemas/ReleasedImage' }
         manifests:
           type: array
           description: Absent if it has none.
@@ -1526,6 +1536,35 @@ components:
         artifacts: { $ref: '#/components/schemas/StringMap' }
         metadata: { $ref: '#/components/schemas/StringMap' }
         rejected: { $ref: '#/components/schemas/Verdict' }
+
+    ReleasedImage:
+      type: object
+      description: It has a digest, or a reason for having none.
+      required: [image]
+      properties:
+        image: { type: string }
+        digest: { type: string, description: What every stage runs. }
+        unpinned: { type: string, description: Why it is not pinned. }
+
+    Follow:
+      type: object
+      description: An image or a chart whose new tags are released.
+      required: [kind, name, address, rule]
+      properties:
+        kind: { type: string, enum: [image, chart] }
+        name:
+          type: string
+          description: Its key among the images or the artifacts of a release request.
+        address: { type: string }
+        rule: { type: string, description: Such as "semver ^1.0.0". }
+        group:
+          type: string
+          description: Those of one group are released together, at the same version.
+        latest:
+          type: string
+          description: The latest tag that matches or, where one tag is followed, its digest. Absent until one is found.
+        reason: { type: string, description: Why that is not released. }
+        problem: { $ref: '#/components/schemas/Problem' }
 
     ReleasedManifests:
       type: object
@@ -1596,6 +1635,9 @@ components:
         commit:
           type: string
           description: Read the source at this commit. One that is not on the source's branch enters only stages with offBranchCommits.
+        pin:
+          type: boolean
+          description: Also pin the images that have carried over unpinned, and look up again the tags that only files name.
         originCommits:
           description: By workload name, the commit in its origin. It stays for as long as the image does.
           allOf: [{ $ref: '#/components/schemas/StringMap' }]
@@ -2473,7 +2515,7 @@ components:
       properties:
         area:
           type: string
-          enum: [config, clusters, rights, sources, collector]
+          enum: [config, clusters, rights, sources, registries, collector]
         status: { type: string, enum: [ok, warning, error] }
         message: { type: string }
         fix: { type: string }

@@ -13,6 +13,7 @@ import {
   isResourcePermission,
 } from '@backstage/plugin-permission-common';
 import { policyExtensionPoint } from '@backstage/plugin-permission-node/alpha';
+import { eventsModuleDistribution } from '@throughline/backstage-plugin-backend';
 import { RESOURCE_TYPE_APP } from '@throughline/backstage-plugin-common';
 import {
   throughlineClustersExtensionPoint,
@@ -157,6 +158,7 @@ backend.add(import('@backstage/plugin-catalog-backend'));
 backend.add(import('@backstage/plugin-events-backend'));
 backend.add(import('@backstage/plugin-permission-backend'));
 backend.add(import('@throughline/backstage-plugin-backend'));
+backend.add(eventsModuleDistribution);
 backend.add(hostTelemetry);
 backend.add(refreshOnChange);
 backend.add(testUsers);

@@ -1,5 +1,6 @@
 import './instrumentation';
 import { createBackend } from '@backstage/backend-defaults';
+import { eventsModuleDistribution } from '@throughline/backstage-plugin-backend';
 
 const backend = createBackend();
 
@@ -24,6 +25,7 @@ backend.add(import('@backstage/plugin-scaffolder-backend-module-gitlab'));
 backend.add(import('@backstage/plugin-signals-backend'));
 
 backend.add(import('@throughline/backstage-plugin-backend'));
+backend.add(eventsModuleDistribution);
 backend.add(import('@throughline/backstage-plugin-catalog-module'));
 backend.add(import('@throughline/backstage-plugin-scaffolder-actions'));
 

@@ -27,6 +27,7 @@ export type { Gitea, GiteaOptions } from './gitea/startGitea';
 export type { GiteaApi, GiteaPullRequest } from './gitea/GiteaApi';
 export { startPostgres } from './postgres/startPostgres';
 export type { Postgres, PostgresOptions } from './postgres/startPostgres';
+export { RegistryWriter } from './registry/RegistryWriter';
 export { startRegistry } from './registry/startRegistry';
 export type { Registry, RegistryOptions } from './registry/startRegistry';
 export { findBinaries } from './install/findBinaries';

@@ -4,6 +4,7 @@
  * @packageDocumentation
  */
 export { throughlinePlugin as default } from './plugin';
+export { eventsModuleDistribution } from './wiring/eventsModule';
 export {
   appConditions,
   appRules,

@@ -37,6 +37,7 @@ import { vouchedFor } from './intake/catalog/vouchedFor';
 import { Discovery } from './intake/discovery/Discovery';
 import { StageFinder } from './intake/discovery/StageFinder';
 import { ApplicationIntake } from './intake/fiaas/ApplicationIntake';
+import { RegistryWatcher } from './intake/following/RegistryWatcher';
 import { PushWatcher } from './intake/sources/PushWatcher';
 import { SourcePoller } from './intake/sources/SourcePoller';
 import { serverSideStrategies } from './kubernetes/access';
@@ -45,6 +46,8 @@ import { Clusters } from './kubernetes/Clusters';
 import { readConfiguredClusters } from './kubernetes/configuredClusters';
 import { MetricProviders } from './metrics/MetricProviders';
 import { createTraceUrl } from './model/tracing/traceUrl';
+import { ImageRegistries } from './registries/ImageRegistries';
+import { Listings } from './registries/Listings';
 import { auditRollouts } from './reporting/auditRollouts';
 import { RunningTracker } from './reporting/running/RunningTracker';
 import { Signals } from './reporting/Signals';
@@ -235,8 +238,10 @@ export const throughlinePlugin = createBackendPlugin({
           sharedChecks: settings.sharedChecks,
           formerStages: app => readFormerStages(store, app),
         });
+        const imageRegistries = new ImageRegistries(settings.registries);
         const releases = new Releases({
           ...core,
+          imageRegistries,
           reader,
           remoteHosts,
           ownCommits: new DriverCommits({ ...shared, checkouts }),
@@ -257,6 +262,23 @@ export const throughlinePlugin = createBackendPlugin({
         repoEvents.onHint(hint => pushes.hear(hint));
         repoEvents.onHint(({ repo }) => peers.tell('repo', repo));
         peers.hear('repo', repo => repoEvents.touch(repo));
+
+        const tags = new RegistryWatcher({
+          ...core,
+          apps,
+          poller,
+          releases,
+          imageRegistries,
+          listings: new Listings(
+            imageRegistries,
+            settings.manifests.remotes,
+            settings.registries.requestsPerSecond,
+          ),
+        });
+        if (settings.loop.enabled)
+          poller.afterRead(app => tags.sourceChanged(app));
+        apps.afterChange(() => tags.appsChanged());
+        peers.hear('app', () => tags.appsChanged());
 
         const intake = new ApplicationIntake({ ...core, apps });
         loop.afterTurn(stage => intake.stageChanged(stage));
@@ -296,6 +318,7 @@ export const throughlinePlugin = createBackendPlugin({
           config,
           storage,
           halt,
+          imageRegistries,
           poller,
           reader,
           remoteHosts,
@@ -328,6 +351,7 @@ export const throughlinePlugin = createBackendPlugin({
             pushes,
             running,
             signals,
+            tags,
             telemetry,
             finder,
           },

@@ -39,7 +39,7 @@ export type {
 export { LIMITS, type Limits } from './limits';
 export { findPrograms, type Programs } from './programs/findPrograms';
 export { versionOf, type ProgramVersion } from './programs/versionOf';
-export { RemoteOutage, type Transport } from './remotes/download';
+export { RemoteOutage, retryTimeOf, type Transport } from './remotes/download';
 export { isWithin } from './remotes/isWithin';
 export {
   OciClient,

@@ -188,6 +188,8 @@ export interface WorkloadDefinition {
   named?: true;
   /** The URL of the repo that it is built from. */
   origin?: string;
+  /** Where its new images are looked for: its own, and then its containers'. Absent if nothing is followed. */
+  follows?: FollowedImage[];
   /** Where its image goes in manifests that others keep. By default, in the Kustomize image of its repository's name. */
   set?: ImagePlacement;
   /** The object that runs it, where its image does not tell. */
@@ -268,7 +270,7 @@ export interface HelmSource {
   /** A path, an `oci://` address, or a name in `repo`. */
   chart: string;
   repo?: string;
-  /** Only a remote chart has one. It is exact. */
+  /** Only a remote chart has one. It is exact or, where a tag is followed, a digest. */
   version?: string;
   /** By default, the name of the Manifests. */
   releaseName?: string;
@@ -310,4 +312,34 @@ export interface ArtifactDefinition {
   version?: string;
   /** Its version is the source's target revision, unless `helm` names a key of the values for it. */
   set?: { source?: SourceSelector; helm?: string };
+  follow?: FollowedChart;
+  /** No document declares it: it is the chart that the Manifests of this name follows. */
+  ofManifests?: true;
+}
+
+/** Which of a repository's tags are released. It has `tag`, or else `semver`, `pattern` or both. */
+export interface FollowRule {
+  /** A range. */
+  semver?: string;
+  /** In RE2's syntax, for the whole tag. Its first group, if it has one, is what is ordered. */
+  pattern?: string;
+  /** With `semver`, that is the order. */
+  order?: 'semver' | 'numeric' | 'alphabetical';
+  /** Each new digest of this tag is released. */
+  tag?: string;
+  /** All that name the same group are released together, and at the same version. */
+  group?: string;
+}
+
+export interface FollowedImage extends FollowRule {
+  /** With no tag or digest. */
+  image: string;
+  /** Of a workload of Manifests. */
+  container?: string;
+}
+
+export interface FollowedChart extends FollowRule {
+  /** An `oci://` address, or a name in `repo`. */
+  chart: string;
+  repo?: string;
 }

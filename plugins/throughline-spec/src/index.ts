@@ -13,6 +13,9 @@ export type {
   CheckDefinitions,
   CustomResource,
   EvaluationDefinition,
+  FollowedChart,
+  FollowedImage,
+  FollowRule,
   HelmSource,
   ManifestsDefinition,
   ManifestsInputs,
@@ -35,6 +38,8 @@ export {
 export { assignmentsOf, type Assignment } from './delivery/assignments';
 export { didYouMean, suggest } from './lint/suggest';
 export { isContextOnly } from './delivery/isContextOnly';
+export { subscriptionsOf, type Subscription } from './delivery/subscriptions';
+export { tagOrderOf, type TagOrder } from './values/tags';
 export { parseClusterConfig } from './fiaas/clusterConfig';
 export {
   defaultHostPatterns,
@@ -90,7 +95,13 @@ export { mayHoldStrays, strayFilter } from './source/misplacedFiles';
 export { explainInvalidVersion } from './values/artifact';
 export { splitHelmKey } from './values/helmKey';
 export { escapeExpansion } from './values/expansion';
-export { explainInvalidImage, imageVersion, splitImage } from './values/image';
+export {
+  explainInvalidImage,
+  imageVersion,
+  locateImage,
+  splitImage,
+} from './values/image';
+export { explainInvalidOrigin } from './values/origin';
 export { explainInvalidMetadata } from './values/metadata';
 export { explainInvalidName, isDnsName, shorten, toName } from './values/names';
 export { findEvaluation } from './checks/builtInEvaluations';
@@ -129,6 +140,8 @@ export {
 } from './manifests/kinds';
 export { withoutOurPodMetadata } from './manifests/ownMetadata';
 export { containersOf } from './manifests/images';
+export { imagesOfObject, replaceImagesOfObject } from './manifests/namedImages';
+export { extraImagesOf, withExtraImages } from './render/extraImages';
 export { resolvePlain } from './manifests/helmValue';
 export { objectsOf, shapeObjects } from './manifests/shapeObjects';
 export { isRemoteChart, sourceFor } from './manifests/sourceFor';

@@ -1,4 +1,7 @@
-import { isContextOnly } from '@throughline/backstage-plugin-spec';
+import {
+  isContextOnly,
+  subscriptionsOf,
+} from '@throughline/backstage-plugin-spec';
 import type { Command } from 'commander';
 import { statSync } from 'node:fs';
 import { lintManifests } from '../manifests/lintManifests';
@@ -70,6 +73,9 @@ export function addLint(program: Command, terminal: Screen): void {
         ...(evaluations ? [count(evaluations.length, 'evaluation')] : []),
       ];
       terminal.out(`${contents.join(', ')}: no errors, ${warnings}`);
+      const followed = subscriptionsOf(definition).map(({ name }) => name);
+      if (followed.length > 0)
+        terminal.out(`Follows new tags for: ${followed.join(', ')}`);
       if (rendered?.stages.length)
         terminal.out(
           `Rendered the manifests for: ${rendered.stages.join(', ')}`,

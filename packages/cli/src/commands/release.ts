@@ -7,6 +7,7 @@ import type { Command } from 'commander';
 import { randomUUID } from 'node:crypto';
 import { pairsOption, timeoutOption } from '../arguments';
 import { Backend } from '../Backend';
+import { describeUnpinned } from '../describeImages';
 import { findStage } from '../findStage';
 import { describeWaits } from '../promotion/describe';
 import { json, problemLines, type Screen } from '../Screen';
@@ -23,6 +24,7 @@ interface Flags {
   artifact?: Record<string, string>;
   metadata?: Record<string, string>;
   commit?: string;
+  pin?: boolean;
   originCommit?: Record<string, string>;
   traceparent?: string;
   tracestate?: string;
@@ -46,6 +48,10 @@ export function addRelease(program: Command, terminal: Screen): void {
     )
     .addOption(
       pairsOption('--artifact <NAME=VERSION>', "another artifact's version"),
+    )
+    .option(
+      '--pin',
+      'also pin the images that carry over unpinned, and look up again the tags that only files name',
     )
     .option('--commit <sha>', 'read the source at this commit')
     .addOption(
@@ -119,6 +125,7 @@ async function release(
     artifacts,
     metadata,
     commit,
+    pin: flags.pin,
     originCommits: flags.originCommit,
     traceparent,
     tracestate,
@@ -137,6 +144,7 @@ async function release(
     terminal.out(
       `${result.created ? `Cut release ${id} of ${app}` : `Release ${id} of ${app} is the same`}: ${versions}`,
     );
+    for (const line of describeUnpinned(result.release)) terminal.out(line);
   }
   if (stage === undefined) {
     if (flags.json) terminal.out(json(result));

@@ -8,6 +8,7 @@ import {
 import type { Command } from 'commander';
 import { Backend } from '../Backend';
 import { describeCanary } from '../describeCanary';
+import { describeFollow, describePins } from '../describeImages';
 import {
   describeHealth,
   describeLeftBehind,
@@ -101,6 +102,7 @@ function describe(
     release,
     source,
     waitsForCi,
+    follows = [],
     stages,
     decommissioning = [],
     leftBehind = [],
@@ -115,6 +117,8 @@ function describe(
       ? `${app}: the newest release is ${release.id}${version}${at}`
       : `${app}: no release yet`,
     (release?.manifests ?? []).map(describeManifests),
+    release ? describePins(release) : [],
+    follows.map(describeFollow),
     table([
       ['STAGE', 'RELEASE', 'STATE', 'RUNNING', 'HEALTH', 'REASON'],
       ...stages.map(row),
@@ -141,7 +145,10 @@ function describe(
     ],
     stages.flatMap(traceUrl),
     waitsForCi ? [waitsForCi.reason, `  CI runs: ${waitsForCi.command}`] : [],
-    source.problems.flatMap(problemLines),
+    [
+      ...source.problems,
+      ...follows.flatMap(({ problem }) => problem ?? []),
+    ].flatMap(problemLines),
   ]);
 }
 

@@ -11,6 +11,10 @@ export interface RegistryOptions {
   dir: string;
   /** Lines of `USER:BCRYPT_HASH`. With them, it asks for basic authentication. */
   htpasswd?: string;
+  /** A URL that gets its notifications. */
+  notify?: string;
+  /** By default, any that is free. */
+  port?: number;
 }
 
 export interface Registry {
@@ -23,9 +27,11 @@ export interface Registry {
 export async function startRegistry({
   dir,
   htpasswd,
+  notify,
+  port,
 }: RegistryOptions): Promise<Registry> {
   const debian = await unpackDebian(DEBIAN_PACKAGES, {});
-  const host = `127.0.0.1:${await freePort()}`;
+  const host = `127.0.0.1:${port ?? (await freePort())}`;
   const [settings, users] = ['registry.yaml', 'htpasswd'].map(name =>
     join(dir, name),
   );
@@ -38,6 +44,17 @@ export async function startRegistry({
       http: { addr: host },
       storage: { filesystem: { rootdirectory: join(dir, 'registry') } },
       auth: htpasswd && { htpasswd: { realm: 'local', path: users } },
+      notifications: notify && {
+        endpoints: [
+          {
+            name: 'local',
+            url: notify,
+            timeout: '5s',
+            threshold: 5,
+            backoff: '1s',
+          },
+        ],
+      },
     }),
   );
   const { stop } = await startProcess({

@@ -13,11 +13,14 @@ import { Promoter } from '../engine/promotion/Promoter';
 import { createRemoteHosts } from '../engine/releases/manifests/createRemoteHosts';
 import { Releases } from '../engine/releases/Releases';
 import { ManifestRenderer } from '../engine/rendering/ManifestRenderer';
+import { lookAtApp, type LookServices } from '../intake/following/lookAtApp';
 import { MetricProviders } from '../metrics/MetricProviders';
 import type { SourceState } from '../model/apps';
 import { isDeploy, mapSteps } from '../model/rollouts/tree';
 import type { PodFacts } from '../model/rollouts/types';
 import { withRoot } from '../model/rollouts/withRoot';
+import { ImageRegistries } from '../registries/ImageRegistries';
+import { Listings } from '../registries/Listings';
 import { digest } from '../runtime/digest';
 import type { WithRepo } from '../sources/trees/types';
 import { pipelinesOf, registriesOf, settingsOf } from './pipelinesOf';
@@ -58,6 +61,7 @@ export class TestApp {
   readonly #pipelines: Pipelines;
   readonly #promoter: Promoter;
   readonly #releases: Releases;
+  readonly following: LookServices;
 
   /** By default, `dev` and then a manual `prod`. `more` has the other keys of `throughline`. */
   static async create(pipelines: object = {}, more: object = {}) {
@@ -90,7 +94,7 @@ export class TestApp {
 
   private constructor(
     readonly store: Store,
-    throughline: object,
+    private readonly throughline: object,
   ) {
     const settings = settingsOf(throughline);
     const metrics = new MetricProviders(settings.metrics.providers, new Map());
@@ -101,8 +105,10 @@ export class TestApp {
       registries,
       clock: this.#clock,
     });
+    const imageRegistries = new ImageRegistries(settings.registries);
     this.#releases = new Releases({
       settings,
+      imageRegistries,
       store,
       pipelines: this.#pipelines,
       registries,
@@ -117,7 +123,8 @@ export class TestApp {
       },
       gitHosts: {
         integrations: { byUrl: () => ({ type: 'github' }) },
-        repo: () => ({
+        repo: (url: string) => ({
+          url,
           findCommit: async (commit: string) => commit,
           contains: async () => false,
         }),
@@ -127,6 +134,27 @@ export class TestApp {
         areAllBetween: async () => false,
       },
     } as any);
+    this.following = {
+      store,
+      settings,
+      imageRegistries,
+      listings: new Listings(imageRegistries, settings.manifests.remotes, 1000),
+      releases: this.#releases,
+      clock: this.#clock,
+    };
+  }
+
+  /** The same app in another process, with other settings. */
+  restarted(more: object): TestApp {
+    const app = new TestApp(this.store, { ...this.throughline, ...more });
+    app.#time = this.#time;
+    return Object.assign(app, { files: this.files, repo: this.repo });
+  }
+
+  /** Lists what the app follows, once this much time has passed. */
+  look(afterMs = 0) {
+    this.#time += afterMs;
+    return lookAtApp(this.following, 'shop', performance.now());
   }
 
   /** Changes files, of which `undefined` deletes one, and polls. */

@@ -24,6 +24,7 @@ import { messageOf } from '../runtime/messageOf';
 import { optionalIso } from '../runtime/time';
 import { SCOPE } from '../runtime/version';
 import { readLiveCanary } from './canaryView';
+import { asFollowedWait, followsView } from './followsView';
 import { nextRetry, nextRollback } from './nextSteps';
 import { problemsOf } from './problemsOf';
 import { leftBehindView, runningView } from './runningViews';
@@ -172,7 +173,10 @@ async function statusOf(
     backendVersion: SCOPE.version,
     entityRef: app.entity.ref,
     entityMissing: app.entity.missing,
-    waitsForCi: ciWaitOf(app),
+    waitsForCi: asFollowedWait(ciWaitOf(app), app),
+    follows:
+      app.source.subscriptions &&
+      followsView(app, (await store.following.of(app.name)).state),
     pipeline,
     source: {
       location: app.entity.source,

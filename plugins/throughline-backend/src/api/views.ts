@@ -6,6 +6,7 @@ import type { Mark, ReleaseVerdict } from '../model/promotion';
 import { decisionView, verdictView } from '../model/promotionViews';
 import { imageOfContainer, requestKeyOf } from '../model/releases/containers';
 import { inStage } from '../model/releases/inStage';
+import { UNPINNED } from '../model/releases/pins';
 import type { Release, Snapshot } from '../model/releases/types';
 import { versionOf } from '../model/releases/versionOf';
 import { changedNothing } from '../model/rollouts/changedNothing';
@@ -55,6 +56,14 @@ function containersView(
   }));
 }
 
+function imagesView({ images }: Snapshot): api.ReleasedImage[] | undefined {
+  return images?.map(({ image, digest, unpinned }) => ({
+    image,
+    digest,
+    unpinned: unpinned && UNPINNED[unpinned],
+  }));
+}
+
 export function rejectionView(
   id: number,
   marks: Mark[],
@@ -88,6 +97,7 @@ export function releaseView(
     offBranch: snapshot.offBranch,
     traceparent,
     workloads: workloadsView(snapshot),
+    images: imagesView(snapshot),
     manifests: manifestsView(snapshot.definition),
     artifacts,
     metadata,

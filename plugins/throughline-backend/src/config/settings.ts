@@ -19,6 +19,7 @@ import {
 import { loopSettings } from './loopSettings';
 import { manifestSettings } from './manifestSettings';
 import { platformSettings } from './platformSettings';
+import { registrySettings } from './registrySettings';
 import { reportingFields } from './reportingSettings';
 import { signingKey } from './signingKey';
 import { entityRef } from './policySettings';
@@ -108,6 +109,7 @@ const general = z.strictObject({
   loop: loopSettings,
   limits: limitSettings,
   manifests: manifestSettings,
+  registries: registrySettings,
   kargo: kargoSettings,
   telemetry: telemetrySettings,
   tasks: taskSettings,

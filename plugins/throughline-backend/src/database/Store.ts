@@ -9,6 +9,7 @@ import { isPostgres } from './engine';
 import { EventTable } from './EventTable';
 import { FiaasTable } from './FiaasTable';
 import { FleetView } from './FleetView';
+import { FollowingTable } from './FollowingTable';
 import { GeneratedTable } from './GeneratedTable';
 import { HistoryView } from './HistoryView';
 import { HostClaimTable } from './HostClaimTable';
@@ -53,6 +54,7 @@ export class Store {
   readonly events: EventTable;
   readonly fiaas: FiaasTable;
   readonly fleet: FleetView;
+  readonly following: FollowingTable;
   readonly generated: GeneratedTable;
   readonly valueClaims: ValueClaimTable;
   readonly history: HistoryView;
@@ -92,6 +94,7 @@ export class Store {
     this.events = new EventTable(knex, changed);
     this.fiaas = new FiaasTable(knex);
     this.fleet = new FleetView(knex);
+    this.following = new FollowingTable(knex, changed);
     this.generated = new GeneratedTable(knex, sealer);
     this.valueClaims = new ValueClaimTable(knex);
     this.history = new HistoryView(knex);

@@ -1,5 +1,8 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
-import type { AppDefinition } from '@throughline/backstage-plugin-spec';
+import type {
+  AppDefinition,
+  Subscription,
+} from '@throughline/backstage-plugin-spec';
 
 /** What the catalog last said of the entity that holds an app's name. */
 export interface AppEntity {
@@ -45,6 +48,10 @@ export interface SourceState {
   problemsOfFiles?: Problem[];
   /** Present while only a request can cut a release from the files. */
   awaited?: Awaited;
+  /** What the last valid files follow. Absent if they follow nothing. */
+  subscriptions?: Subscription[];
+  /** The repositories of the images that the files name, and that have not been pushed yet. */
+  unpushed?: string[];
   readAt?: number;
   commit?: string;
   /** Holds only while the source's place and the pipelines hash to `context`. */
@@ -75,4 +82,9 @@ export interface App {
   /** An entity that may have the app without the cluster's consent. */
   givenTo?: string;
   revision: number;
+}
+
+/** Whether its source, and what that follows, may cut releases. */
+export function isWatched({ entity, life }: App): boolean {
+  return entity.source !== undefined && !entity.missing && life === 'active';
 }

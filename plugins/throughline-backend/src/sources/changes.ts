@@ -65,6 +65,7 @@ export function afterRequest(
       ...source,
       problems,
       problemsOfFiles: undefined,
+      unpushed: undefined,
       awaited: undefined,
       etag: undefined,
       settledDigest: digest,

@@ -16,6 +16,7 @@ import type { CatalogApps } from '../intake/catalog/CatalogApps';
 import type { Discovery } from '../intake/discovery/Discovery';
 import type { StageFinder } from '../intake/discovery/StageFinder';
 import type { ApplicationIntake } from '../intake/fiaas/ApplicationIntake';
+import type { RegistryWatcher } from '../intake/following/RegistryWatcher';
 import type { PushWatcher } from '../intake/sources/PushWatcher';
 import type { SourcePoller } from '../intake/sources/SourcePoller';
 import type { NotificationChannel } from '../reporting/notifications/NotificationChannel';
@@ -52,6 +53,7 @@ interface Workers {
   pushes: PushWatcher;
   running: RunningTracker;
   signals: Signals;
+  tags: RegistryWatcher;
   telemetry: Telemetry;
 }
 
@@ -72,6 +74,7 @@ export async function runInBackground(
     pushes,
     running,
     signals,
+    tags,
     telemetry,
   }: Workers,
 ): Promise<void> {
@@ -104,6 +107,10 @@ export async function runInBackground(
           poller.poll(await apps.watched(), { routine: true }),
         ),
     );
+    await duty('poll-registries', settings.registries.pollIntervalMs, () =>
+      tags.poll(),
+    );
+    await tags.subscribe(services.events);
     intake.start();
     discovery.start();
     gate.start();
@@ -120,9 +127,10 @@ export async function runInBackground(
   // The catalog answers only once the whole backend is up. A hook's error is only logged, so nothing here may need the database.
   services.rootLifecycle.addStartupHook(async () => {
     // Another replica may have stored a change, and its news been lost.
-    await every('index-sources', pollIntervalMs, async () =>
-      pushes.appsChanged(),
-    );
+    await every('index-sources', pollIntervalMs, async () => {
+      pushes.appsChanged();
+      tags.appsChanged();
+    });
     if (settings.loop.enabled) await startLoop();
     // The API reads from it too.
     observer.start(watchScopes(finder.stages()));
@@ -131,6 +139,7 @@ export async function runInBackground(
   services.lifecycle.addShutdownHook(async () => {
     repoEvents.stop();
     pushes.stop();
+    tags.stop();
     running.stop();
     signals.stop();
     poller.stop();

@@ -1117,6 +1117,8 @@ export interface components {
             entityMissing?: boolean;
             pipeline: string;
             waitsForCi?: components["schemas"]["CiWait"];
+            /** @description Absent if the app follows nothing. */
+            follows?: components["schemas"]["Follow"][];
             source: components["schemas"]["SourceStatus"];
             /** @description The newest release. */
             release: components["schemas"]["Release"] | null;
@@ -1317,7 +1319,7 @@ export interface components {
             /** Format: date-time */
             createdAt: string;
             /** @enum {string} */
-            cause: "source" | "request" | "application" | "discovery";
+            cause: "source" | "request" | "application" | "discovery" | "registry";
             /** @description From the app's release matrix. */
             version?: string;
             /** @description The user or service that asked. */
@@ -1328,11 +1330,38 @@ export interface components {
             /** @description The CI run's. */
             traceparent?: string;
             workloads: components["schemas"]["ReleasedWorkload"][];
+            /** @description Every image that it names, in any stage. Absent if no registry was listed when it was cut, so that it pinned none. */
+            images?: components["schemas"]["ReleasedImage"][];
             /** @description Absent if it has none. */
             manifests?: components["schemas"]["ReleasedManifests"][];
             artifacts: components["schemas"]["StringMap"];
             metadata: components["schemas"]["StringMap"];
             rejected?: components["schemas"]["Verdict"];
+        };
+        /** @description It has a digest, or a reason for having none. */
+        ReleasedImage: {
+            image: string;
+            /** @description What every stage runs. */
+            digest?: string;
+            /** @description Why it is not pinned. */
+            unpinned?: string;
+        };
+        /** @description An image or a chart whose new tags are released. */
+        Follow: {
+            /** @enum {string} */
+            kind: "image" | "chart";
+            /** @description Its key among the images or the artifacts of a release request. */
+            name: string;
+            address: string;
+            /** @description Such as "semver ^1.0.0". */
+            rule: string;
+            /** @description Those of one group are released together, at the same version. */
+            group?: string;
+            /** @description The latest tag that matches or, where one tag is followed, its digest. Absent until one is found. */
+            latest?: string;
+            /** @description Why that is not released. */
+            reason?: string;
+            problem?: components["schemas"]["Problem"];
         };
         ReleasedManifests: {
             name: string;
@@ -1376,6 +1405,8 @@ export interface components {
             artifacts?: components["schemas"]["StringMap"];
             /** @description Read the source at this commit. One that is not on the source's branch enters only stages with offBranchCommits. */
             commit?: string;
+            /** @description Also pin the images that have carried over unpinned, and look up again the tags that only files name. */
+            pin?: boolean;
             /** @description By workload name, the commit in its origin. It stays for as long as the image does. */
             originCommits?: components["schemas"]["StringMap"];
             metadata?: components["schemas"]["StringMap"];
@@ -1963,7 +1994,7 @@ export interface components {
         };
         DoctorFinding: {
             /** @enum {string} */
-            area: "config" | "clusters" | "rights" | "sources" | "collector";
+            area: "config" | "clusters" | "rights" | "sources" | "registries" | "collector";
             /** @enum {string} */
             status: "ok" | "warning" | "error";
             message: string;

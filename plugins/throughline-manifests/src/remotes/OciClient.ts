@@ -3,57 +3,61 @@ import { InputError } from '../InputError';
 import {
   assertDigest,
   download,
-  jsonOf,
-  RemoteOutage,
+  parse,
   sha256Of,
+  type Download,
   type Downloaded,
   type Transport,
 } from './download';
-import { isWithin } from './isWithin';
+import { OciLogins, type Repository } from './OciLogins';
 import {
   admit,
   assertMayFollow,
-  authorizationOf,
-  basicOf,
   refusedBy,
   shown,
-  type RemotePlace,
   type RemotePlaces,
 } from './places';
 
 const MIB = 2 ** 20;
 const ANSWER_BYTES = 4 * MIB;
 const MOST_PAGES = 100;
-const TOKENS_KEPT = 1000;
+/** The most that ECR and Distribution accept. */
+const PAGE_SIZE = 1000;
+const ROUND_SIZE = 50;
 const MANIFEST_TYPES = [
   'application/vnd.oci.image.manifest.v1+json',
   'application/vnd.oci.image.index.v1+json',
   'application/vnd.docker.distribution.manifest.v2+json',
   'application/vnd.docker.distribution.manifest.list.v2+json',
 ];
-const REFERENCE = /^(?:\w[-\w.]{0,127}|sha(?:256|512):[a-f\d]{64,128})$/;
+const TAG = /^\w[-\w.]{0,127}$/;
+const DIGEST =
+  /^(?:sha256:[a-f\d]{64}|sha384:[a-f\d]{96}|sha512:[a-f\d]{128})$/;
 
 const descriptor = z.object({
   mediaType: z.string(),
-  digest: z.string().regex(/^sha(?:256|512):[a-f\d]{64,128}$/),
+  digest: z.string().regex(DIGEST),
   size: z.number(),
+  platform: z.object({ os: z.string() }).optional().catch(undefined),
 });
 const manifest = z.object({
   config: descriptor.optional(),
-  layers: z.array(descriptor).default([]),
+  layers: z
+    .array(descriptor)
+    .nullish()
+    .transform(all => all ?? []),
   manifests: z.array(descriptor).default([]),
+  annotations: z.record(z.string(), z.string()).optional().catch(undefined),
 });
 const tagList = z.object({ tags: z.array(z.string()).nullish() });
-const grant = z.object({
-  token: z.string().optional(),
-  access_token: z.string().optional(),
-});
 
 /** Names a blob or a manifest by its content. */
 export interface OciDescriptor {
   mediaType: string;
   digest: string;
   size: number;
+  /** Of a manifest in an index. */
+  platform?: { os: string };
 }
 
 /** An image's or an artifact's manifest, or an index of `manifests`. */
@@ -62,14 +66,7 @@ export interface OciManifest {
   config?: OciDescriptor;
   layers: OciDescriptor[];
   manifests: OciDescriptor[];
-}
-
-interface Repository {
-  address: string;
-  name: string;
-  /** Ends in `/v2/NAME/`. */
-  base: URL;
-  place: RemotePlace;
+  annotations?: Record<string, string>;
 }
 
 /**
@@ -77,62 +74,80 @@ interface Repository {
  * It throws an {@link InputError} for a refusal, and a {@link RemoteOutage} for what may pass.
  */
 export class OciClient {
-  /** By repository, what it last accepted. One that has expired is answered with a 401, and replaced. */
-  readonly #authorizations = new Map<string, string>();
+  readonly #logins: OciLogins;
 
   constructor(
     private readonly places: RemotePlaces,
     private readonly transport: Transport = {},
-  ) {}
+  ) {
+    this.#logins = new OciLogins(places, transport);
+  }
 
   /** All of them, in the registry's order. */
   async tags(address: string): Promise<string[]> {
     const repository = this.#open(address);
-    const pages: string[][] = [];
-    let url = new URL('tags/list', repository.base);
-    while (pages.length < MOST_PAGES) {
-      const { body, headers } = await this.#get(repository, url, address);
-      pages.push(parse(tagList, body, `the tags of ${address}`).tags ?? []);
-      const next = headers
-        .get('link')
-        ?.split(',')
-        .find(link => /rel="?next/.test(link));
-      if (!next) return pages.flat();
-      // Behind a proxy, a registry may name itself by another host.
-      const { search } = new URL(
-        next.slice(next.indexOf('<') + 1, next.indexOf('>')),
-        url,
-      );
-      url = new URL(search, url);
+    const all = new Set<string>();
+    let query = `?n=${PAGE_SIZE}`;
+    let isGuess = false;
+    for (let pages = 0; pages < MOST_PAGES; pages++) {
+      const url = new URL(`tags/list${query}`, repository.base);
+      const answer = await this.#ask(repository, { url });
+      if (isGuess && [400, 404].includes(answer.status)) return [...all];
+      assertFound(answer, address, repository);
+      const page =
+        parse(tagList, answer.body, `the tags of ${address}`).tags ?? [];
+      const before = all.size;
+      for (const tag of page) all.add(tag);
+      const link = nextQueryOf(answer.headers, url);
+      // The link is optional, so a page of a round size may have been cut off without one.
+      isGuess = link === undefined;
+      if (isGuess && (all.size === before || page.length % ROUND_SIZE > 0))
+        return [...all];
+      query =
+        link ?? `?n=${PAGE_SIZE}&last=${encodeURIComponent(page.at(-1) ?? '')}`;
     }
     throw new InputError(
       `${address} has more than ${MOST_PAGES} pages of tags`,
-      'Name an exact version.',
+      'Name an exact version, or delete old tags.',
     );
+  }
+
+  /** Of a manifest or an index, by its tag or digest. Undefined if there is none. It downloads one only if the registry names no digest. */
+  async digest(
+    address: string,
+    reference: string,
+  ): Promise<string | undefined> {
+    const { repository, request, what } = this.#locate(address, reference);
+    const head = await this.#ask(repository, { ...request, method: 'HEAD' });
+    if (head.status === 404) return undefined;
+    if (head.status !== 405) {
+      assertFound(head, what, repository);
+      const said = head.headers.get('docker-content-digest') ?? '';
+      if (DIGEST.test(said)) return said;
+    }
+    const answer = await this.#ask(repository, request);
+    if (answer.status === 404) return undefined;
+    assertFound(answer, what, repository);
+    return toManifest(answer, reference, what).digest;
   }
 
   /** `reference` is a tag or a digest. */
   async manifest(address: string, reference: string): Promise<OciManifest> {
-    if (!REFERENCE.test(reference))
-      throw new InputError(
-        `"${reference}" is neither a tag nor a digest`,
-        'Check the version.',
-      );
-    const repository = this.#open(address);
-    const isDigest = reference.includes(':');
-    const what = `${address}${isDigest ? '@' : ':'}${reference}`;
-    const { body, headers } = await this.#get(
-      repository,
-      new URL(`manifests/${reference}`, repository.base),
-      what,
-      { accept: MANIFEST_TYPES.join(', ') },
-    );
-    const digest = isDigest ? reference : headers.get('docker-content-digest');
-    if (digest) assertDigest(what, body, digest);
-    return {
-      ...parse(manifest, body, `the manifest of ${what}`),
-      digest: digest ?? sha256Of(body),
-    };
+    const { repository, request, what } = this.#locate(address, reference);
+    const answer = await this.#ask(repository, request);
+    assertFound(answer, what, repository);
+    return toManifest(answer, reference, what);
+  }
+
+  /** Throws unless the repository's registry answers, and accepts the place's credentials. The repository need not exist. */
+  async ping(address: string): Promise<void> {
+    const { base, place } = this.#open(address);
+    const repository = { address: base.host, name: '', base, place };
+    const answer = await this.#ask(repository, { url: new URL('/v2/', base) });
+    // One with public repositories may still turn away a stranger who names none.
+    const isAnonymous = !place.username && !place.token;
+    if (answer.status !== 401 || !isAnonymous)
+      assertFound(answer, base.host, repository);
   }
 
   /** Its content, verified. */
@@ -142,15 +157,31 @@ export class OciClient {
     maxBytes: number,
   ): Promise<Buffer> {
     const repository = this.#open(address);
-    const { body } = await this.#get(
-      repository,
-      new URL(`blobs/${digest}`, repository.base),
-      `the layer ${digest} of ${address}`,
-      { 'accept-encoding': 'identity' },
+    const answer = await this.#ask(repository, {
+      url: new URL(`blobs/${digest}`, repository.base),
+      headers: { 'accept-encoding': 'identity' },
       maxBytes,
-    );
-    assertDigest(`a layer of ${address}`, body, digest);
-    return body;
+    });
+    assertFound(answer, `the layer ${digest} of ${address}`, repository);
+    assertDigest(`a layer of ${address}`, answer.body, digest);
+    return answer.body;
+  }
+
+  #locate(address: string, reference: string) {
+    if (!TAG.test(reference) && !DIGEST.test(reference))
+      throw new InputError(
+        `"${reference}" is neither a tag nor a digest`,
+        'Check the version.',
+      );
+    const repository = this.#open(address);
+    return {
+      repository,
+      what: `${address}${TAG.test(reference) ? ':' : '@'}${reference}`,
+      request: {
+        url: new URL(`manifests/${reference}`, repository.base),
+        headers: { accept: MANIFEST_TYPES.join(', ') },
+      },
+    };
   }
 
   #open(address: string): Repository {
@@ -174,19 +205,15 @@ export class OciClient {
     return { address, name, base, place };
   }
 
-  async #get(
+  async #ask(
     repository: Repository,
-    url: URL,
-    what: string,
-    headers?: Record<string, string>,
-    maxBytes = ANSWER_BYTES,
+    request: Pick<Download, 'url'> & Partial<Download>,
   ): Promise<Downloaded> {
-    const { address, base, place } = repository;
+    const { base, place } = repository;
     const ask = (authorization: string | undefined) =>
       download(this.transport, {
-        url,
-        headers,
-        maxBytes,
+        maxBytes: ANSWER_BYTES,
+        ...request,
         authorizationFor: to =>
           to.origin === base.origin ? authorization : undefined,
         assertMayFollow: to => {
@@ -194,76 +221,53 @@ export class OciClient {
             assertMayFollow(this.places, place, to);
         },
       });
-    let answer = await ask(
-      this.#authorizations.get(address) ??
-        (place.token && authorizationOf(place)),
+    const answer = await ask(await this.#logins.current(repository));
+    if (answer.status !== 401 || answer.url.origin !== base.origin)
+      return answer;
+    const authorization = await this.#logins.meet(
+      repository,
+      answer.headers.get('www-authenticate') ?? '',
     );
-    if (answer.status === 401 && answer.url.origin === base.origin) {
-      const authorization = await this.#meet(
-        repository,
-        answer.headers.get('www-authenticate') ?? '',
-      );
-      if (this.#authorizations.size >= TOKENS_KEPT)
-        this.#authorizations.clear();
-      if (authorization) {
-        this.#authorizations.set(address, authorization);
-        answer = await ask(authorization);
-      }
-    }
-    const { status } = answer;
-    if (status === 200) return answer;
-    if (status === 401 || status === 403) throw refusedBy(what, status);
-    throw new InputError(
-      status === 404 ? `${what} was not found` : `${what} answered ${status}`,
-      'Check the address and the version, and that it has been pushed.',
-    );
-  }
-
-  /** The answer to a registry's challenge, if there is one. */
-  async #meet(
-    { address, name, base, place }: Repository,
-    challenge: string,
-  ): Promise<string | undefined> {
-    if (!/^bearer /i.test(challenge)) return basicOf(place);
-    const said = new Map(
-      [
-        ...challenge.slice(0, 4096).matchAll(/\b(realm|service)="([^"]*)"/g),
-      ].map(([, key, value]) => [key, value]),
-    );
-    const realm = said.get('realm') ?? '';
-    if (!URL.canParse(realm)) return undefined;
-    const url = new URL(realm);
-    const isTrusted = (to: URL) =>
-      to.origin === base.origin ||
-      (!!place.tokenService && isWithin(to.href, [place.tokenService]));
-    if (!isTrusted(url) && this.places !== 'any')
-      throw new InputError(
-        `${address} asks for a token from ${shown(url)}, which the operator does not allow`,
-        `Ask the operator to set that as the "tokenService" of ${place.url} in throughline.manifests.remotes.`,
-      );
-    const service = said.get('service');
-    if (service) url.searchParams.set('service', service);
-    url.searchParams.set('scope', `repository:${name}:pull`);
-    const { status, body } = await download(this.transport, {
-      url,
-      maxBytes: MIB,
-      authorizationFor: to =>
-        isTrusted(to) ? authorizationOf(place) : undefined,
-      assertMayFollow: to => {
-        if (!isTrusted(to)) assertMayFollow(this.places, place, to);
-      },
-    });
-    if (status !== 200)
-      throw refusedBy(`the token service of ${address}`, status);
-    const granted = parse(grant, body, `the token for ${address}`);
-    const token = granted.token || granted.access_token;
-    return token && `Bearer ${token}`;
+    return authorization ? ask(authorization) : answer;
   }
 }
 
-function parse<T>(schema: z.ZodType<T>, body: Buffer, what: string): T {
-  const { data } = schema.safeParse(jsonOf(body));
-  if (data === undefined)
-    throw new RemoteOutage(`${what} came in a form that is no registry's`);
-  return data;
+function assertFound(
+  { status }: Downloaded,
+  what: string,
+  { place }: Repository,
+): void {
+  if (status === 200) return;
+  if (status === 401 || status === 403) throw refusedBy(what, status, place);
+  throw new InputError(
+    status === 404 ? `${what} was not found` : `${what} answered ${status}`,
+    'Check the address and the version, and that it has been pushed.',
+  );
+}
+
+function toManifest(
+  { body, headers }: Downloaded,
+  reference: string,
+  what: string,
+): OciManifest {
+  const digest = DIGEST.test(reference)
+    ? reference
+    : headers.get('docker-content-digest')?.toLowerCase();
+  if (digest) assertDigest(what, body, digest);
+  return {
+    ...parse(manifest, body, `the manifest of ${what}`),
+    digest: digest || sha256Of(body),
+  };
+}
+
+/** Only its query is taken: behind a proxy, a registry may name itself by another host, and no link may lead away. */
+function nextQueryOf(headers: Headers, url: URL): string | undefined {
+  const next = headers
+    .get('link')
+    ?.split(',')
+    .find(link => /rel="?next/.test(link));
+  const target = next?.slice(next.indexOf('<') + 1, next.indexOf('>'));
+  return target && URL.canParse(target, url.href)
+    ? new URL(target, url).search
+    : undefined;
 }

@@ -255,9 +255,9 @@ onDebian('a registry that Helm has pushed to', () => {
           .end();
       if (path.includes('/blobs/'))
         return response.writeHead(307, { location: store.url + path }).end();
-      if (path.endsWith('/tags/list'))
+      if (path.endsWith('/tags/list?n=1000'))
         return response
-          .writeHead(200, { link: `<${path}?last=1.0.0>; rel="next"` })
+          .writeHead(200, { link: `<${path}&last=1.0.0>; rel="next"` })
           .end('{"tags":["1.0.0"]}');
       return path.includes('last=')
         ? response.end('{"tags":["2.0.0"]}')

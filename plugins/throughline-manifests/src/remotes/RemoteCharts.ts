@@ -74,6 +74,22 @@ export class RemoteCharts implements Remotes {
     };
   }
 
+  /** All that are published. A registry's tags are given as versions, with `+` for `_`. */
+  async versions({ chart, repo }: ChartAddress): Promise<string[]> {
+    if (repo === undefined)
+      return (await this.#oci.tags(chart)).map(tag => {
+        const version = tag.replaceAll('_', '+');
+        return isExactVersion(version) ? version : tag;
+      });
+    const { entries } = await this.#entriesOf(repo, chart);
+    return entries.map(({ version }) => version);
+  }
+
+  /** Of a tag of a chart in a registry. Undefined if there is no such tag. */
+  digest(chart: string, tag: string): Promise<string | undefined> {
+    return this.#oci.digest(chart, tag);
+  }
+
   async file(address: string): Promise<Buffer> {
     const { url, place } = admit(this.options.places, address);
     return (await this.#get(url, { url, place }, this.#maxBytes)).body;
@@ -99,6 +115,7 @@ export class RemoteCharts implements Remotes {
 
   /** A tag cannot hold `+`, so Helm writes it as `_`. */
   async #tagOf(repository: string, wanted?: string): Promise<string> {
+    if (wanted && /^sha(?:256|512):/.test(wanted)) return wanted;
     if (wanted && isExactVersion(wanted)) return wanted.replaceAll('+', '_');
     const tags = await this.#oci.tags(repository);
     if (wanted && tags.includes(wanted)) return wanted;
@@ -111,13 +128,8 @@ export class RemoteCharts implements Remotes {
     return version.replaceAll('+', '_');
   }
 
-  async #fromRepository(
-    repo: string,
-    chart: string,
-    wanted?: string,
-  ): Promise<Buffer> {
-    const { places } = this.options;
-    const from = admit(places, repo);
+  async #entriesOf(repo: string, chart: string) {
+    const from = admit(this.options.places, repo);
     const inRepo = (path: string) => {
       const url = new URL(path, shown(from.url).replace(/\/?$/, '/'));
       if (!URL.canParse(path)) url.search ||= from.url.search;
@@ -130,6 +142,16 @@ export class RemoteCharts implements Remotes {
         `${shown(from.url)} has no chart "${chart}"`,
         'Check its name and the repository.',
       );
+    return { entries, from, inRepo };
+  }
+
+  async #fromRepository(
+    repo: string,
+    chart: string,
+    wanted?: string,
+  ): Promise<Buffer> {
+    const { places } = this.options;
+    const { entries, from, inRepo } = await this.#entriesOf(repo, chart);
     const versions = entries.map(({ version }) => version);
     const version = chooseVersion(versions, wanted);
     const entry = entries.find(each => each.version === version);
@@ -220,7 +242,8 @@ export class RemoteCharts implements Remotes {
     });
     const { status } = answer;
     if (status === 200 || status === 304) return answer;
-    if (status === 401 || status === 403) throw refusedBy(shown(url), status);
+    if (status === 401 || status === 403)
+      throw refusedBy(shown(url), status, from.place);
     throw new InputError(
       `${shown(url)} ${status === 404 ? 'was not found' : `answered ${status}`}`,
       'Check the address, and that it has been published.',

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import type { z } from 'zod';
 import { InputError } from '../InputError';
 import { describeBytes } from '../limits';
 import { shown } from './places';
@@ -29,6 +30,8 @@ export interface Transport {
 
 export interface Download {
   url: URL;
+  /** By default, GET. */
+  method?: 'HEAD';
   headers?: Record<string, string>;
   maxBytes: number;
   authorizationFor(url: URL): string | undefined;
@@ -45,7 +48,7 @@ export interface Downloaded {
   body: Buffer;
 }
 
-/** A GET within a deadline and a size. Redirects are followed here, so that each is checked, and gets only its own credentials. */
+/** A request within a deadline and a size. Redirects are followed here, so that each is checked, and gets only its own credentials. */
 export async function download(
   { fetch: send = fetch, deadlineMs = DEADLINE_MS }: Transport,
   request: Download,
@@ -57,6 +60,7 @@ export async function download(
       const authorization = request.authorizationFor(url);
       const response = await send(url, {
         signal,
+        method: request.method,
         redirect: 'manual',
         headers: {
           ...request.headers,
@@ -100,7 +104,7 @@ export function sha256Of(bytes: Buffer): string {
 }
 
 export function assertDigest(what: string, bytes: Buffer, digest: string) {
-  const algorithm = digest.startsWith('sha512:') ? 'sha512' : 'sha256';
+  const algorithm = /^sha(?:384|512)(?=:)/.exec(digest)?.[0] ?? 'sha256';
   const actual = `${algorithm}:${createHash(algorithm).update(bytes).digest('hex')}`;
   if (actual !== digest.toLowerCase())
     throw new InputError(
@@ -116,6 +120,14 @@ export function jsonOf(body: Buffer): unknown {
   } catch {
     return undefined;
   }
+}
+
+/** A registry's answer. */
+export function parse<T>(schema: z.ZodType<T>, body: Buffer, what: string): T {
+  const { data } = schema.safeParse(jsonOf(body));
+  if (data === undefined)
+    throw new RemoteOutage(`${what} came in a form that is no registry's`);
+  return data;
 }
 
 async function readBody(
@@ -140,7 +152,8 @@ async function readBody(
   return Buffer.concat(chunks);
 }
 
-function retryTimeOf(headers: Headers): number | undefined {
+/** When a host wants to be asked again, if it says. */
+export function retryTimeOf(headers: Headers): number | undefined {
   const text = headers.get('retry-after') ?? '';
   const time = /^\d+$/.test(text)
     ? Date.now() + Number(text) * 1000

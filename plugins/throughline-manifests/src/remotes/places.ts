@@ -1,7 +1,7 @@
 import { InputError } from '../InputError';
 import { isWithin } from './isWithin';
 
-const SETTING = 'throughline.manifests.remotes';
+export const SETTING = 'throughline.manifests.remotes';
 
 /** A place that charts, bases or files may come from. */
 export interface RemotePlace {
@@ -17,6 +17,8 @@ export interface RemotePlace {
   downloadsFrom?: string[];
   /** A registry without TLS. */
   plainHttp?: boolean;
+  /** The key of app-config that lists it, for messages. By default, that of remote charts. */
+  setting?: string;
 }
 
 /** The places that may be asked. `any` is for someone's own machine, and has no credentials. */
@@ -82,7 +84,7 @@ export function assertMayFollow(
     return;
   throw new InputError(
     `${from.url} leads on to ${shown(to)}, which the operator does not allow`,
-    `Ask the operator to add ${to.origin} to its "downloadsFrom" in ${SETTING}.`,
+    `Ask the operator to add ${to.origin} to its "downloadsFrom" in ${from.setting ?? SETTING}.`,
   );
 }
 
@@ -96,10 +98,14 @@ export function authorizationOf(place: RemotePlace): string | undefined {
   return place.token ? `Bearer ${place.token}` : basicOf(place);
 }
 
-export function refusedBy(what: string, status: number): InputError {
+export function refusedBy(
+  what: string,
+  status: number,
+  { setting = SETTING }: RemotePlace,
+): InputError {
   return new InputError(
     `${what} answered ${status}: it is private, or does not exist`,
-    `Check the address, or ask the operator for credentials in ${SETTING} that may read it.`,
+    `Check the address, or ask the operator for credentials in ${setting} that may read it.`,
   );
 }
 

@@ -31,9 +31,9 @@ export function assignmentsOf({
 }: ReleasedVersions): Assignment[] {
   return [
     ...(definition.artifacts ?? []).flatMap(
-      ({ name, set = {} }): Assignment[] => {
+      ({ name, set = {}, ofManifests }): Assignment[] => {
         const value = artifacts[name];
-        if (value === undefined) return [];
+        if (value === undefined || ofManifests) return [];
         const base = {
           source: set.source,
           of: { kind: 'artifact', name },

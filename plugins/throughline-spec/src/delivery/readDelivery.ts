@@ -6,6 +6,7 @@ import { artifactDocument, workloadDocument } from '../formats/delivery';
 import { SOURCE_LIMITS } from '../limits';
 import { error, quote } from '../lint/finding';
 import { stated } from '../values/stated';
+import { readFollowedChart, readFollows } from './readFollows';
 
 export interface ArtifactReading {
   artifact: ArtifactDefinition;
@@ -29,6 +30,14 @@ export function readNamedWorkload(
         'Name a Deployment, StatefulSet, DaemonSet, CronJob or Rollout.',
       ),
     );
+  if (spec.containers && !hasManifests)
+    document.add(
+      error(
+        ['spec', 'containers'],
+        "only a workload of an app's own Manifests has an image for each container",
+        'Move follow up to spec. For a further image, add a further Workload.',
+      ),
+    );
   return {
     name: metadata?.name ?? '',
     file: document.file,
@@ -36,6 +45,7 @@ export function readNamedWorkload(
     context: withContextDefaults(context),
     spec: {},
     named: true,
+    ...readFollows(spec, document, ['spec']),
     ...readPlacement({ origin, set }),
     ...(name && { object: { kind, name } }),
   };
@@ -70,6 +80,7 @@ export function readArtifacts(documents: SourceDocument[]): ArtifactReading[] {
       return [];
     }
     places.set(name, document.place);
-    return { artifact: { name, ...stated(spec) }, document };
+    const follow = readFollowedChart(spec.follow, document);
+    return { artifact: { name, ...stated({ ...spec, follow }) }, document };
   });
 }

@@ -9,7 +9,7 @@ const SPEC_KEYS = [
 ];
 
 /** Other tools have these at the top level too, so they do not make a document a spec. */
-const COMMON_KEYS = ['version', 'env', 'set', 'schedule', 'secrets'];
+const COMMON_KEYS = ['version', 'env', 'set', 'schedule', 'secrets', 'follow'];
 
 type Document = Record<string, unknown>;
 

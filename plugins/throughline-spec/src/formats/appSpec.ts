@@ -19,6 +19,7 @@ import {
   text,
   toInteger,
 } from './fields';
+import { followImage } from './follow';
 import { healthchecks } from './healthchecks';
 import { ingress, portReference, ports, urlPath } from './networking';
 import { annotations, labels } from './objectMetadata';
@@ -131,6 +132,7 @@ const refused: Record<string, Refusal> = {
 /** The top-level keys that FIAAS does not have. */
 export const KEYS_NOT_IN_FIAAS = [
   'image',
+  'follow',
   'origin',
   'set',
   'context',
@@ -162,6 +164,7 @@ const stageOverride = withKeyRules(z.strictObject(settings).partial(), {
   refused: {
     ...refused,
     image: sameInEveryStage('image'),
+    follow: sameInEveryStage('image'),
     origin: sameInEveryStage('origin'),
     set: sameInEveryStage('place for its image'),
     context: sameInEveryStage('context'),
@@ -173,6 +176,7 @@ export const appSpec = withKeyRules(
   z.strictObject({
     version: z.preprocess(toInteger, z.literal(3, 'Write version: 3.')),
     image: image.optional().describe('Leave it out if CI supplies it.'),
+    follow: followImage.optional(),
     origin: origin.optional().describe(ORIGIN_NOTE),
     set: imagePlacement.optional().describe(SET_NOTE),
     ...stageOverride.shape,

@@ -5,10 +5,11 @@ import { withSecrecy } from '../lint/secrecy';
 import { explainInvalidVersion } from '../values/artifact';
 import { explainInvalidHelmKey } from '../values/helmKey';
 import { explainInvalidImage } from '../values/image';
-import { isDnsName } from '../values/names';
+import { explainInvalidName, isDnsName } from '../values/names';
 import { explainInvalidOrigin, mayHoldCredentials } from '../values/origin';
 import { API_VERSION, documentMetadata, workloadContext } from './context';
-import { checkedText, image, oneOf, rule } from './fields';
+import { checkedText, image, mapOf, NAME_FIX, oneOf, rule } from './fields';
+import { followChart, followImage } from './follow';
 
 const OBJECT_KINDS = [
   'Deployment',
@@ -128,6 +129,11 @@ const workloadSpec = withKeyRules(
   z
     .strictObject({
       image: image.describe('Leave it out if CI supplies it.'),
+      follow: followImage,
+      containers: mapOf(
+        z.string().check(rule(explainInvalidName, NAME_FIX)),
+        z.strictObject({ follow: followImage }),
+      ).describe("What single containers of a Manifests' workload follow."),
       origin: origin.describe(ORIGIN_NOTE),
       set: imagePlacement.describe(SET_NOTE),
       object: object.describe(
@@ -158,6 +164,7 @@ const artifactSpec = withKeyRules(
         explainInvalidVersion,
         'Write a version such as 1.4.0.',
       ).describe('Leave it out if CI supplies it.'),
+      follow: followChart,
       set: closed({
         source,
         helm: helmKey.describe('The key of the values that gets the version.'),
@@ -166,7 +173,10 @@ const artifactSpec = withKeyRules(
       ),
     })
     .partial(),
-  { closed: 'an Artifact has only a version and a place for it' },
+  {
+    closed:
+      'an Artifact has only a version, where that comes from, and a place for it',
+  },
 );
 
 export const artifactDocument = withKeyRules(

@@ -1,54 +1,28 @@
 import { z } from 'zod';
 import { SOURCE_LIMITS } from '../limits';
 import { operatorOnly, withKeyRules, type Refusal } from '../lint/keyRules';
-import { withSecrecy } from '../lint/secrecy';
 import { explainInvalidName } from '../values/names';
-import { mayHoldCredentials } from '../values/origin';
 import { explainInvalidManifestsPath } from '../values/paths';
+import { address, chartRepo, explainInvalidOciChart } from './addresses';
 import { API_VERSION, documentMetadata } from './context';
 import { belowSpec } from './delivery';
 import { checkedText, list, mapOf, NAME_FIX, oneOf, rule } from './fields';
+import { followOwnChart } from './follow';
 
 export const SOURCE_KEYS = ['files', 'kustomize', 'helm'] as const;
-
-const CREDENTIALS = 'it must hold no credentials, which the operator keeps';
-
-function address(
-  explain: (value: string) => string | undefined,
-  fix: string,
-): z.ZodType<string, unknown> {
-  const hasCredentials = (value: string) =>
-    value.includes('://') && mayHoldCredentials(value);
-  return withSecrecy(
-    checkedText(
-      value => (hasCredentials(value) ? CREDENTIALS : explain(value)),
-      fix,
-    ),
-    hasCredentials,
-  );
-}
 
 const path = address(
   explainInvalidManifestsPath,
   "Write a path in the repo that starts at this file's folder, such as ../deploy. Put it in quotes if it has {{ stage }}.",
 );
 
-const chart = address(value => {
-  if (!value.startsWith('oci://')) return explainInvalidManifestsPath(value);
-  if (value.replace(/^oci:\/\/[^/]*/, '').includes(':'))
-    return 'its tag belongs in version, and the release records its digest';
-  return /^oci:\/\/[-\w.]+(:\d+)?(\/[a-z\d][-\w.]*)+$/.test(value)
-    ? undefined
-    : 'it needs a registry and a path, in lower case';
-}, "Write a path such as ../charts/shop, an address such as oci://ghcr.io/acme/charts/shop, or the chart's name beside repo.");
-
-const repo = address(value => {
-  if (value.startsWith('oci://'))
-    return 'a chart in an OCI registry has its whole address in chart, and no repo';
-  return /^https?:\/\/[-\w.]+(:\d+)?(\/[!-~]*)?$/.test(value)
-    ? undefined
-    : 'it is not an http or https URL';
-}, 'Write the URL that helm repo add takes, such as https://charts.example.com.');
+const chart = address(
+  value =>
+    value.startsWith('oci://')
+      ? explainInvalidOciChart(value)
+      : explainInvalidManifestsPath(value),
+  "Write a path such as ../charts/shop, an address such as oci://ghcr.io/acme/charts/shop, or the chart's name beside repo.",
+);
 
 const version = checkedText(
   value =>
@@ -79,8 +53,9 @@ const helm = withKeyRules(
       chart: chart.describe(
         'A path in the repo, an oci:// address, or a name in repo.',
       ),
-      repo: repo.describe('The URL of a Helm repository.'),
+      repo: chartRepo.describe('The URL of a Helm repository.'),
       version: version.describe('The exact version of a remote chart.'),
+      follow: followOwnChart,
       releaseName: releaseName.describe(
         'For a release that is installed under another name in each stage. Default: metadata.name.',
       ),

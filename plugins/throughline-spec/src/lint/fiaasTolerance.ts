@@ -89,6 +89,12 @@ export function ignoreReusedKey(
       `${formatPath(path)} has none of Throughline's keys, so it is ignored, as it was by FIAAS`,
       'Remove it; or, for it to take effect, give it helm or kustomize.',
     );
+  if (key === 'follow' && isForeignMap(parent.shape[key], input))
+    return warning(
+      path,
+      `${formatPath(path)} has none of Throughline's keys, so it is ignored, as it was by FIAAS`,
+      'Remove it; or, for it to take effect, give it semver, pattern or tag.',
+    );
   if (wanted.includes(describeShape(input))) return undefined;
   const message = `${formatPath(path)} is ${describeShape(input)}, so it is ignored, as it was by FIAAS`;
   return warning(

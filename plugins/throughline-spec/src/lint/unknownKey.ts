@@ -12,6 +12,7 @@ import { didYouMean, listNames, suggest, suggestOrComplete } from './suggest';
 
 /** Our keys that a FIAAS file's own words, such as net or origins, come close to by chance. */
 const NEAR_COMMON_WORDS = [
+  'follow',
   'origin',
   'set',
   'scratch',

@@ -44,6 +44,24 @@ export function checkExpansion(
     );
   }
 
+  for (const { name, file, set, follows = [], containers = [] } of rendered) {
+    const known = containers.map(one => one.name);
+    const isOnlyOne = containers.filter(({ init }) => !init).length === 1;
+    for (const { container } of follows)
+      if (container === undefined && !set && !isOnlyOne)
+        refuse(
+          `the workload ${name} has several containers, so it is not clear which one follows`,
+          `Move follow under containers.NAME. It has ${listNames(known)}.`,
+          file,
+        );
+      else if (container !== undefined && !known.includes(container))
+        refuse(
+          `the workload ${name} has no container ${quote(container)} that could follow${didYouMean(suggestOrComplete(container, known))}`,
+          choose(known),
+          file,
+        );
+  }
+
   // An entry that stayed would agree to a later slip.
   const present = new Set([
     ...documents.map(({ name }) => `Manifests/${name}`),

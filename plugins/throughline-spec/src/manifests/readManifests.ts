@@ -1,4 +1,8 @@
-import type { ManifestsDefinition, ManifestsOverride } from '../definition';
+import type {
+  ArtifactDefinition,
+  ManifestsDefinition,
+  ManifestsOverride,
+} from '../definition';
 import type { SourceDocument } from '../documents/SourceDocument';
 import {
   LONGEST_RELEASE_NAME,
@@ -11,6 +15,7 @@ import { didYouMean, listNames, suggestOrComplete } from '../lint/suggest';
 import { sortedByName } from '../values/names';
 import { joinPaths, pathFrom, STAGE_PLACEHOLDER } from '../values/paths';
 import { stated } from '../values/stated';
+import { readFollowedChartOf, type WrittenSource } from './followedChart';
 import { helmValue } from './helmValue';
 import { isRemoteChart, mergeSources } from './sourceFor';
 
@@ -20,20 +25,24 @@ export interface ManifestsOptions {
   formerStages?: string[];
   /** The source folder's path in the repo. */
   folder?: string;
+  /** The names of the Artifact documents. */
+  artifacts?: string[];
 }
 
 export function readManifests(
   documents: SourceDocument[],
   options: ManifestsOptions,
-): ManifestsDefinition[] {
+): { manifests: ManifestsDefinition[]; followed: ArtifactDefinition[] } {
   const { documents: limit } = MANIFESTS_LIMITS;
   const message = `the app has ${documents.length} Manifests, and the limit is ${limit}`;
   documents[limit]?.add(error([], message, 'Split it into several apps.'));
 
   const places = new Map<string, string>();
-  return sortedByName(
+  const followed: ArtifactDefinition[] = [];
+  const all = sortedByName(
     documents.slice(0, limit).map(document => {
-      const manifests = readOne(document, options);
+      const { chart, ...manifests } = readOne(document, options);
+      if (chart) followed.push(chart);
       const earlier = places.get(manifests.name);
       if (earlier)
         document.report(
@@ -47,12 +56,13 @@ export function readManifests(
       return manifests;
     }),
   );
+  return { manifests: all, followed };
 }
 
 function readOne(
   document: SourceDocument,
   options: ManifestsOptions,
-): ManifestsDefinition {
+): ManifestsDefinition & { chart?: ArtifactDefinition } {
   const { metadata, spec } = document.read(manifestsDocument, false, helmValue);
   const name = metadata?.name ?? '';
   const { stages: written = {}, ...base } = (spec ?? {}) as ManifestsOverride &
@@ -84,7 +94,16 @@ function readOne(
         'Shorten it.',
       ),
     );
-  return { name, file: document.file, ...stated({ source, stages }) };
+  const chart = readFollowedChartOf(name, base, written, document);
+  if (chart && options.artifacts?.includes(name))
+    document.add(
+      error(
+        ['metadata', 'name'],
+        `the followed chart's version is recorded as the artifact ${quote(name)}, and an Artifact has that name too`,
+        'Rename or remove the Artifact.',
+      ),
+    );
+  return { name, file: document.file, ...stated({ source, stages }), chart };
 }
 
 function checkStageNames(
@@ -137,7 +156,7 @@ function checkLayer(
 
 /** From the document's folder to the source folder. */
 function withPathsResolved(
-  { files, kustomize, helm }: ManifestsOverride,
+  { files, kustomize, helm }: WrittenSource,
   at: Path,
   folder: string | undefined,
   document: SourceDocument,
@@ -159,10 +178,11 @@ function withPathsResolved(
   if (files) return { files: resolveAll(files, 'files') };
   if (kustomize) return { kustomize: resolve(kustomize, 'kustomize') };
   if (!helm) return {};
+  const { follow: _follow, ...settings } = helm;
   const { chart, valueFiles } = helm;
   return {
     helm: {
-      ...helm,
+      ...settings,
       ...(chart &&
         !isRemoteChart(helm) && { chart: resolve(chart, 'helm', 'chart') }),
       ...(valueFiles && {

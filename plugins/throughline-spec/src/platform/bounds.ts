@@ -1,5 +1,5 @@
 import { listNames } from '../lint/suggest';
-import { splitImage } from '../values/image';
+import { locateImage } from '../values/image';
 import {
   fillPlaceholders,
   matchesPattern,
@@ -16,7 +16,7 @@ export function explainForbiddenImage(
   const patterns = platform.allowed?.images?.map(pattern =>
     fillPlaceholders(pattern, place),
   );
-  const { registry, path } = locate(image);
+  const { registry, path } = locateImage(image);
   // Registry and path are matched apart, so that no path can pass for the end of a registry's name.
   const admits = (pattern: string): boolean => {
     const [host, ...rest] = pattern.split('/');
@@ -83,23 +83,4 @@ export function defaultHostPatterns(
     pattern: `*.${fillPlaceholders(suffix, { ...place, workload: '*' })}`,
     fixed: !suffix.includes('{{'),
   }));
-}
-
-/** Where a container runtime would pull it from. */
-function locate(image: string): { registry: string; path: string } {
-  const { repository } = splitImage(image);
-  const [first, ...rest] = repository.split('/');
-  const isRegistry =
-    rest.length > 0 && (/[.:A-Z]/.test(first) || first === 'localhost');
-  const registry = isRegistry
-    ? first.toLowerCase().replace(/^index\.docker\.io$/, 'docker.io')
-    : 'docker.io';
-  const path = isRegistry ? rest.join('/') : repository;
-  return {
-    registry,
-    path:
-      registry === 'docker.io' && !path.includes('/')
-        ? `library/${path}`
-        : path,
-  };
 }

@@ -11,6 +11,7 @@ import { applyRemovalsAndRenames } from '../context/removalsAndRenames';
 import type { AppDefinition, CheckDefinitions } from '../definition';
 import { checkNamedTasks } from '../delivery/checkNamedTasks';
 import { readArtifacts } from '../delivery/readDelivery';
+import { checkGroups, subscriptionsOf } from '../delivery/subscriptions';
 import type { AttachedFile, SourceFile } from '../documents/files';
 import { arrangeProblems, hasError } from '../documents/problems';
 import { withRole } from '../documents/roles';
@@ -134,10 +135,12 @@ export function parseSource(
     ? findStages(appContext, options, problems)
     : undefined;
   const formerStages = options.formerStages?.(appContext.context.pipeline);
-  const manifests = readManifests(withRole(found, 'Manifests'), {
+  const declared = artifacts.map(({ artifact }) => artifact);
+  const { manifests, followed } = readManifests(withRole(found, 'Manifests'), {
     stages,
     formerStages,
     folder: options.folder,
+    artifacts: declared.map(({ name }) => name),
   });
   // Until they are rendered, any name may be that of a workload of the manifests.
   const hasManifests = manifests.length > 0;
@@ -193,6 +196,12 @@ export function parseSource(
   )
     checkAppName(matrix.name, app, matrix.document);
   if (!discovered) checkNotEmpty(documents, options, problems);
+  const versioned = sortedByName([...declared, ...followed]);
+  // A member of a group may be in a file that was not read.
+  if (complete && !options.partial && !hasError(problems))
+    problems.push(
+      ...checkGroups(subscriptionsOf({ workloads, artifacts: versioned })),
+    );
 
   if (hasError(problems)) return { app, problems: arrangeProblems(problems) };
   return {
@@ -205,9 +214,7 @@ export function parseSource(
       ...withRemovalsAndRenames,
       ...(hasManifests && stated({ manifests, renamed: appContext.renamed })),
       ...(matrix && { matrix: matrix.matrix }),
-      ...(artifacts.length > 0 && {
-        artifacts: sortedByName(artifacts.map(({ artifact }) => artifact)),
-      }),
+      ...stated({ artifacts: versioned }),
     },
     problems: arrangeProblems(problems),
   };

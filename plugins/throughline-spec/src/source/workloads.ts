@@ -8,6 +8,7 @@ import {
   readPlacement,
   type ArtifactReading,
 } from '../delivery/readDelivery';
+import { readFollows } from '../delivery/readFollows';
 import { workloadOfFile } from '../documents/files';
 import type { SourceDocument } from '../documents/SourceDocument';
 import type { Settings } from '../formats/appSpec';
@@ -99,7 +100,7 @@ function readWorkload(
     fromFiaas: ownName === undefined || compatible !== undefined,
     compatibility,
   });
-  const { image, origin, set, context = {}, ...spec } = reading.spec;
+  const { image, follow, origin, set, context = {}, ...spec } = reading.spec;
   const variants = checkSettings(reading, document, compatible);
   checkLists(context, 'workload', document, checks);
   if (stages) checkStageNames(Object.keys(spec.stages ?? {}), stages, document);
@@ -145,7 +146,10 @@ function readWorkload(
     context: withContextDefaults(context),
     spec: spec as JsonObject,
     ...(attached.length > 0 && { attachments: attached }),
-    ...(!inApplication && readPlacement({ origin, set })),
+    ...(!inApplication && {
+      ...readFollows({ image, follow }, document, []),
+      ...readPlacement({ origin, set }),
+    }),
   };
   if (!explainInvalidName(name) && !explainInvalidName(app))
     checkPlatforms({ app, workload, targets }, reading, document);

@@ -24,6 +24,31 @@ export function splitImage(image: string): ImageParts {
   };
 }
 
+/** Where a container runtime would pull an image from: `nginx` is `library/nginx` at `docker.io`. */
+export function locateImage(image: string): { registry: string; path: string } {
+  const { repository } = splitImage(image);
+  const [first, ...rest] = repository.split('/');
+  const isRegistry =
+    rest.length > 0 && (/[.:A-Z]/.test(first) || first === 'localhost');
+  const registry = isRegistry
+    ? first.toLowerCase().replace(/^index\.docker\.io$/, 'docker.io')
+    : 'docker.io';
+  const path = isRegistry ? rest.join('/') : repository;
+  return {
+    registry,
+    path:
+      registry === 'docker.io' && !path.includes('/')
+        ? `library/${path}`
+        : path,
+  };
+}
+
+export function explainInvalidTag(tag: string): string | undefined {
+  return TAG.test(tag)
+    ? undefined
+    : 'it must be 1 to 128 letters, digits, "_", "." or "-", and start with neither of the last two';
+}
+
 /** Why a text is not a container image reference, or undefined if it is one. */
 export function explainInvalidImage(image: string): string | undefined {
   if (image === '') return 'it is empty';

@@ -22,6 +22,7 @@ const CAUSES: Record<Release['cause'], string> = {
   request: 'on request',
   application: 'from a FIAAS Application',
   discovery: 'found in the cluster',
+  registry: 'from a new tag',
 };
 
 const CURRENT = { all: 'current', some: 'current in some workloads' };

@@ -93,7 +93,10 @@ function LoadedRollout({
         </Flex>
         <Flex direction="column" gap="5">
           <Section title="Workloads in this release">
-            <Workloads workloads={detail.workloads} />
+            <Workloads
+              workloads={detail.workloads}
+              images={detail.release.images}
+            />
           </Section>
           <Section title="Metadata">
             <Metadata app={detail.metadata} workloads={detail.workloads} />

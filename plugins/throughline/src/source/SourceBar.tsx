@@ -34,6 +34,7 @@ export function SourceBar({ status, onChanged }: SourceBarProps): JSX.Element {
   const releasing = useDialog<true>(focusNewRelease);
   const rejecting = useDialog<Release>(focusNewRelease);
   const [result, setResult] = useState<ReleaseResult>();
+  const stuck = (status.follows ?? []).flatMap(({ problem }) => problem ?? []);
   const obstacle = source.location
     ? mayRelease.refusal
     : `${app} has no source to cut a release from.`;
@@ -63,6 +64,19 @@ export function SourceBar({ status, onChanged }: SourceBarProps): JSX.Element {
           </ActionButton>
         </div>
       </div>
+      {stuck.length > 0 && (
+        <Alert
+          role="alert"
+          icon
+          status={
+            stuck.some(({ severity }) => severity === 'error')
+              ? 'danger'
+              : 'warning'
+          }
+          title="Some new tags cannot be released. What is running is not affected."
+          description={<ProblemList problems={stuck} />}
+        />
+      )}
       {result && (
         <Alert
           role="status"

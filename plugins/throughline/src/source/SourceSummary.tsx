@@ -4,6 +4,7 @@ import { Breakable } from '../display/Breakable';
 import { Fact, Facts } from '../display/Facts';
 import { Named } from '../display/Named';
 import text from '../display/text.module.css';
+import { FollowFacts, Pins } from './ImageFacts';
 import { ManifestsFacts } from './ManifestsFacts';
 
 export function SourceSummary({ status }: { status: AppStatus }): JSX.Element {
@@ -40,6 +41,12 @@ export function SourceSummary({ status }: { status: AppStatus }): JSX.Element {
         )}
       </Fact>
       <ManifestsFacts manifests={release?.manifests} />
+      {!!release?.images?.length && (
+        <Fact label="Images">
+          <Pins images={release.images} />
+        </Fact>
+      )}
+      <FollowFacts follows={status.follows} />
     </Facts>
   );
 }
@@ -47,5 +54,6 @@ export function SourceSummary({ status }: { status: AppStatus }): JSX.Element {
 function originOf({ cause, createdBy }: Release): string {
   if (cause === 'discovery') return 'from what runs in the cluster';
   if (cause === 'application') return 'from a FIAAS Application';
+  if (cause === 'registry') return 'from a new tag';
   return createdBy ? `by ${createdBy}` : 'from the source';
 }

@@ -16,6 +16,8 @@ export interface AppBehaviour {
   port?: number;
   /** The image's user, `10001` by default. */
   user?: string;
+  /** The image's labels, such as `org.opencontainers.image.revision`. */
+  labels?: Record<string, string>;
 }
 
 // The name that docker.io has for it.
@@ -48,7 +50,7 @@ export async function pushBaseImages(busybox: string): Promise<void> {
 /** Pushes the test app as `NAME:TAG`, with the tag as its version. Gives the reference to pull. */
 export async function pushAppImage(
   reference: string,
-  behaviour: AppBehaviour = {},
+  { labels, ...behaviour }: AppBehaviour = {},
 ): Promise<string> {
   const version = parseReference(reference).tag;
   return push(reference, {
@@ -57,6 +59,7 @@ export async function pushAppImage(
       ...APP,
       User: behaviour.user ?? APP.User,
       Env: [`TEST_APP=${JSON.stringify({ ...behaviour, version })}`],
+      Labels: labels,
     },
   });
 }

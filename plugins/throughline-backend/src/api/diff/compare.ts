@@ -4,8 +4,10 @@ import type {
   ReleaseDiff,
   ValueChange,
 } from '@throughline/backstage-plugin-common';
+import { recordedImagesOf } from '../../engine/releases/images/namedImages';
 import { WHOLE } from '../../model/releases/containers';
 import { inStage } from '../../model/releases/inStage';
+import { pinnerOf } from '../../model/releases/pins';
 import { removalsBetween } from '../../model/releases/removals';
 import type { Release } from '../../model/releases/types';
 import { mergeMetadata } from '../../model/rollouts/metadata';
@@ -48,7 +50,7 @@ export function compare(
     commit: changesIn(({ release }) => [
       ['commit', release.snapshot.commit],
     ]).at(0),
-    images: changesIn(imagesOf).map(change => ({
+    images: withRepinned(changesIn(imagesOf), from, to).map(change => ({
       ...change,
       byHand:
         from?.departures?.get(change.name)?.handSetImage !== undefined ||
@@ -72,6 +74,24 @@ function valueChanges(from: Values, to: Values): ValueChange[] {
   return namesIn(before, after)
     .map(name => ({ name, from: before.get(name), to: after.get(name) }))
     .filter(change => change.from !== change.to);
+}
+
+/** Adds the tags that both releases have, under different digests. A sidecar's or a task's would show nowhere else. */
+function withRepinned(
+  changes: ValueChange[],
+  from: Side | undefined,
+  to: Side,
+): ValueChange[] {
+  if (!from || ![from, to].some(({ release }) => release.snapshot.images))
+    return changes;
+  const before = from.release.snapshot;
+  const [was, is] = [before, to.release.snapshot].map(pinnerOf);
+  const had = new Set(recordedImagesOf(before).map(({ image }) => image));
+  const repinned = recordedImagesOf(to.release.snapshot)
+    .filter(({ image }) => had.has(image) && was(image) !== is(image))
+    .map(({ image }) => ({ name: image, from: was(image), to: is(image) }))
+    .filter(one => !changes.some(change => change.to === one.to));
+  return [...changes, ...repinned];
 }
 
 function imagesOf({ release, place, departures }: Side): Values {

@@ -106,6 +106,7 @@ function documentsOfRelease({
           name,
           spec,
           context: own,
+          follows,
           origin,
           set,
           formerNames,
@@ -113,7 +114,7 @@ function documentsOfRelease({
         } = workload;
         const object = manifests ? undefined : workload.object;
         const document = stated(
-          { context: stated(own), origin, set, object, formerNames },
+          { context: stated(own), follows, origin, set, object, formerNames },
           spec,
         );
         // One of Manifests has a document only if a Workload adds to it.

@@ -5,6 +5,7 @@ import {
   type LoopHealth,
   type Problem,
 } from '@throughline/backstage-plugin-common';
+import type { ImageRegistries } from '../../registries/ImageRegistries';
 import type { Telemetry } from '../../reporting/telemetry/Telemetry';
 import { SCOPE } from '../../runtime/version';
 import type { Listing } from '../routes';
@@ -13,6 +14,7 @@ import { examineCollector } from './examineCollector';
 import { examineConfig } from './examineConfig';
 import { examineSealing } from './examineSealing';
 import { examinePrograms } from './examinePrograms';
+import { examineRegistries } from './examineRegistries';
 import { examineSources } from './examineSources';
 
 export interface DoctorServices extends ClusterServices {
@@ -20,6 +22,7 @@ export interface DoctorServices extends ClusterServices {
   /** What is wrong with the database. */
   storage?: Problem;
   telemetry: Telemetry;
+  imageRegistries: ImageRegistries;
   loopHealth(): LoopHealth;
 }
 
@@ -32,7 +35,7 @@ export function doctorOperations(
         await caller.requireOverall(doctorReadPermission);
         const apps = await visible();
         const { settings, store } = services;
-        const [programs, clusters, collector] = await Promise.all([
+        const [programs, clusters, registries, collector] = await Promise.all([
           examinePrograms(
             settings.manifests.programs,
             apps.map(({ name }) => name),
@@ -40,6 +43,7 @@ export function doctorOperations(
               (await store.releases.newest(app))?.snapshot.definition.manifests,
           ),
           examineClusters(services, apps),
+          examineRegistries(services, apps),
           examineCollector(services.telemetry),
         ]);
         return {
@@ -53,6 +57,7 @@ export function doctorOperations(
             ...programs,
             ...clusters,
             ...examineSources(apps),
+            ...registries,
             collector,
           ],
         };

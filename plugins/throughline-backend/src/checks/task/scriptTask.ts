@@ -4,6 +4,7 @@ import {
   type TaskDefinition,
   type TaskScript,
 } from '@throughline/backstage-plugin-spec';
+import { isPinOf } from '../../model/releases/pins';
 
 export type RuntimeImages = Partial<Record<TaskScript['runtime'], string>>;
 
@@ -19,7 +20,7 @@ const KEPTN_IMAGES = {
 
 export function isDefaultImage(image: string | undefined): boolean {
   return [IMAGES, KEPTN_IMAGES].some(images =>
-    Object.values(images).some(own => own === image),
+    Object.values(images).some(own => isPinOf(image ?? '', own)),
   );
 }
 

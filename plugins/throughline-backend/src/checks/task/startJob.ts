@@ -6,6 +6,7 @@ import {
 } from '@throughline/backstage-plugin-spec';
 import { hasCode } from '../../model/errors/KubernetesError';
 import type { Job } from '../../model/objects';
+import { pinnerOf } from '../../model/releases/pins';
 import { subjectsOf } from '../../model/rollouts/subjects';
 import { explainDeparture } from '../../workloads/identity/explainDeparture';
 import { mainContainerOf } from '../../workloads/identity/identify';
@@ -52,12 +53,15 @@ export async function findOrStartJob(
   const facts = await clusters
     .podFacts(rollout.target.cluster)
     .read(namespace.name);
+  const { container } = task;
+  const image = container.image && pinnerOf(snapshot)(container.image);
+  const pinned = { ...task, container: { ...container, image } };
   // A create has no version to conflict on, and a Job cannot be taken back.
   await context.confirm();
   try {
     return await namespace.create(
       'Job',
-      taskJob({ rollout, snapshot, step, task, attempt, base, facts }),
+      taskJob({ rollout, snapshot, step, task: pinned, attempt, base, facts }),
     );
   } catch (error) {
     // A quota that is being counted conflicts too, and then no Job exists.

@@ -1,5 +1,6 @@
 import type { Settings } from '../../config/settings';
 import type { GitHosts } from '../../gitHosts/GitHosts';
+import type { ImageRegistries } from '../../registries/ImageRegistries';
 import type { SourceReader } from '../../sources/SourceReader';
 import type { EngineServices } from '../EngineServices';
 import type { Promoter } from '../promotion/Promoter';
@@ -13,7 +14,8 @@ export interface ReleasesServices
       'store' | 'pipelines' | 'registries' | 'clock' | 'wake'
     >,
     ManifestServices {
-  settings: Pick<Settings, 'limits' | 'manifests'>;
+  settings: Pick<Settings, 'limits' | 'manifests' | 'allowedSources'>;
+  imageRegistries: ImageRegistries;
   gitHosts: GitHosts;
   reader: SourceReader;
   ownCommits: OwnCommits;

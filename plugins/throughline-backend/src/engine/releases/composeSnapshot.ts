@@ -26,6 +26,8 @@ export interface Heritage {
   /** Of the workloads of Manifests, by `WORKLOAD/CONTAINER`. */
   containers?: Map<string, Inherited<ContainerImage>>;
   artifacts: Map<string, Inherited<string>>;
+  /** The last release was cut while some registry was listed. */
+  hasPins?: boolean;
 }
 
 export interface Ingredients {
@@ -120,6 +122,7 @@ export function composeSnapshot({
           name,
           image,
           ...(ofManifests?.supplied && { supplied: ofManifests.supplied }),
+          ...(kept?.origin && { origin: kept.origin }),
           ...(built && { commit: built }),
           request:
             request.workload === name && saysAnything ? said : kept?.request,

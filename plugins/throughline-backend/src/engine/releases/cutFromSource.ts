@@ -1,6 +1,7 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
 import {
   isContextOnly,
+  subscriptionsOf,
   type AppDefinition,
 } from '@throughline/backstage-plugin-spec';
 import type { Store } from '../../database/Store';
@@ -15,12 +16,12 @@ import { cutRelease, type Cut } from './cutRelease';
 import { isOnlyDiscovered } from './isOnlyDiscovered';
 import { expandManifests } from './manifests/expandManifests';
 import { gatherManifests } from './manifests/gatherManifests';
-import { rehearseAhead } from './manifests/rehearseAhead';
-import {
-  ImagesChanged,
-  type RehearsedManifests,
-} from './manifests/rehearseManifests';
+import { ImagesChanged } from './manifests/rehearseManifests';
+import { prepareRelease, type Prepared } from './prepareRelease';
 import type { ReleasesServices } from './ReleasesServices';
+
+/** CI often pushes an image some minutes after the commit that names it, so its owner hears of that only later. */
+const REGISTRY_GRACE_MS = 20 * 60_000;
 
 /** Stores a reading, and cuts a release if the content has changed. False if the app changed during the read. */
 export async function cutFromSource(
@@ -34,7 +35,11 @@ export async function cutFromSource(
   const isUnmoved =
     divergedAt === '' ||
     (await services.ownCommits.areAllBetween(app, divergedAt, commit));
-  const source = isUnmoved ? { ...app.source, divergedAt: commit } : app.source;
+  const source: SourceState = {
+    ...app.source,
+    ...(isUnmoved && { divergedAt: commit }),
+    ...subscriptionsIn(services, app, read),
+  };
   const gathered = await gatherManifests(services, app, read);
   if (gathered.contents && standsAsItIs(source, gathered))
     return Boolean(
@@ -49,17 +54,33 @@ export async function cutFromSource(
   const reading = await expandManifests(services, app, gathered, {
     routine: true,
   });
-  const rehearsed =
+  const mayCut =
     reading.definition?.context.releaseOn === 'change' &&
-    hasChanged(source, reading)
-      ? await rehearseAhead(services, app, reading)
-      : undefined;
+    !isOnlyDiscovered(services, app, reading.definition) &&
+    hasChanged(source, reading);
+  const prepared = await prepareRelease(services, app, {
+    ...reading,
+    definition: mayCut ? reading.definition : undefined,
+  });
   try {
-    return await storeReading(services, app, source, { ...reading, rehearsed });
+    return await storeReading(services, app, source, reading, prepared);
   } catch (error) {
     if (error instanceof ImagesChanged) return false;
     throw error;
   }
+}
+
+/** Whether or not the files can be released: what they follow may bring the image that they lack. */
+function subscriptionsIn(
+  services: ReleasesServices,
+  app: App,
+  { definition }: Reading,
+): Pick<SourceState, 'subscriptions'> {
+  if (!definition) return {};
+  const all = isOnlyDiscovered(services, app, definition)
+    ? []
+    : subscriptionsOf(definition);
+  return { subscriptions: all.length > 0 ? all : undefined };
 }
 
 /** Most commits change no input, and are not worth rendering anything. */
@@ -76,9 +97,10 @@ async function storeReading(
   services: ReleasesServices,
   app: App,
   source: SourceState,
-  reading: Reading & { rehearsed?: RehearsedManifests },
+  reading: Reading,
+  prepared: Prepared,
 ): Promise<boolean> {
-  const { definition, commit, rehearsed } = reading;
+  const { definition, commit } = reading;
   const started = await services.store.transaction(async store => {
     const locked = await store.apps.lock(app.name);
     if (locked.revision !== app.revision) return undefined;
@@ -99,7 +121,7 @@ async function storeReading(
             services,
             store,
             locked,
-            { definition, commit, request: {}, rehearsed },
+            { definition, commit, request: {}, ...prepared },
             { cause: 'source' },
           )
         : {
@@ -119,22 +141,27 @@ async function storeReading(
     const awaited =
       cut.awaited ?? (await awaitedRequest(services, store, app, definition));
     // With no ETag, the next poll tries the same files again.
-    const etag = cut.taken ? undefined : reading.etag;
-    await store.apps.update(app, {
-      source: {
-        ...afterPoll(source, { ...reading, etag }, settled),
-        problems,
-        awaited,
-        pipeline:
-          definition && misfits.length === 0
-            ? definition.context.pipeline
-            : app.source.pipeline,
-        definition: settled
-          ? forDiscovery(services, app, definition)
-          : app.source.definition,
-        readAt: services.clock.now(),
+    const etag = cut.taken || cut.images ? undefined : reading.etag;
+    await store.apps.update(
+      app,
+      {
+        source: {
+          ...afterPoll(source, { ...reading, etag }, settled),
+          problems,
+          awaited,
+          unpushed: cut.images?.unpushed,
+          pipeline:
+            definition && misfits.length === 0
+              ? definition.context.pipeline
+              : app.source.pipeline,
+          definition: settled
+            ? forDiscovery(services, app, definition)
+            : app.source.definition,
+          readAt: services.clock.now(),
+        },
       },
-    });
+      Date.now() + (cut.images ? REGISTRY_GRACE_MS : 0),
+    );
     return cut.started ?? [];
   });
   services.wake(started ?? []);

@@ -9,6 +9,7 @@ import {
   mainContainerOf,
   type Container,
 } from '../../model/releases/containers';
+import { isPinOf } from '../../model/releases/pins';
 import type { Release, WorkloadVersion } from '../../model/releases/types';
 import type { Inherited } from './choice';
 import type { Heritage } from './composeSnapshot';
@@ -38,6 +39,7 @@ export async function readHeritage(
   const previous = await earlier.find(() => true);
   const heritage: Heritage = { workloads: new Map(), artifacts: new Map() };
   if (!previous) return heritage;
+  if (previous.snapshot.images) heritage.hasPins = true;
 
   const workloads = [];
   for (const workload of definition.workloads) {
@@ -210,7 +212,7 @@ function ancestorIn(
     const wasUnstated =
       index < formerNames.length &&
       defined.formerNames?.[0] !== formerNames[index] &&
-      version.image === defined.image;
+      isPinOf(version.image, defined.image);
     if (!wasUnstated) return { defined, version };
   }
   return undefined;

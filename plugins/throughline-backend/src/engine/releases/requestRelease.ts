@@ -1,13 +1,10 @@
-import {
-  ConflictError,
-  InputError,
-  ServiceUnavailableError,
-} from '@backstage/errors';
+import { ConflictError, ServiceUnavailableError } from '@backstage/errors';
 import {
   formatProblem,
   type Problem,
   type ReleaseRequest,
 } from '@throughline/backstage-plugin-common';
+import type { AppDefinition } from '@throughline/backstage-plugin-spec';
 import type { Store } from '../../database/Store';
 import type { App } from '../../model/apps';
 import type { Release } from '../../model/releases/types';
@@ -19,11 +16,9 @@ import { checkAgainstApp } from './checkAgainstApp';
 import { checkRequest } from './checkRequest';
 import { expandManifests } from './manifests/expandManifests';
 import { gatherManifests, type Gathered } from './manifests/gatherManifests';
-import { rehearseAhead } from './manifests/rehearseAhead';
-import {
-  ImagesChanged,
-  type RehearsedManifests,
-} from './manifests/rehearseManifests';
+import { ImagesChanged } from './manifests/rehearseManifests';
+import { prepareRelease, type Prepared } from './prepareRelease';
+import { ReleaseRefusal } from './ReleaseRefusal';
 import { echoWarning, releaseBefore } from './ownCommits';
 import { cutRelease } from './cutRelease';
 import { isOnlyDiscovered } from './isOnlyDiscovered';
@@ -37,15 +32,21 @@ export interface RequestedRelease {
   warnings: Problem[];
 }
 
+export interface Asker {
+  origin: Pick<Release, 'cause' | 'createdBy'>;
+  /** Runs in the transaction, with the app locked. If it throws, no release is cut. */
+  confirm?(store: Store, app: App, definition: AppDefinition): Promise<void>;
+}
+
 /**
- * Cuts the release that CI or a person asks for, or gives the one that the request repeats. Requests with Manifests take
+ * Cuts the release that CI, a person or a new tag asks for, or gives the one that the request repeats. Requests with Manifests take
  * `turns`, since each would outdate the rehearsal of the others.
  */
 export async function requestRelease(
   services: ReleasesServices,
   app: App,
   request: ReleaseRequest,
-  by: string,
+  { origin, confirm }: Asker,
   turns: Slots,
 ): Promise<RequestedRelease> {
   checkRequest(request);
@@ -56,9 +57,9 @@ export async function requestRelease(
   const known = await repeat(services.store);
   if (known) return { release: known, created: false, warnings: [] };
 
-  const reading = await read(services, app, request.commit);
+  const reading = await read(services, app, request);
   const { definition, problems } = reading;
-  if (!definition) throw refusal(app, problems);
+  if (!definition) throw new ReleaseRefusal(app.name, problems);
   if (isOnlyDiscovered(services, app, definition)) {
     throw new ConflictError(
       `Something else deploys ${app.name}, and its releases are discovered. To run its checks again, use "throughline retry ${app.name} STAGE".`,
@@ -78,24 +79,33 @@ export async function requestRelease(
     (await isOnBranch(services, app, reading.commit ?? request.commit))
       ? undefined
       : true;
-  const cutIn = async (store: Store, rehearsed?: RehearsedManifests) => {
+  const cutIn = async (store: Store, prepared: Prepared) => {
     const locked = await store.apps.lock(app.name);
     if (locked.life === 'decommissioning')
       throw new ConflictError(
         `${app.name} is being decommissioned. Wait until that is done.`,
       );
+    await confirm?.(store, locked, definition);
     const repeated = await repeat(store);
     if (repeated) return { release: repeated, started: undefined };
     const misfits = checkAgainstApp(locked, definition);
-    if (misfits.length > 0) throw refusal(app, misfits);
+    if (misfits.length > 0) throw new ReleaseRefusal(app.name, misfits);
     const cut = await cutRelease(
       services,
       store,
       locked,
-      { definition, commit, offBranch, request, rehearsed },
-      { cause: 'request', createdBy: by },
+      { definition, commit, offBranch, request, ...prepared },
+      origin,
     );
-    if (!cut.release) throw refusal(app, cut.problems);
+    if (cut.images?.isOutage)
+      throw new ServiceUnavailableError(
+        [
+          `No release of ${app.name} was cut. Try again, or name each new image with its digest.`,
+          ...cut.problems.map(({ message }) => message),
+        ].join('\n'),
+      );
+    if (!cut.release)
+      throw new ReleaseRefusal(app.name, cut.problems, cut.awaited);
     if (key !== undefined) await store.releases.addKey(cut.release, key);
     // This also outdates any read that is in flight.
     if (cut.started)
@@ -110,8 +120,8 @@ export async function requestRelease(
     };
   };
   const attempt = async () => {
-    const rehearsed = await rehearseAhead(services, app, reading, request);
-    return services.store.transaction(store => cutIn(store, rehearsed));
+    const prepared = await prepareRelease(services, app, reading, request);
+    return services.store.transaction(store => cutIn(store, prepared));
   };
   const {
     release,
@@ -119,7 +129,7 @@ export async function requestRelease(
     warnings = [],
   } = await (reading.contents
     ? turns.run(app.name, () => untilImagesStay(app, attempt))
-    : attempt());
+    : untilImagesStay(app, attempt));
   services.wake(started ?? []);
   return {
     release,
@@ -139,31 +149,23 @@ async function untilImagesStay<T>(
       if (!(error instanceof ImagesChanged)) throw error;
     }
   throw new ServiceUnavailableError(
-    `Other releases of ${app.name} kept coming while this one was rendered. Try again.`,
+    `Other releases of ${app.name} kept coming while this one was prepared. Try again.`,
   );
 }
 
 async function read(
   services: ReleasesServices,
   app: App,
-  commit: string | undefined,
+  { commit, artifacts }: ReleaseRequest,
 ): Promise<Gathered> {
   try {
     const reading = await services.reader.read(app, commit);
-    const gathered = await gatherManifests(services, app, reading);
+    const gathered = await gatherManifests(services, app, reading, artifacts);
     return await expandManifests(services, app, gathered, { routine: false });
   } catch (error) {
     if (!(error instanceof SourceError)) throw error;
     throw error.transient
       ? new ServiceUnavailableError(formatProblem(error.problem))
-      : refusal(app, [error.problem]);
+      : new ReleaseRefusal(app.name, [error.problem]);
   }
-}
-
-function refusal(app: App, problems: Problem[]): InputError {
-  return new InputError(
-    [`No release of ${app.name} was cut.`, ...problems.map(formatProblem)].join(
-      '\n',
-    ),
-  );
 }

@@ -26,7 +26,6 @@ import type { Settings } from '../../config/settings';
 import type { Store } from '../../database/Store';
 import type { Clusters } from '../../kubernetes/Clusters';
 import { handOverProblems } from '../../model/manifests/handOver';
-import { suppliedImagesIn } from '../../model/releases/containers';
 import type { Contents } from '../../model/releases/inputs';
 import { inStage } from '../../model/releases/inStage';
 import type { Placement } from '../../model/releases/types';
@@ -34,6 +33,7 @@ import { digest } from '../../runtime/digest';
 import { FairSlots } from '../../runtime/FairSlots';
 import { refuseSealed, sealShaped } from '../secrets/sealShaped';
 import type { StageGenerated } from '../secrets/StageGenerated';
+import { pinManifests } from './pinManifests';
 import { inStages, isError } from './stageProblems';
 
 const CACHE_CHARACTERS = 32 * 2 ** 20;
@@ -117,7 +117,8 @@ export class ManifestRenderer {
     const { app, stage, target } = placement;
     const snapshot = inStage(placement.snapshot, stage);
     const { manifests = [], workloads } = snapshot.definition;
-    const supplied = { images: suppliedImagesIn(snapshot, stage), workloads };
+    const pins = pinManifests(snapshot, stage, options.rehearsal !== undefined);
+    const supplied = { images: pins.images, workloads };
     const rendered: RenderedManifests[] = [];
     for (const each of manifests) {
       if ((options.only ?? each.name) !== each.name) continue;
@@ -127,6 +128,7 @@ export class ManifestRenderer {
         supplied,
         options,
       );
+      pins.apply(shaped);
       const place = { app, stage, namespace: target.namespace };
       let refused = shaped.problems.some(isError)
         ? []

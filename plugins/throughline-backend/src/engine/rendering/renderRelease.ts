@@ -1,9 +1,11 @@
 import {
   renderWorkload,
+  withExtraImages,
   type Manifest,
   type Platform,
   type RenderInput,
 } from '@throughline/backstage-plugin-spec';
+import { pinnerOf } from '../../model/releases/pins';
 import type { Placement } from '../../model/releases/types';
 import { versionOf } from '../../model/releases/versionOf';
 import type { PodFacts } from '../../model/rollouts/types';
@@ -27,6 +29,7 @@ export function renderInputsOf({
     snapshot.application?.stage === stage
       ? snapshot.application.origin
       : undefined;
+  const pin = snapshot.images && pinnerOf(snapshot);
   return snapshot.definition.workloads
     .filter(({ named, manifests }) => !named && !manifests)
     .map(workload => {
@@ -38,7 +41,7 @@ export function renderInputsOf({
         platform,
         entity,
         application,
-        workload,
+        workload: pin ? withExtraImages(workload, pin) : workload,
         image,
       };
     });

@@ -13,7 +13,7 @@ import {
 } from '@throughline/backstage-plugin-common';
 import type { Pipelines } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
-import type { App, AppEntity } from '../../model/apps';
+import { isWatched, type App, type AppEntity } from '../../model/apps';
 import { isEmpty } from '../../model/policy/types';
 import type { Clock } from '../../runtime/Clock';
 import { digest } from '../../runtime/digest';
@@ -81,10 +81,7 @@ export class CatalogApps {
   /** The apps whose sources are to be watched. */
   async watched(): Promise<App[]> {
     const apps = await this.services.store.apps.all();
-    return apps.filter(
-      ({ entity, life }) =>
-        entity.source !== undefined && !entity.missing && life === 'active',
-    );
+    return apps.filter(isWatched);
   }
 
   /** Asks the catalog about a name that is new, so that a caller need not wait for the next refresh. */

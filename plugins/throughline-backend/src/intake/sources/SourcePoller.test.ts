@@ -55,6 +55,7 @@ it("reads a branch's other apps while one app's chart renders, and that app only
         name === 'loops' ? { withRepo() {} } : {},
     },
     releases: {
+      mayBeSlow: ({ withRepo }: any) => withRepo !== undefined,
       async cutFromSource({ name }: any) {
         taken.push(name);
         return name === 'quick' || rendering;

@@ -38,7 +38,7 @@ export class SourcePoller {
   readonly #readHere = new Set<string>();
   /** Since when an app's reads have met rate limits. */
   readonly #limitedSince = new Map<string, number>();
-  /** The apps whose Manifests are being gathered and rendered, and whether a poll has passed them over meanwhile. */
+  /** The apps whose releases are being prepared, and whether a poll has passed them over meanwhile. */
   readonly #rendering = new Map<string, { missed: boolean }>();
   readonly #listeners: Array<(app: string) => void> = [];
   #stopped = false;
@@ -132,7 +132,7 @@ export class SourcePoller {
 
   /** Gives the time for another try, if one is needed. It is 0 if the app changed during the read, which may then be the older. */
   async #poll(app: App, round?: Round): Promise<number | undefined> {
-    const { store, reader } = this.services;
+    const { store, reader, releases } = this.services;
     const { name, source } = app;
     const rendering = round && this.#rendering.get(name);
     if (rendering) {
@@ -152,7 +152,8 @@ export class SourcePoller {
           ? 0
           : undefined;
       }
-      if (round && reading.withRepo) void this.#takeBeside(app, reading);
+      if (round && releases.mayBeSlow(reading))
+        void this.#takeBeside(app, reading);
       else if (!(await this.#take(app, reading))) return 0;
       return undefined;
     } catch (error) {
@@ -176,7 +177,7 @@ export class SourcePoller {
     return true;
   }
 
-  /** A chart may run until its time limit, and the branch's other apps must not wait for that. It never rejects. */
+  /** A chart or a registry may take until its time limit, and the branch's other apps must not wait. It never rejects. */
   async #takeBeside(app: App, reading: Reading): Promise<void> {
     const state = { missed: false };
     this.#rendering.set(app.name, state);

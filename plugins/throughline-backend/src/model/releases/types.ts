@@ -33,11 +33,24 @@ export interface WorkloadVersion {
   request?: RequestContext;
 }
 
+export type UnpinnedCause =
+  'unlisted' | 'forbidden' | 'off' | 'earlier' | 'field' | 'placeholder';
+
+/** One image that a release names. It has `digest` or `unpinned`. */
+export interface ReleaseImage {
+  /** With no digest of its own, it stands for each use of its tag in the release. */
+  image: string;
+  digest?: string;
+  unpinned?: UnpinnedCause;
+}
+
 /** Everything that a release deploys. It is stored as JSON: see database/format.ts. */
 export interface Snapshot extends RequestContext {
   definition: AppDefinition;
   workloads: WorkloadVersion[];
   artifacts: Record<string, string>;
+  /** All its images, in any stage. Those in `workloads` have their digests already. Absent if no registry was listed. */
+  images?: ReleaseImage[];
   commit?: string;
   /** By stage, the hosts that its Manifests serve, so that a transaction knows them without rendering. */
   manifestHosts?: Record<string, HostUse[]>;
@@ -53,7 +66,7 @@ export interface Release {
   app: string;
   id: number;
   createdAt: number;
-  cause: 'source' | 'request' | 'application' | 'discovery';
+  cause: 'source' | 'request' | 'application' | 'discovery' | 'registry';
   createdBy?: string;
   snapshot: Snapshot;
   /** The URL of the source's repo. Absent until its commits are first read, and empty unless it is on GitHub, GitLab or Gitea. */

@@ -11,6 +11,7 @@ import {
   type Container,
   type ContainerImage,
 } from '../../../model/releases/containers';
+import { isPinOf } from '../../../model/releases/pins';
 import { digest } from '../../../runtime/digest';
 import { explainChoice, type Choice, type Inherited } from '../choice';
 
@@ -78,8 +79,13 @@ export function chooseImages(
       );
       choice = { version: value.image, withheld };
     } else if (withheld) {
-      const good =
+      const last =
         value?.image ?? (isMain || withheld.runsIn ? undefined : own);
+      // Each stage's own image has its own pin.
+      const good =
+        last && differsByStage(workload, container) && isPinOf(last, own)
+          ? own
+          : last;
       // One stage's earlier image may not be right for the others.
       const fits = good === own || !differsByStage(workload, container);
       choice = { version: fits ? good : undefined, withheld };

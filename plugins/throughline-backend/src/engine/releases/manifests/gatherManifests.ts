@@ -23,6 +23,7 @@ import { isError } from '../../rendering/stageProblems';
 import { isOnlyDiscovered } from '../isOnlyDiscovered';
 import { rehearsePipeline } from '../rehearse';
 import { chartsAmong } from './chartsAmong';
+import { withFollowedCharts } from './followedCharts';
 import { PinnedRemotes } from './PinnedRemotes';
 import { refuseEmptied } from './refuseEmptied';
 import { refuseUnfitStages } from './refuseUnfitStages';
@@ -47,11 +48,12 @@ export async function gatherManifests(
   services: ManifestServices,
   app: App,
   reading: Reading,
+  requestedArtifacts?: Record<string, string>,
 ): Promise<Gathered> {
   const { pipelines, store } = services;
   const { definition, withRepo } = reading;
   if (!definition?.manifests || !withRepo) return reading;
-  const { manifests: documents, context } = definition;
+  const { manifests: written, context } = definition;
   // Discovered releases take only the context from it, and inline values must not be stored unsealed.
   if (isOnlyDiscovered(services, app, definition))
     return { ...reading, definition: { ...definition, manifests: undefined } };
@@ -63,7 +65,7 @@ export async function gatherManifests(
   const unfit = [
     ...rehearsePipeline(app, context.pipeline, pipelines),
     ...refuseUnfitStages(
-      documents,
+      written,
       pipelines.stagesOf(context.pipeline, app.name) ?? [],
     ),
   ];
@@ -71,6 +73,12 @@ export async function gatherManifests(
 
   const stages = renderingStagesOf(pipelines, app, { definition }).map(
     ({ name }) => name,
+  );
+  const { manifests: documents = [] } = await withFollowedCharts(
+    services,
+    app,
+    definition,
+    requestedArtifacts,
   );
   const newest = await store.releases.newestOnBranch(app.name);
   try {

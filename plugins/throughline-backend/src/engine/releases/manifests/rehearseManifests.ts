@@ -1,6 +1,7 @@
 import type { Problem } from '@throughline/backstage-plugin-common';
 import {
   containersOf,
+  imagesOfObject,
   objectsOf,
   type Manifest,
 } from '@throughline/backstage-plugin-spec';
@@ -15,6 +16,7 @@ import type { Snapshot } from '../../../model/releases/types';
 import { digest } from '../../../runtime/digest';
 import type { RenderedManifests } from '../../rendering/ManifestRenderer';
 import { isError } from '../../rendering/stageProblems';
+import type { NamedImages } from '../images/namedImages';
 import { forEachStage, type Rehearsal } from './forEachStage';
 import type { ManifestServices } from './types';
 
@@ -27,6 +29,8 @@ export interface RehearsedManifests {
   hosts: Record<string, HostUse[]>;
   /** By workload, its image in the stages where that differs from the release's. */
   stageImages: Map<string, Record<string, string>>;
+  /** In any stage. */
+  images: NamedImages;
 }
 
 /** Another release, a rejection or a rollback came between a rehearsal and its transaction. */
@@ -41,6 +45,7 @@ export async function rehearseManifests(
 ): Promise<RehearsedManifests> {
   const hosts: RehearsedManifests['hosts'] = {};
   const stageImages: RehearsedManifests['stageImages'] = new Map();
+  const named: NamedImages[] = [];
   const { definition } = snapshot;
   const problems = await forEachStage(
     services,
@@ -53,6 +58,8 @@ export async function rehearseManifests(
       );
       const found = rendered.flatMap(each => each.problems);
       if (found.some(isError)) return found;
+      for (const { object } of rendered.flatMap(objectsOf))
+        named.push(imagesOfObject(object));
       const uses = usesOf(rendered.flatMap(({ others }) => others));
       if (uses.length > 0) hosts[place.stage] = uses;
       for (const { name, object } of rendered.flatMap(each => each.workloads)) {
@@ -74,6 +81,10 @@ export async function rehearseManifests(
     errors: problems.filter(isError),
     hosts,
     stageImages,
+    images: {
+      containers: [...new Set(named.flatMap(each => each.containers))],
+      fields: [...new Set(named.flatMap(each => each.fields))],
+    },
   };
 }
 

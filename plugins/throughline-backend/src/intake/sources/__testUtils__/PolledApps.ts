@@ -96,6 +96,7 @@ export class PolledApps {
         },
       },
       releases: {
+        mayBeSlow: ({ withRepo }: Reading) => withRepo !== undefined,
         cutFromSource: async (app: App, reading: Reading) =>
           this.#cut(app, reading),
       },
