@@ -54,18 +54,20 @@ export class ReleaseCommitTable {
     return query.pluck('app');
   }
 
-  /** Each app's oldest release first. */
+  /** Each app's oldest release first. A commit that was taken away and brought back counts where it first came. */
   async timesOf(
     apps: string[],
   ): Promise<Array<{ app: string; release: number; authoredAt: number }>> {
     const rows = await this.#rows()
-      .select('app', 'release', 'authored_at')
+      .select('app', 'authored_at')
+      .min({ release: 'release' })
       .whereIn('app', apps)
       .whereNotNull('authored_at')
+      .groupBy('app', 'repo', 'sha', 'authored_at')
       .orderBy(['app', 'release']);
     return rows.map(({ app, release, authored_at: at }) => ({
       app,
-      release,
+      release: Number(release),
       authoredAt: Number(at),
     }));
   }

@@ -1,4 +1,7 @@
-import { standIn } from '../../gitHosts/history/__testUtils__/worlds';
+import {
+  standIn,
+  WRITTEN_FROM,
+} from '../../gitHosts/history/__testUtils__/worlds';
 import { HostedApp } from './__testUtils__/HostedApp';
 
 const NO_AUTHORS = {
@@ -208,6 +211,109 @@ describe.each(['github', 'gitlab'] as const)(
       );
       expect(world.host.requests.join()).not.toContain('secret');
       expect(await app.test.in('prod')).toBeUndefined();
+    });
+
+    it('counts no approval while a limit hides the authors of pull requests', async () => {
+      const app = await HostedApp.create(world, NO_AUTHORS);
+      await app.release(await world.commit('main', 'First', 'cy'));
+      await world.commit('cart', 'Add a cart', 'cy');
+      let head = await world.merge(
+        await world.open('cart', 'Cart', 'ana'),
+        'merge',
+      );
+      for (let count = 0; count < 100; count++)
+        head = await world.commit('main', `Commit ${count}`, 'cy');
+      await app.ask(await app.release(head));
+
+      await app.approve('ana', 2);
+
+      expect(await app.test.in('prod')).toBeUndefined();
+      expect(await waitOf(app)).toContain('looked up for 100 commits');
+    });
+
+    it('says when a squash has more commits than are read', async () => {
+      const app = await HostedApp.create(world);
+      for (let count = 0; count < 251; count++)
+        await world.commit('cart', `Commit ${count}`, 'cy');
+      await app.release(
+        await world.merge(await world.open('cart', 'Cart', 'ana'), 'squash'),
+      );
+
+      expect((await app.list({})).notes).toEqual([
+        expect.stringMatching(/^Only 250 commits of /),
+      ]);
+    });
+
+    it("takes no approval from a squashed commit's co-author, in a repo that was renamed", async () => {
+      const app = await HostedApp.create(world, NO_AUTHORS);
+      world.host.fullName = 'acme/store';
+      const message = 'Add a cart\n\nCo-authored-by: B <bo@example.com>';
+      await world.commit('cart', message, 'ana');
+      await app.release(
+        await world.merge(await world.open('cart', 'Cart', 'ana'), 'squash'),
+      );
+
+      await expect(app.approve('bo', 1)).rejects.toThrow(/had a hand in/);
+    });
+
+    it('counts an approval of a commit that was just pushed once its pull request has been asked for again', async () => {
+      const app = await HostedApp.create(world, NO_AUTHORS);
+      const date = new Date(app.services.clock.now()).toISOString();
+      const facts = { message: 'First', by: 'ana', date };
+      await app.ask(await app.release(world.host.write('main', facts)));
+
+      await app.approve('bo', 1);
+      expect(await waitOf(app)).toContain('has only just been pushed');
+      expect(await app.test.in('prod')).toBeUndefined();
+
+      await app.readInBackground();
+      expect(await app.test.in('prod')).toBe(1);
+    });
+
+    it('does not take a commit that was released before its merge for a squashed one', async () => {
+      const app = await HostedApp.create(world);
+      const early = await world.commit('cart', 'Add a cart', 'ana');
+      await app.release(await world.commit('cart', 'Test the cart', 'ana'));
+      await app.release(
+        await world.merge(await world.open('cart', 'Cart', 'ana'), 'merge'),
+      );
+      await app.readInBackground();
+
+      const { release, mergedAs } = await app.where(early);
+
+      expect([release, mergedAs]).toEqual([1, undefined]);
+    });
+
+    it('times each piece of work once, though it is squashed and merged, or comes back', async () => {
+      const app = await HostedApp.create(world);
+      const first = await world.commit('main', 'First', 'ana');
+      await world.commit('cart', 'Add a cart', 'ana');
+      const number = await world.open('cart', 'Cart', 'ana');
+      const merged =
+        product === 'gitlab'
+          ? world.host.squashAndMerge(number)
+          : await world.merge(number, 'squash');
+      for (const commit of [first, merged, first, merged])
+        await app.release(commit);
+      await app.readInBackground();
+
+      expect(await app.test.store.releaseCommits.timesOf(['shop'])).toEqual([
+        { app: 'shop', release: 1, authoredAt: WRITTEN_FROM },
+        { app: 'shop', release: 2, authoredAt: WRITTEN_FROM + 3_600_000 },
+      ]);
+    });
+
+    it('asks about few of many releases whose commits were never read', async () => {
+      const app = await HostedApp.create(world);
+      const first = await world.commit('main', 'First', 'ana');
+      for (let count = 0; count < 25; count++)
+        await app.release(await world.commit('main', `No. ${count}`, 'ana'));
+
+      const { release, stages } = await app.where(first);
+
+      expect(release).toBe(1);
+      expect(stages[0]).toMatchObject({ running: true, since: undefined });
+      expect(world.host.requests.length).toBeLessThan(30);
     });
 
     it("keeps a committer's text short and on one line", async () => {

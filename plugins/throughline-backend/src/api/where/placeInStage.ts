@@ -11,6 +11,8 @@ import { optionalIso } from '../../runtime/time';
 import type { Ancestry } from './Ancestry';
 
 const SUCCESSES = 1_000;
+/** How many of a stage's past releases the Git host is asked about, to tell since when it has run a commit. */
+const QUESTIONS = 5;
 
 /** Whether a stage runs a commit, by what its cluster was last seen to have. */
 export async function placeInStage(
@@ -35,15 +37,7 @@ export async function placeInStage(
     : '';
 
   if (ids.length > 0 && answers.every(Boolean)) {
-    let since: number | undefined;
-    const filter = { ...key, state: 'Succeeded' as const };
-    for (const { release, finishedAt } of await store.rollouts.list(
-      filter,
-      SUCCESSES,
-    )) {
-      if (!(await holds(release))) break;
-      since = finishedAt;
-    }
+    const since = await runningSince(store, key, past, releases, ancestry);
     const lacking = only ? await ancestry.lacking(only) : [];
     const but =
       lacking.length > 0
@@ -52,7 +46,7 @@ export async function placeInStage(
     return {
       ...place,
       running: true,
-      since: optionalIso(since ?? lastArrival(past)?.finishedAt),
+      since: optionalIso(since),
       lacking: lacking.length > 0 ? lacking : undefined,
       reason: `Runs it in ${runs}${stale}${but}`,
     };
@@ -96,6 +90,28 @@ export async function placeInStage(
         ? `Runs ${runs}, without it${stale}`
         : 'Runs no release yet',
   };
+}
+
+/** Undefined if that lies too far back among releases whose commits were never read. */
+async function runningSince(
+  store: Store,
+  key: StageKey,
+  past: Past,
+  releases: Map<number, Release>,
+  ancestry: Ancestry,
+): Promise<number | undefined> {
+  const filter = { ...key, state: 'Succeeded' as const };
+  let since: number | undefined;
+  let asked = 0;
+  for (const success of await store.rollouts.list(filter, SUCCESSES)) {
+    const release = releases.get(success.release);
+    if (!release) break;
+    if (ancestry.known(release) === undefined && ++asked > QUESTIONS)
+      return undefined;
+    if (!(await ancestry.holds(release))) break;
+    since = success.finishedAt;
+  }
+  return since ?? lastArrival(past)?.finishedAt;
 }
 
 /** Each once. Undefined stands for a workload that is between releases, or runs none. */

@@ -101,8 +101,7 @@ export class CommitReader {
         ? sidesInStage(store, stage, release)
         : sidesOfRelease(store, release)),
     );
-    if (stage) return undefined;
-    if (list.added.length > 0)
+    if (!stage && list.added.length > 0)
       await store.transaction(transaction =>
         transaction.releaseCommits.replace(
           app,

@@ -76,8 +76,13 @@ async function read(reader: RangeReader, key: RangeKey): Promise<CommitRange> {
     range.gap = `More than ${limit.toLocaleString('en')} commits of ${repo.url} lie between two releases, and only the newest of them are known.`;
   }
   try {
-    await addPullRequests(reader, added);
-    await addPullRequests(reader, removed);
+    const parents = new Map(
+      [...gained, ...lost].map(commit => [commit.sha, commit.parents]),
+    );
+    for (const commits of [added, removed]) {
+      const gap = await addPullRequests(reader, commits, parents);
+      range.gap ??= gap;
+    }
   } catch (error) {
     if (!(error instanceof StepFailure)) throw error;
     range.gap ??= asSentence(error.message);
@@ -97,12 +102,13 @@ function store({ repo, findTickets }: RangeReader, commit: HostCommit): Commit {
   return toCommit(commit, repo.commitUrl(commit.sha), findTickets);
 }
 
-/** Two calls for each pull request, and one for each commit that came without. */
+/** Two calls for each pull request, and one for each commit that came without. Gives a sentence if a limit has left authors unknown. */
 async function addPullRequests(
   reader: RangeReader,
   commits: Commit[],
-): Promise<void> {
-  const { history } = reader.repo;
+  parents: Map<string, string[]>,
+): Promise<string | undefined> {
+  const { history, url } = reader.repo;
   const bySha = new Map(commits.map(commit => [commit.sha, commit]));
   // A rebase changes a commit's id, and keeps these.
   const likenessOf = ({ authoredAt, author, subject }: Commit) =>
@@ -110,12 +116,14 @@ async function addPullRequests(
   const byLikeness = new Map(commits.map(each => [likenessOf(each), each]));
   const seen = new Set<number>();
   let lookUps = 0;
+  let gap: string | undefined;
   for (const commit of commits) {
     // A pull request between two long-lived branches holds other pull requests.
     const mayHaveItsOwn =
       commit.isMerge || NAMES_PULL_REQUEST.test(commit.subject);
     if (commit.pullRequest && !mayHaveItsOwn) continue;
-    if (++lookUps > CHANGE_LIMITS.lookUps) return;
+    if (++lookUps > CHANGE_LIMITS.lookUps)
+      return `Pull requests are looked up for ${CHANGE_LIMITS.lookUps} commits of ${url} between two releases, and those of the older ones are not known.`;
     const found = await history.pullRequestOf(commit.sha);
     const pullRequest = found && toMergedPullRequest(found, reader.findTickets);
     if (!pullRequest) continue;
@@ -125,21 +133,31 @@ async function addPullRequests(
 
     const limit = CHANGE_LIMITS.commitsOfPullRequest;
     const originals = await history.commitsOf(pullRequest.number, limit);
-    const merge = bySha.get(pullRequest.mergeCommit);
+    const { mergeCommit } = pullRequest;
+    // A true merge replaces nothing. Those of its commits that the range lacks were released before.
+    const joined = parents.get(mergeCommit)?.slice(1) ?? [];
+    const merge = originals.some(({ sha }) => joined.includes(sha))
+      ? undefined
+      : (bySha.get(found.squashCommit ?? '') ?? bySha.get(mergeCommit));
+    if (merge) merge.pullRequest = pullRequest;
+    if (merge && !merge.isMerge && originals.length >= limit)
+      gap ??= `Only ${limit} commits of ${pullRequest.url} are read, so some of its authors may not be known.`;
     for (const original of originals.slice(0, limit)) {
       const own = store(reader, original);
       const kept = bySha.get(own.sha) ?? byLikeness.get(likenessOf(own));
       if (kept) kept.pullRequest = pullRequest;
       if (!merge || bySha.has(own.sha) || own.isMerge) continue;
-      const { sha, subject, author, authoredAt } = own;
+      const { sha, subject, author, coAuthors, authoredAt } = own;
       const rebased = kept ? true : undefined;
       (merge.replaced ??= []).push({
         sha,
         subject,
         author,
+        coAuthors,
         authoredAt,
         rebased,
       });
     }
   }
+  return gap;
 }

@@ -73,6 +73,9 @@ export async function readStanding(
   });
 }
 
+const JUST_PUSHED =
+  'Its newest commit has only just been pushed, and the Git host will be asked again for its pull request.';
+
 /** Undefined unless the stage excludes authors from approving. */
 export async function readAuthorship(
   store: Store,
@@ -80,7 +83,11 @@ export async function readAuthorship(
 ): Promise<Authorship | undefined> {
   if (!stage.policy.approvals?.excludeAuthors) return undefined;
   const sides = await sidesInStage(store, stage.name, release);
-  return (await readStoredChanges(store, sides)).list;
+  const { list, doubtful } = await readStoredChanges(store, sides);
+  // With no gap, the doubt is that of a commit whose pull request the host may not have marked as merged yet.
+  return doubtful.length > 0 && list.gaps.length === 0
+    ? { ...list, gaps: [JUST_PUSHED], pending: true }
+    : list;
 }
 
 /** To cut a release is to ask for it in the stages that take releases on their own. */

@@ -47,14 +47,19 @@ export function githubHistory(
           commit_sha: sha,
         }),
       );
-      const fullName = `${repo.owner}/${repo.repo}`.toLowerCase();
-      return (
-        found?.data
-          // A fork's commits lead to the pull requests of the repo that it came from, whose numbers mean nothing here.
-          .filter(pull => pull.base.repo.full_name.toLowerCase() === fullName)
-          .map(toHostPullRequest)
-          .find(({ state }) => state === 'merged')
-      );
+      const merged = found?.data.filter(pull => pull.merged_at) ?? [];
+      // A fork's commits lead to the pull requests of the repo that it came from, whose numbers mean nothing here.
+      const into = (fullName: string) =>
+        merged.find(
+          ({ base }) =>
+            base.repo.full_name.toLowerCase() === fullName.toLowerCase(),
+        );
+      if (merged.length === 0) return undefined;
+      const own =
+        into(`${repo.owner}/${repo.repo}`) ??
+        // A repo that was renamed still answers at its old name.
+        into((await repos.get({ ...repo })).data.full_name);
+      return own && toHostPullRequest(own);
     },
     async commitsOf(number, atLeast) {
       const commits: HostCommit[] = [];

@@ -69,5 +69,6 @@ function toHostPullRequest(request: MergeRequestSchema): HostPullRequest {
   // A fast-forward makes no merge commit.
   const mergeCommit =
     request.merge_commit_sha ?? request.squash_commit_sha ?? sha;
-  return { ...common, state, mergeCommit };
+  const squashCommit = request.squash_commit_sha ?? undefined;
+  return { ...common, state, mergeCommit, squashCommit };
 }

@@ -20,6 +20,8 @@ export interface HostPullRequest {
   headCommit: string;
   /** What the merge put on the base branch. */
   mergeCommit?: string;
+  /** GitLab squashes first, and may then merge that commit with another. */
+  squashCommit?: string;
 }
 
 /** A repo's past. Lists are newest first, and may be longer than `atLeast`. */

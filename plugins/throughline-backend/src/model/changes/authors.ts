@@ -33,7 +33,7 @@ export function authorsOf(commit: Commit): Person[] {
     ...(isMergeOfPullRequest(commit) ? [] : [author]),
     ...(pullRequest ? [pullRequest.author] : []),
     ...coAuthors,
-    ...replaced.map(each => each.author),
+    ...replaced.flatMap(each => [each.author, ...(each.coAuthors ?? [])]),
   ];
 }
 

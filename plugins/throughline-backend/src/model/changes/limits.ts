@@ -4,7 +4,8 @@ export const CHANGE_LIMITS = {
   commits: 1_000,
   /** Commits of a range for which the host is asked which pull request brought them. */
   lookUps: 100,
-  commitsOfPullRequest: 100,
+  /** GitHub lists no more. */
+  commitsOfPullRequest: 250,
   /** Commits in all the stored ranges that are put together for one list. */
   composed: 10_000,
   /** Characters of a subject, a title or a name. */

@@ -40,7 +40,7 @@ export interface Commit {
 
 export interface ReplacedCommit extends Pick<
   Commit,
-  'sha' | 'subject' | 'author' | 'authoredAt'
+  'sha' | 'subject' | 'author' | 'coAuthors' | 'authoredAt'
 > {
   /** The history has a copy of it under another id. */
   rebased?: true;

@@ -62,10 +62,22 @@ it.each([
     ['api ..a1 api', 'deploy s1..s2 web'],
   ],
   [
-    'a source that has moved to another repo from nothing',
+    "an image that no longer names its commit up to the source's",
+    release(1, 's3', { api: { commit: 's1' } }),
+    release(2, 's3', { api: { image: 'new' } }),
+    ['deploy s1..s3 api'],
+  ],
+  [
+    'an origin that has moved to another repo with its last commit',
+    release(1, 's1', { api: { stated: `${API}-old`, commit: 'a1' } }),
+    release(2, 's1', { api: { stated: API, commit: 'a2', image: 'new' } }),
+    ['api a1..a2 api'],
+  ],
+  [
+    'a source that has moved to another repo with its last commit',
     release(1, 'a1', {}, { sourceRepo: API }),
     release(2, 's1'),
-    ['deploy ..s1'],
+    ['deploy a1..s1'],
   ],
 ])('compares %s', (_, from, to, expected) => {
   const { ranges, gaps } = wantedRanges({ from, to });
@@ -109,4 +121,29 @@ it('says why a source on no Git host has no list, even if the commit stays', () 
     ranges: [],
     gaps: [expect.stringMatching(/not in a repo on GitHub, GitLab or Gitea/)],
   });
+});
+
+it.each([
+  [
+    'a new image has lost its origin',
+    release(1, 's1', { api: { origin: API, commit: 'a1' } }),
+    release(2, 's1', { api: { image: 'new' } }),
+    `Release 2 does not say which commit of ${API} the workload api`,
+  ],
+  [
+    'the image before named no commit',
+    release(1, 's1', { api: { stated: API } }),
+    release(2, 's1', { api: { stated: API, commit: 'a9', image: 'new' } }),
+    `Release 1 does not say which commit of ${API} the workload api`,
+  ],
+  [
+    'the release before named no commit',
+    release(1, undefined),
+    release(2, 's9'),
+    `Release 1 does not say which commit of ${SOURCE} it is made from`,
+  ],
+])('does not pass for whole where %s', (_, from, to, gap) => {
+  expect(wantedRanges({ from, to }).gaps).toEqual([
+    expect.stringContaining(gap),
+  ]);
 });

@@ -38,9 +38,9 @@ export function wantedRanges({ from, to, oldest }: Sides): {
 } {
   const ranges = new Map<string, WantedRange>();
   const gaps: string[] = [];
-  const earlier = [from ?? oldest].flatMap(each => each ?? []);
-  const before = earlier.flatMap(originsOf);
-  for (const origin of originsOf(to)) {
+  const earlier = from ?? oldest;
+  const before = earlier ? originsOf(earlier) : [];
+  for (const origin of withFormerOrigins(to, before)) {
     const { workload, repo: url, commit } = origin;
     const base = baseOf(origin, before);
     if (!url || !commit) {
@@ -48,6 +48,10 @@ export function wantedRanges({ from, to, oldest }: Sides): {
         gaps.push(explainUnknown(origin, to));
       continue;
     }
+    if (from && !base && replaces(origin, from, to))
+      gaps.push(
+        `Release ${from.id} does not say which commit of ${url} ${workload ? `the workload ${workload} is built from` : 'it is made from'}, so the commits since then cannot be listed.`,
+      );
     const pairs = [[base ?? '', commit]];
     if (!from && base) pairs.push(['', base]);
     for (const [start, head] of pairs) {
@@ -65,25 +69,49 @@ export function nameOf({ repo, base, head }: RangeKey): string {
   return `${repo} ${base}..${head}`;
 }
 
+/** With the workloads that had a repo or a commit of their own and now name none, so that to drop it hides nothing. */
+function withFormerOrigins(to: Release, before: Origin[]): Origin[] {
+  const origins = originsOf(to);
+  const [source] = origins;
+  const former = before.flatMap(({ workload, repo }): Origin | [] => {
+    if (!workload || imageIn(to, workload) === undefined) return [];
+    if (origins.some(origin => origin.workload === workload)) return [];
+    return repoKey(repo) === repoKey(before[0].repo)
+      ? { ...source, workload }
+      : { workload, repo };
+  });
+  return [...origins, ...former];
+}
+
 /** A workload that named no commit of its own was built from the source's. */
 function baseOf(
   { workload, repo }: Origin,
   before: Origin[],
 ): string | undefined {
-  const sameRepo = before.filter(
-    other => other.commit && repoKey(other.repo) === repoKey(repo),
-  );
-  return (
-    sameRepo.find(other => other.workload === workload) ??
-    sameRepo.find(other => other.workload === undefined)
-  )?.commit;
+  // Whichever repo it was in: one that is renamed or forked keeps its commits, and any other says that it lacks this one.
+  const own = before.find(other => other.workload === workload);
+  if (own) return own.commit;
+  const source = before.at(0);
+  return source && repoKey(source.repo) === repoKey(repo)
+    ? source.commit
+    : undefined;
+}
+
+function imageIn({ snapshot }: Release, workload: string): string | undefined {
+  return snapshot.workloads.find(({ name }) => name === workload)?.image;
 }
 
 function differs({ workload }: Origin, from: Release, to: Release): boolean {
-  if (!workload) return from.id !== to.id;
-  const imageIn = ({ snapshot }: Release) =>
-    snapshot.workloads.find(({ name }) => name === workload)?.image;
-  return imageIn(from) !== imageIn(to);
+  return workload
+    ? imageIn(from, workload) !== imageIn(to, workload)
+    : from.id !== to.id;
+}
+
+/** Whether it takes the place of an earlier version, as a new workload does not. */
+function replaces(origin: Origin, from: Release, to: Release): boolean {
+  const { workload } = origin;
+  const isNew = workload && imageIn(from, workload) === undefined;
+  return !isNew && differs(origin, from, to);
 }
 
 function explainUnknown(

@@ -32,6 +32,8 @@ const ADMIN = { by: 'admin', date: '2025-12-31T00:00:00Z' };
 export class StandInHistory extends StandInHost {
   /** The credentials may not read pull requests. */
   hidesPullRequests = false;
+  /** What GitHub calls the repo now. It still answers as `acme/shop`. */
+  fullName = 'acme/shop';
   readonly #facts = new Map<string, Facts & { parents: string[] }>();
   readonly #proposals: Proposal[] = [];
 
@@ -93,6 +95,16 @@ export class StandInHistory extends StandInHost {
     return proposal.made.at(-1)!;
   }
 
+  /** As GitLab squashes where a project takes merge commits. */
+  squashAndMerge(number: number): string {
+    const proposal = this.#proposals[number - 1];
+    const { title: message, by } = proposal;
+    const squash = this.write(`squash${number}`, { ...ADMIN, by, message });
+    const merge = this.write('main', { ...ADMIN, message: 'Merge' }, squash);
+    Object.assign(proposal, { style: 'squash', made: [squash, merge] });
+    return merge;
+  }
+
   protected answer(request: IncomingMessage): Reply {
     const url = new URL(request.url!, this.url);
     const path = url.pathname.replace(
@@ -130,10 +142,10 @@ export class StandInHistory extends StandInHost {
         merge_commit_sha: proposal.made.at(-1) ?? 'f'.repeat(40),
         user: { login: proposal.by },
         head: { label: `acme:${proposal.branch}`, sha: proposal.commits[0] },
-        base: { repo: { full_name: 'acme/shop' } },
+        base: { repo: { full_name: this.fullName } },
       };
     return this.route(path, {
-      '': () => ok({}),
+      '': () => ok({ full_name: this.fullName }),
       '/commits/(\\w+)': id => {
         const sha = this.resolve(id);
         return sha ? ok(commit(sha)) : refusal(422, 'No commit found');
@@ -189,7 +201,10 @@ export class StandInHistory extends StandInHost {
           proposal.style === 'rebase'
             ? proposal.made.at(-1)
             : proposal.commits[0],
-        merge_commit_sha: proposal.style === 'merge' ? proposal.made[0] : null,
+        merge_commit_sha:
+          { merge: proposal.made[0], squash: proposal.made[1], rebase: null }[
+            proposal.style ?? 'rebase'
+          ] ?? null,
         squash_commit_sha:
           proposal.style === 'squash' ? proposal.made[0] : null,
         author: { name: proposal.by, username: proposal.by },
