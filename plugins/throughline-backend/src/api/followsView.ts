@@ -13,7 +13,10 @@ export function followsView(
 ): api.Follow[] | undefined {
   return source.subscriptions?.map(subscription => {
     const { kind, name, rule } = subscription;
-    const { latest, reason, problem } = trackOf(following, subscription);
+    const { latest, reason, problem, warning } = trackOf(
+      following,
+      subscription,
+    );
     return {
       kind,
       name,
@@ -22,7 +25,7 @@ export function followsView(
       group: rule.group,
       latest,
       reason,
-      problem,
+      problem: problem ?? warning,
     };
   });
 }

@@ -73,7 +73,7 @@ export function SourceBar({ status, onChanged }: SourceBarProps): JSX.Element {
               ? 'danger'
               : 'warning'
           }
-          title="Some new tags cannot be released. What is running is not affected."
+          title="There is a problem with what the app follows. What is running is not affected."
           description={<ProblemList problems={stuck} />}
         />
       )}

@@ -1,13 +1,18 @@
 import { mockServices } from '@backstage/backend-test-utils';
+import {
+  OciClient,
+  RemoteOutage,
+} from '@throughline/backstage-plugin-manifests';
 import { installProgram, waitFor } from '@throughline/local-stack';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { context, spec, TestApp } from '../../__testUtils__/TestApp';
+import { context, spec, stage, TestApp } from '../../__testUtils__/TestApp';
 import {
   labelsOf,
   onDebian,
   TestRegistry,
 } from '../../__testUtils__/TestRegistry';
+import { rollBack } from '../../engine/promotion/rollBack';
 import { reject } from '../../engine/promotion/verdicts';
 import { archiveOf } from '../../gitHosts/__testUtils__/archiveOf';
 import { RegistryWatcher } from './RegistryWatcher';
@@ -164,6 +169,51 @@ onDebian('following a registry', () => {
     );
     await pushAndLook(app, 'api:1.1.0');
     expect(await releases(app)).toEqual(['1.0.0', '1.99.0', '1.1.0']);
+  });
+
+  it('picks nothing that is below a rolled-back version', async () => {
+    const app = await appWith({ 'api.yaml': follows('api') });
+    for (const tag of ['1.0.0', '1.2.0']) {
+      await pushAndLook(app, `api:${tag}`);
+      await app.finish('dev');
+    }
+    await app.decide(promotion =>
+      rollBack(promotion, 'dev', { by: 'user:default/ann' }),
+    );
+    await pushAndLook(app, 'api:1.1.0');
+    expect((await followOf(app)).reason).toContain('1.2.0 was rolled back');
+    await pushAndLook(app, 'api:1.2.1');
+    expect(await releases(app)).toEqual(['1.0.0', '1.2.0', '1.2.1']);
+  });
+
+  it("says until the next release that an image's labels could not be read", async () => {
+    const app = await appWith({ 'api.yaml': follows('api') });
+    jest
+      .spyOn(OciClient.prototype, 'blob')
+      .mockRejectedValueOnce(new RemoteOutage('the store is down'));
+    await pushAndLook(app, 'api:1.1.0');
+    await pushAndLook(app, 'api:1.0.0');
+    expect((await followOf(app)).problem?.message).toContain(
+      'the store is down',
+    );
+    await pushAndLook(app, 'api:1.2.0');
+    expect((await followOf(app)).problem).toBeUndefined();
+    expect(await releases(app)).toEqual(['1.1.0', '1.2.0']);
+  });
+
+  it("gives an Artifact its chart's versions", async () => {
+    const chart = `oci://${registry.image('shop')}`;
+    const argocd = { application: 'shop' };
+    const app = await TestApp.create(
+      { default: { stages: [stage('dev', { driver: 'argocd', argocd })] } },
+      { manifests: { remotes: [{ url: chart, plainHttp: true }] } },
+    );
+    const follow = { chart, semver: '1.x' };
+    await app.push({ 'chart.yaml': document('Artifact', 'shop', { follow }) });
+    await pushAndLook(app, 'shop:1.0.0', 'shop:1.1.0_b7', 'shop:2.0.0');
+    expect((await app.status()).release?.artifacts).toEqual({
+      shop: '1.1.0+b7',
+    });
   });
 
   it('makes one release of tags that arrive together, across a restart', async () => {

@@ -120,7 +120,16 @@ export async function lookAtApp(
 
   try {
     const next = { tracks: withPicks(afterRelease) };
-    await release(services, app, request, past.newest, revision, next);
+    const warnings = await release(
+      services,
+      app,
+      request,
+      past.newest,
+      revision,
+      next,
+    );
+    const warned = withWarnings(next, request, warnings);
+    if (warned) await store.following.save(name, revision + 1, warned);
     return {};
   } catch (error) {
     if (error instanceof Outdated) return error.outcome;
@@ -188,8 +197,8 @@ async function release(
   newest: number,
   revision: number,
   next: Following,
-): Promise<void> {
-  await releases.cutFromRegistry(
+): Promise<Problem[]> {
+  const { warnings } = await releases.cutFromRegistry(
     app,
     request,
     async (store, locked, definition) => {
@@ -204,6 +213,22 @@ async function release(
       if (!isCurrent) throw new Outdated({ againInMs: 0 });
     },
   );
+  return warnings;
+}
+
+/** Keeps what the release said of its new images, such as that their labels could not be read. Undefined if it said nothing. */
+function withWarnings(
+  { tracks }: Following,
+  { images = {} }: ReleaseRequest,
+  warnings: Problem[],
+): Following | undefined {
+  const warned = Object.entries(images).flatMap(([name, image]) => {
+    const warning = warnings.find(({ message }) => message.includes(image));
+    return warning ? [[name, { ...tracks[name], warning }] as const] : [];
+  });
+  return warned.length > 0
+    ? { tracks: { ...tracks, ...Object.fromEntries(warned) } }
+    : undefined;
 }
 
 function explainRefusal(error: unknown): { why: string; problem?: Problem } {

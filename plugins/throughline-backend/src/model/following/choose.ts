@@ -31,6 +31,7 @@ export function takeListing(followed: Followed, release: number): Track {
   const [latest] = listed;
   return {
     rule: track.rule,
+    warning: track.warning,
     known: scale.latestOf([...listed, ...(track.known ?? [])]),
     waiting,
     latest,
@@ -88,7 +89,12 @@ export function afterRelease(
   picked: string,
 ): Track {
   const waiting = track.waiting.filter(one => scale.compare(one, picked) > 0);
-  return { ...track, waiting, reason: waiting[0] && track.reason };
+  return {
+    ...track,
+    waiting,
+    reason: waiting[0] && track.reason,
+    warning: undefined,
+  };
 }
 
 /** What a member of a group has of a version: a candidate that waits, or the one that is released. */

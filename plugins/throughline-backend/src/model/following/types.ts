@@ -17,6 +17,8 @@ export interface Track {
   /** Why the latest is not released. */
   reason?: string;
   problem?: Problem;
+  /** About the last candidate that was released, which had no caller to tell. */
+  warning?: Problem;
 }
 
 export interface Following {
