@@ -13,6 +13,8 @@ import { FollowingTable } from './FollowingTable';
 import { GeneratedTable } from './GeneratedTable';
 import { HistoryView } from './HistoryView';
 import { HostClaimTable } from './HostClaimTable';
+import { HostQuotaTable } from './HostQuotaTable';
+import { HostReportTable } from './HostReportTable';
 import { InputTable } from './InputTable';
 import { KeptChoiceTable } from './KeptChoiceTable';
 import { LineTable } from './LineTable';
@@ -59,6 +61,8 @@ export class Store {
   readonly valueClaims: ValueClaimTable;
   readonly history: HistoryView;
   readonly hostClaims: HostClaimTable;
+  readonly hostQuotas: HostQuotaTable;
+  readonly hostReports: HostReportTable;
   readonly inputs: InputTable;
   readonly keptChoices: KeptChoiceTable;
   readonly line: LineTable;
@@ -99,6 +103,8 @@ export class Store {
     this.valueClaims = new ValueClaimTable(knex);
     this.history = new HistoryView(knex);
     this.hostClaims = new HostClaimTable(knex);
+    this.hostQuotas = new HostQuotaTable(knex);
+    this.hostReports = new HostReportTable(knex);
     this.inputs = new InputTable(knex, sealer);
     this.keptChoices = new KeptChoiceTable(knex);
     this.line = new LineTable(knex, changed);
