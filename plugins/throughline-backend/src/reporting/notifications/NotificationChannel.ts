@@ -6,11 +6,13 @@ import type {
 import type { Store } from '../../database/Store';
 import type { Changes } from '../../engine/changes/Changes';
 import { sidesInStage, sidesOfRollout } from '../../engine/changes/sides';
+import { backoff } from '../../runtime/backoff';
 import type { Clock } from '../../runtime/Clock';
 import { messageOf } from '../../runtime/messageOf';
+import { withDeadline } from '../../runtime/withDeadline';
 import type { Batch, Channel } from '../telemetry/outbox/Channel';
-import { sendEach } from '../telemetry/outbox/sendEach';
 import { describeChanges } from './describeChanges';
+import { inert } from './inert';
 import {
   approvalNotice,
   canaryNotice,
@@ -22,6 +24,9 @@ import { notifyOwners } from './notifyOwners';
 
 /** How long a notice waits for the Git host before it leaves without its commits. */
 const COMMITS_MS = 3_000;
+/** Backstage's Slack module holds a call until its next minute has begun, and posts again for each call that is repeated. */
+const DEADLINE_MS = 240_000;
+const MAX_ATTEMPTS = 10;
 
 /** Backstage's notifications. Each is stored with its cause, so a crash neither loses nor repeats it. */
 export class NotificationChannel implements Channel<Notice> {
@@ -54,13 +59,32 @@ export class NotificationChannel implements Channel<Notice> {
     );
   }
 
-  send(batch: Batch<Notice>): Promise<void> {
-    return sendEach(batch, 'Sending a notification', async notice =>
-      this.notifications.send(await this.#withCommits(notice)).catch(error => {
+  async send(batch: Batch<Notice>): Promise<void> {
+    for (const message of batch.messages) {
+      if (batch.signal.aborted) return;
+      try {
+        const sending = this.#deliver(message.payload);
+        await withDeadline('Sending a notification', DEADLINE_MS, sending);
+        batch.done([message]);
+      } catch (error) {
+        if (message.attempts + 1 >= MAX_ATTEMPTS)
+          batch.drop([message], messageOf(error));
+        else batch.postpone([message], backoff(message.attempts + 4, 300_000));
+        throw error;
+      }
+    }
+  }
+
+  async #deliver(notice: Notice): Promise<void> {
+    const { payload, ...rest } = await this.#withCommits(notice);
+    const title = inert(payload.title);
+    const description = payload.description && inert(payload.description);
+    await this.notifications
+      .send({ ...rest, payload: { ...payload, title, description } })
+      .catch(error => {
         // The portal has no notifications plugin. The service gives the status only as text.
         if (!messageOf(error).endsWith('status 404')) throw error;
-      }),
-    );
+      });
   }
 
   async #withCommits({
