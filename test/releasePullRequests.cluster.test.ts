@@ -1,3 +1,4 @@
+import { waitFor } from '@throughline/local-stack';
 import { stringify } from 'yaml';
 import { context, spec, task } from './harness/documents';
 import { TestGitea } from './harness/gitea';
@@ -11,7 +12,22 @@ const portal = new TestPortal({
       allowedSources: [`${gitea.url}/acme/*`, `file:${self.appsDir}`],
       git: { pollInterval: { milliseconds: 300 } },
       telemetry: { traceUrl: 'https://traces.example.com/{{ traceId }}' },
+      gitReports: {
+        statuses: true,
+        deployments: true,
+        comments: true,
+        allowedOrigins: [{ apps: ['shop'], repos: [`${gitea.url}/acme/api`] }],
+      },
       pipelines: {
+        reported: {
+          stages: [
+            self.stage('dev'),
+            self.stage('live', {
+              after: ['dev'],
+              approvals: { groups: ['{{ owner }}'] },
+            }),
+          ],
+        },
         single: {
           stages: [
             self.stage('dev', {
@@ -39,7 +55,7 @@ beforeAll(async () => {
   await Promise.all([
     portal.start(),
     (async () => {
-      for (const name of ['api', 'web', 'docs'])
+      for (const name of ['api', 'web', 'docs', 'blog'])
         await gitea.api.createRepo(`acme/${name}`);
     })(),
   ]);
@@ -73,6 +89,23 @@ const waitingFor = (n: number, ...pages: string[]) =>
   );
 const deliveries = async (app: string, id: string) =>
   (await portal.api.getRollout(app, id)).deliveries ?? [];
+
+const statuses = async (repo: string, commit: string) =>
+  (
+    (
+      await gitea.api.request<any>(
+        'GET',
+        `/repos/acme/${repo}/commits/${commit}/status`,
+      )
+    ).statuses ?? []
+  )
+    .map((each: any) => `${each.context} ${each.status}: ${each.description}`)
+    .sort();
+const shows = (repo: string, commit: string, ...wanted: string[]) =>
+  waitFor(`the statuses of ${repo}`, async () => {
+    expect(await statuses(repo, commit)).toEqual(wanted);
+    return true;
+  });
 
 describe('an app whose workloads come from two repos', () => {
   let firstWeb: string;
@@ -164,6 +197,16 @@ describe('an app whose workloads come from two repos', () => {
     expect(await pulls('web')).toHaveLength(1);
   });
 
+  it('has told only the origin that the operator has opened to it', async () => {
+    const api = (await gitea.api.headOf('acme/api', 'develop'))!;
+    await shows(
+      'api',
+      api,
+      'throughline/shop/dev success: Release 2 was deployed',
+    );
+    expect(await statuses('web', firstWeb)).toEqual([]);
+  });
+
   it('refuses a release whose origin the operator has not allowed', async () => {
     portal.write('shop', {
       'web.yaml': spec('0', { origin: `${gitea.url}/others/web` }),
@@ -196,5 +239,52 @@ it("opens one in the app's own repo for a workload with no origin, and need not 
   expect((await portal.nth('docs', 'dev', 1)).state).toBe('Succeeded');
   expect(await pulls('docs')).toMatchObject([
     { state: 'open', head: { sha: commit } },
+  ]);
+});
+
+it('shows each stage on a merged commit, and comments once when it reaches the last', async () => {
+  await gitea.api.commit(
+    'acme/blog',
+    {
+      '.throughline/context.yaml': stringify(
+        context('blog', { pipeline: 'reported' }),
+      ),
+      '.throughline/site.yaml': stringify(spec()),
+    },
+    { branch: 'first' },
+  );
+  const pull = { head: 'first', base: 'main', title: 'Deploy the blog' };
+  await gitea.api.request('POST', '/repos/acme/blog/pulls', pull);
+  const commit = await gitea.api.merge('acme/blog', 1, 'squash');
+  const source = `url:${gitea.url}/acme/blog/src/branch/main/.throughline`;
+  await portal.addApp(
+    'blog',
+    {},
+    { annotations: { 'throughline.dev/source': source } },
+  );
+  const comments = () =>
+    gitea.api.request<any[]>('GET', '/repos/acme/blog/issues/1/comments');
+  const inDev = 'throughline/blog/dev success: Release 1 was deployed';
+  await shows(
+    'blog',
+    commit,
+    inDev,
+    'throughline/blog/live pending: Release 1 waits for approval',
+  );
+  expect(await comments()).toEqual([]);
+
+  await portal.api.bypass('blog', 'live', { reason: 'A test' });
+  await shows(
+    'blog',
+    commit,
+    inDev,
+    'throughline/blog/live success: Release 1 was deployed',
+  );
+  const { id } = await portal.nth('blog', 'live', 1);
+  await waitFor('the comment', async () => (await comments()).length > 0);
+  expect((await comments()).map(({ body }) => body)).toEqual([
+    expect.stringMatching(
+      `- .blog.: reached .live. in .release 1.*rollout=${id}`,
+    ),
   ]);
 });

@@ -1,10 +1,16 @@
 import type { HistoryApi } from './history/types';
 import type { NewPullRequest, PullRequest, RefState } from './HostedRepo';
 import type { LookUp } from './lookUpRef';
+import type { ReportApi, WriteRate } from './reports/types';
 
 /** What a call may need a right for. */
 export type HostRight =
-  'read' | 'branches' | 'pullRequests' | 'readPullRequests';
+  | 'read'
+  | 'branches'
+  | 'pullRequests'
+  | 'readPullRequests'
+  | 'statuses'
+  | 'deployments';
 
 /** What differs between Git hosts, for one repo. */
 export interface Host {
@@ -16,6 +22,9 @@ export interface Host {
   quota(): string;
   /** Of one repo. */
   archivesPerMinute?: number;
+  /** For reports. It leaves room for the pull requests that rollouts open. */
+  writeRate: WriteRate;
+  hasDeployments: boolean;
   /** As the host names them. */
   rights: Record<HostRight, string>;
   credentials(): Promise<{ username: string; password?: string } | undefined>;
@@ -27,6 +36,7 @@ export type Branches = Pick<NewPullRequest, 'head' | 'base'>;
 /** The host's routes as they are. A call that is not answered with success throws something like `HttpError`. */
 export interface HostApi {
   history: HistoryApi;
+  reports: ReportApi;
   listPullRequests(branches: Branches): Promise<PullRequest[]>;
   getPullRequest(number: number): Promise<PullRequest>;
   obstaclesTo(number: number): Promise<string[]>;

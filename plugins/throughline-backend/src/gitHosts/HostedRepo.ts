@@ -1,4 +1,5 @@
 import type { RepoHistory } from './history/types';
+import type { RepoReports, TakeWrite } from './reports/types';
 
 export interface PullRequest {
   number: number;
@@ -35,6 +36,8 @@ export interface HostedRepo {
   cloneUrl: string;
   commitUrl(commit: string): string;
   history: RepoHistory;
+  hasDeployments: boolean;
+  reports(takeWrite: TakeWrite): RepoReports;
   /** For Git over HTTP. */
   gitCredentials(): Promise<
     { username: string; password?: string } | undefined

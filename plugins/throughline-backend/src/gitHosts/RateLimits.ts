@@ -1,16 +1,21 @@
 import { StepDelay } from '@throughline/backstage-plugin-node';
 import { LRUCache } from 'lru-cache';
 import type { Host } from './HostApi';
-import { rateLimited } from './judgeHostError';
+import type { Headers } from './http';
+import { rateLimited, renewedAt } from './judgeHostError';
 
 /** A second more, since the host counts a request when it arrives. */
 const MINUTE_MS = 61_000;
 const REMEMBERED_REPOS = 10_000;
+/** The share of a quota that reports leave to polls and rollouts. */
+const RESERVE = 0.2;
 
 /** What the Git hosts have asked this process to wait for. GitHub bans those who go on. */
 export class RateLimits {
   /** By quota. */
   readonly #quietUntil = new Map<string, number>();
+  /** By quota, when reports may go on. */
+  readonly #reservedUntil = new Map<string, number>();
   /** By repo, when its latest archives were asked for. */
   readonly #archives = new LRUCache<string, number[]>({
     max: REMEMBERED_REPOS,
@@ -31,6 +36,18 @@ export class RateLimits {
       quota,
       Math.max(until, this.#quietUntil.get(quota) ?? 0),
     );
+  }
+
+  /** Throws `StepDelay` while what is left of the quota is kept for more urgent calls. */
+  checkReserve(host: Host): void {
+    const until = this.#reservedUntil.get(host.quota()) ?? 0;
+    if (until > this.now()) throw rateLimited(host, until);
+  }
+
+  /** Learns from a reply's headers how much of the quota is left. */
+  keepReserve(host: Host, headers: Headers): void {
+    const until = renewedAt(headers, this.now(), RESERVE);
+    if (until) this.#reservedUntil.set(host.quota(), until);
   }
 
   /** Counts a download, or throws `StepDelay` if the repo has had its share. */

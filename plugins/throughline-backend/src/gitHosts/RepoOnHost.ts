@@ -9,6 +9,7 @@ import type {
   RefState,
 } from './HostedRepo';
 import { responseOf, unless } from './http';
+import { ifPresent } from './ifPresent';
 import {
   judgeHostError,
   quote,
@@ -16,6 +17,8 @@ import {
   withoutSecrets,
 } from './judgeHostError';
 import type { RateLimits } from './RateLimits';
+import { repoReports } from './reports/repoReports';
+import type { RepoReports, TakeWrite } from './reports/types';
 
 export interface CallLimits {
   deadlineMs: number;
@@ -32,6 +35,7 @@ const PAGES_DEADLINE_MS = 90_000;
 export class RepoOnHost implements HostedRepo {
   readonly url: string;
   readonly cloneUrl: string;
+  readonly hasDeployments: boolean;
   readonly history: RepoHistory = {
     commit: id =>
       this.#call(`read the commit ${id}`, 'read', api =>
@@ -64,6 +68,16 @@ export class RepoOnHost implements HostedRepo {
   ) {
     this.url = host.url;
     this.cloneUrl = `${host.url}.git`;
+    this.hasDeployments = host.hasDeployments;
+  }
+
+  reports(takeWrite: TakeWrite): RepoReports {
+    return repoReports(
+      this.host,
+      (...call) => this.#call(...call),
+      this.limits.rates,
+      takeWrite,
+    );
   }
 
   commitUrl(commit: string): string {
@@ -274,15 +288,4 @@ async function orAlready<T>(
     if (!found) throw error;
     return found;
   }
-}
-
-/** A host also answers 404 for a repo that it hides, which must not pass for a missing branch. */
-async function ifPresent<T>(
-  api: HostApi,
-  statuses: number[],
-  read: Promise<T>,
-): Promise<T | undefined> {
-  const found = await unless(statuses, read);
-  if (found === undefined) await api.checkAccess();
-  return found;
 }

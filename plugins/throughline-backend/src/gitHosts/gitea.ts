@@ -8,6 +8,8 @@ import type { Branches, Host, HostApi } from './HostApi';
 import type { PullRequest } from './HostedRepo';
 import { get, requestJson, unless } from './http';
 import { lookUpRef } from './lookUpRef';
+import { giteaReports } from './reports/gitea';
+import { RepoRoutes } from './reports/RepoRoutes';
 
 interface GiteaPull {
   number: number;
@@ -43,11 +45,15 @@ export function giteaHost(
     url: `${baseUrl}/${owner}/${repo}`,
     commitPath: 'commit',
     quota: () => host,
+    writeRate: { perHour: 18_000, burst: 100 },
+    hasDeployments: false,
     rights: {
       read: READER,
       readPullRequests: READER,
       branches: WRITER,
       pullRequests: `${WRITER}, and write:issue to comment`,
+      statuses: WRITER,
+      deployments: WRITER,
     },
     // With a token as the password, Gitea ignores the name.
     credentials: async () =>
@@ -67,6 +73,7 @@ export function giteaHost(
       history: giteaHistory(path =>
         requestJson(`${api}${path}`, { headers, signal }),
       ),
+      reports: giteaReports(new RepoRoutes(api, headers, signal)),
       lookUp: (ref, last) =>
         lookUpRef(
           `${api}/git/commits/${escape(ref)}?${BARE_COMMITS}`,
@@ -82,7 +89,7 @@ export function giteaHost(
 
 function giteaApi(
   request: Request,
-): Omit<HostApi, 'lookUp' | 'archive' | 'history'> {
+): Omit<HostApi, 'lookUp' | 'archive' | 'history' | 'reports'> {
   return {
     listPullRequests: async branches =>
       (await listPulls(request, branches)).map(toPullRequest),

@@ -11,6 +11,8 @@ import type { Host, HostApi } from './HostApi';
 import type { PullRequest } from './HostedRepo';
 import { get, unless } from './http';
 import { lookUpRef } from './lookUpRef';
+import { githubReports } from './reports/github';
+import { RepoRoutes } from './reports/RepoRoutes';
 
 const SILENT = () => undefined;
 
@@ -37,11 +39,16 @@ export function githubHost(
     commitPath: 'commit',
     // Each installation of an app has its own limit. A token has one for all owners.
     quota: () => (asApp ? `${host}/${owner.toLowerCase()}` : host),
+    // GitHub lets one account create 80 things a minute, and 500 an hour.
+    writeRate: { perHour: 350, burst: 50 },
+    hasDeployments: true,
     rights: {
       read: 'the permission Contents: read, or the scope repo',
       branches: 'the permission Contents: write, or the scope repo',
       pullRequests: 'the permission Pull requests: write, or the scope repo',
       readPullRequests: 'the permission Pull requests: read, or the scope repo',
+      statuses: 'the permission Commit statuses: write, or the scope repo',
+      deployments: 'the permission Deployments: write, or the scope repo',
     },
     async credentials() {
       const { token, type } = await provider.getCredentials({ url });
@@ -52,6 +59,13 @@ export function githubHost(
     },
     connect: (signal, auth) => ({
       ...sourceApi(`${apiBaseUrl}/repos/${owner}/${repo}`, signal, auth),
+      reports: githubReports(
+        new RepoRoutes(
+          `${apiBaseUrl}/repos/${owner}/${repo}`,
+          auth ? { authorization: `token ${auth}` } : {},
+          signal,
+        ),
+      ),
       ...githubApi(
         replies.serve(
           wholeReplies(
@@ -107,7 +121,7 @@ function wholeReplies(octokit: Octokit): Octokit {
 function githubApi(
   octokit: Octokit,
   repo: { owner: string; repo: string },
-): Omit<HostApi, keyof SourceApi> {
+): Omit<HostApi, keyof SourceApi | 'reports'> {
   const { git, issues, pulls, repos } = octokit.rest;
   return {
     history: githubHistory(octokit, repo),

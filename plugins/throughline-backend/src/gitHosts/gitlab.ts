@@ -14,6 +14,8 @@ import type { Host, HostApi } from './HostApi';
 import type { PullRequest } from './HostedRepo';
 import { get, requestJson, unless } from './http';
 import { lookUpRef } from './lookUpRef';
+import { gitlabReports } from './reports/gitlab';
+import { RepoRoutes } from './reports/RepoRoutes';
 
 const REPORTER = 'the scope read_api and the role Reporter';
 const DEVELOPER = 'the scope api and the role Developer';
@@ -23,7 +25,8 @@ export function gitlabHost(
   path: string[],
 ): Host {
   const project = path.join('/');
-  const repository = `${apiBaseUrl}/projects/${encodeURIComponent(project)}/repository`;
+  const routes = `${apiBaseUrl}/projects/${encodeURIComponent(project)}`;
+  const repository = `${routes}/repository`;
   const headers: Record<string, string> = token
     ? { authorization: `Bearer ${token}` }
     : {};
@@ -33,11 +36,16 @@ export function gitlabHost(
     commitPath: '-/commit',
     quota: () => host,
     archivesPerMinute: 5,
+    // GitLab.com takes 60 comments a minute.
+    writeRate: { perHour: 1_800, burst: 25 },
+    hasDeployments: true,
     rights: {
       read: REPORTER,
       readPullRequests: REPORTER,
       branches: DEVELOPER,
       pullRequests: DEVELOPER,
+      statuses: DEVELOPER,
+      deployments: `${DEVELOPER}, and the right to deploy to the environment if it is protected`,
     },
     credentials: async () =>
       token ? { username: 'oauth2', password: token } : undefined,
@@ -47,6 +55,7 @@ export function gitlabHost(
         ...(token && { oauthToken: token }),
         requesterFn: requesterFor(apiBaseUrl, signal),
       }),
+      reports: gitlabReports(new RepoRoutes(routes, headers, signal)),
       lookUp: (ref, last) =>
         lookUpRef(
           `${repository}/commits/${encodeURIComponent(ref)}?stats=false`,
@@ -82,7 +91,7 @@ function requesterFor(apiBaseUrl: string, signal: AbortSignal) {
 function gitlabApi(
   project: string,
   client: { oauthToken?: string; requesterFn: ReturnType<typeof requesterFor> },
-): Omit<HostApi, 'lookUp' | 'archive'> {
+): Omit<HostApi, 'lookUp' | 'archive' | 'reports'> {
   const options = { ...client, rateLimits: {}, queryTimeout: null };
   const requests = new MergeRequests(options);
   const branches = new Branches(options);

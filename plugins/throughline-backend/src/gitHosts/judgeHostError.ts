@@ -81,11 +81,18 @@ export function quote(error: unknown, secrets: string[]): string {
     .slice(0, QUOTED_CHARACTERS);
 }
 
-/** When the quota is renewed, if the request that got these headers took the last of it. */
-export function renewedAt(headers: Headers, now: number): number | undefined {
-  const left =
-    headers['x-ratelimit-remaining'] ?? headers['ratelimit-remaining'];
-  return left === '0' ? askAgainAt({ headers }, now) : undefined;
+/** When the quota is renewed, if the request that got these headers left no more than this share of it. */
+export function renewedAt(
+  headers: Headers,
+  now: number,
+  share = 0,
+): number | undefined {
+  const prefix = headers['x-ratelimit-remaining'] ? 'x-ratelimit' : 'ratelimit';
+  const left = Number(headers[`${prefix}-remaining`] || NaN);
+  const limit = Number(headers[`${prefix}-limit`]) || 0;
+  return left <= share * limit
+    ? askAgainAt({ headers: { ...headers, [`${prefix}-remaining`]: '0' } }, now)
+    : undefined;
 }
 
 function askAgainAt(

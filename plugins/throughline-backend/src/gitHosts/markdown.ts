@@ -40,7 +40,7 @@ export function pullRequestBody(
   { traceUrl, portalUrl }: BodyLinks,
   paragraphs: string[],
 ): string {
-  const page = rolloutUrl(rollout, portalUrl);
+  const page = inPortal(portalUrl, rolloutPath(rollout));
   const trace = traceUrl(rollout);
   const traceparent = `00-${rollout.traceId}-${rollout.spanId}-01`;
   return [
@@ -55,7 +55,11 @@ export function pullRequestBody(
   ].join('\n\n');
 }
 
-function rolloutUrl(rollout: Rollout, portalUrl?: string): string | undefined {
+/** Undefined if the portal's address is not known. */
+export function inPortal(
+  portalUrl: string | undefined,
+  path: string,
+): string | undefined {
   if (!portalUrl) return undefined;
-  return portalUrl.replace(/(?<!\/)\/+$/, '') + rolloutPath(rollout);
+  return portalUrl.replace(/(?<!\/)\/+$/, '') + path;
 }
