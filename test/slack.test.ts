@@ -85,7 +85,10 @@ beforeAll(async () => {
   backend.add(mockServices.httpAuth.factory());
   backend.add(mockServices.database.factory({ knex }));
   backend.add(mockServices.events.factory());
-  backend.add(mockServices.scheduler.mock().factory);
+  const createScheduledTaskRunner = () => ({ run: async () => {} });
+  backend.add(
+    mockServices.scheduler.mock({ createScheduledTaskRunner }).factory,
+  );
   backend.add(catalogServiceMock.factory({ entities: [payments] }));
   backend.add(notificationsPlugin);
   backend.add(slackModule);
