@@ -123,6 +123,18 @@ it('follows a redirect only to a listed store, which gets no credentials', async
   expect(store.seen).toEqual(['GET /tags']);
 });
 
+it("does not let a wide entry with a longer url get round a narrow one's apps", () => {
+  const registries = registriesOf([
+    { url: 'oci://registry.example.com/platform', ...LOGIN },
+    { url: 'oci://registry.example.com/*/pay', ...LOGIN, apps: ['pay'] },
+  ]);
+  expect(
+    ['platform/pay', 'platform/shop'].map(path =>
+      registries.standingOf(SHOP, `registry.example.com/${path}:1`),
+    ),
+  ).toEqual(['forbidden', 'listed']);
+});
+
 it('downloads a manifest for its digest only if the registry names none', async () => {
   const registry = await standIn((_, response) => response.end('{}'));
   expect(await registry.open().digest('1')).toMatch(/^sha256:44136fa3/);

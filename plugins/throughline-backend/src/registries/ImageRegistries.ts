@@ -124,15 +124,14 @@ export class ImageRegistries {
     });
   }
 
-  /** Only the longest `url` counts, so that a wide entry cannot get round a narrow one's `apps`. */
+  /** Only the narrowest `url` counts, so that a wide entry cannot get round a narrow one's `apps`. */
   #entriesFor(image: string): Remote[] {
     const { repository } = splitImage(image);
     const covering = this.settings.remotes.filter(({ url }) =>
       isWithin(`oci://${repositoryNameOf(repository)}`, [url]),
     );
-    const lengthOf = ({ url }: Remote) => url.replace(/\/$/, '').length;
-    const longest = Math.max(...covering.map(lengthOf));
-    return covering.filter(each => lengthOf(each) === longest);
+    const [narrowest] = covering.toSorted(byWidth);
+    return covering.filter(each => byWidth(each, narrowest) === 0);
   }
 
   #connect(remote: Remote, host: string): { pacer: Pacer; client: OciClient } {
@@ -151,6 +150,15 @@ export class ImageRegistries {
     this.#clients.set(pacer, clients.set(remote, client));
     return { pacer, client };
   }
+}
+
+/** A deeper path is narrower, however short a `*` makes it. Then it is the one that spells more out. */
+function byWidth(a: Remote, b: Remote): number {
+  const [one, other] = [a, b].map(({ url }) => ({
+    depth: url.split('/').filter(Boolean).length,
+    spelled: url.replace(/[*/]/g, '').length,
+  }));
+  return other.depth - one.depth || other.spelled - one.spelled;
 }
 
 function isFor({ apps, owners }: Remote, { name, entity }: Asker): boolean {
