@@ -284,6 +284,26 @@ onDebian('following a registry', () => {
     expect(`${message} ${fix}`).toMatch(problem);
   });
 
+  it('tells the owner once of an error that lasts', async () => {
+    const app = await appWith({
+      'api.yaml': follows('api'),
+      'web.yaml': { ...follows('web'), image: 'web:0' },
+    });
+    const queued = async () =>
+      (await app.store.outbox.backlogs()).filter(
+        ({ channel }) => channel === 'notifications',
+      );
+    await pushAndLook(app, 'api:1.0.0', 'web:latest');
+    await app.look(SETTLED);
+    expect([await releases(app), await queued()]).toEqual([['1.0.0,0'], []]);
+    await app.look(20 * 60_000);
+    const once = await queued();
+    expect(once).toHaveLength(1);
+    await pushAndLook(app, 'api:1.1.0');
+    for (const ms of [SETTLED, 0, 20 * 60_000]) await app.look(ms);
+    expect(await queued()).toEqual(once);
+  });
+
   it("follows for one of a Manifests' containers", async () => {
     const app = await appWith({});
     app.repo = {

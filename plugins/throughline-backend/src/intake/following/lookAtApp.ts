@@ -7,7 +7,6 @@ import {
   subscriptionsOf,
   type Subscription,
 } from '@throughline/backstage-plugin-spec';
-import type { Store } from '../../database/Store';
 import { ReleaseRefusal } from '../../engine/releases/ReleaseRefusal';
 import type { Releases } from '../../engine/releases/Releases';
 import { isError } from '../../engine/rendering/stageProblems';
@@ -27,21 +26,19 @@ import type { Following, Track } from '../../model/following/types';
 import type { ImageRegistries } from '../../registries/ImageRegistries';
 import type { Listings } from '../../registries/Listings';
 import { toProblem } from '../../registries/toProblem';
-import type { Clock } from '../../runtime/Clock';
 import { digest } from '../../runtime/digest';
 import { choosePicks, type Watched } from './choosePicks';
 import { readPast } from './readPast';
+import { saveFollowing, type SaveServices } from './saveFollowing';
 
 /** Tags that keep coming are released after this many times the settle time. */
 const LONGEST_GATHERING = 5;
 
-export interface LookServices {
-  store: Store;
+export interface LookServices extends SaveServices {
   releases: Pick<Releases, 'cutFromRegistry'>;
   imageRegistries: ImageRegistries;
   listings: Listings;
-  settings: { registries: { settleMs: number } };
-  clock: Clock;
+  settings: SaveServices['settings'] & { registries: { settleMs: number } };
 }
 
 export interface Outcome {
@@ -76,8 +73,7 @@ export async function lookAtApp(
     subscriptions.map(one => list(services, app, one, state, since)),
   );
   const save = async (next: Following, outcome: Outcome = {}) =>
-    digest(next) === digest(state ?? null) ||
-    (await store.following.save(name, revision, next))
+    (await saveFollowing(services, app, { state, revision }, next))
       ? outcome
       : { againInMs: 0 };
   const tracksOf = (change = ({ track }: Watched): Track => track) =>
@@ -119,7 +115,7 @@ export async function lookAtApp(
     );
 
   try {
-    const next = { tracks: withPicks(afterRelease) };
+    const next = { tracks: withPicks(afterRelease), trouble: state?.trouble };
     const warnings = await release(
       services,
       app,
@@ -218,7 +214,7 @@ async function release(
 
 /** Keeps what the release said of its new images, such as that their labels could not be read. Undefined if it said nothing. */
 function withWarnings(
-  { tracks }: Following,
+  { tracks, trouble }: Following,
   { images = {} }: ReleaseRequest,
   warnings: Problem[],
 ): Following | undefined {
@@ -227,7 +223,7 @@ function withWarnings(
     return warning ? [[name, { ...tracks[name], warning }] as const] : [];
   });
   return warned.length > 0
-    ? { tracks: { ...tracks, ...Object.fromEntries(warned) } }
+    ? { tracks: { ...tracks, ...Object.fromEntries(warned) }, trouble }
     : undefined;
 }
 

@@ -26,6 +26,8 @@ export interface Following {
   tracks: Record<string, Track>;
   /** While new tags wait for others: since when, which they are, and when that last changed. */
   gathering?: { since: number; picks: string; changedAt: number };
+  /** While an error keeps tags from being released: since when, and whether the owner has heard. */
+  trouble?: { since: number; told?: true };
 }
 
 /** What one of the app's releases had of a followed image or chart. */
