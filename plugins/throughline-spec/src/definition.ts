@@ -296,7 +296,10 @@ export interface ImagePlacement {
   kustomize?: { image: string };
   /** Each is a key of the values, such as `api.image.tag`, that gets that part. `registry` takes the host out of `repository`. */
   helm?: Partial<
-    Record<'image' | 'registry' | 'repository' | 'tag' | 'digest', string>
+    Record<
+      'image' | 'registry' | 'repository' | 'tag' | 'digest' | 'tagWithDigest',
+      string
+    >
   >;
 }
 

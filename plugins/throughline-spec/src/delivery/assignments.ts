@@ -72,15 +72,15 @@ export function imageAssignments(
     ];
   const [, registry = 'docker.io', path = repository] =
     /^(localhost|[^/.:]*[.:][^/]*)\/(.*)$/.exec(repository) ?? [];
+  const bare = tag ?? 'latest';
+  const withDigest = digest ? `${bare}@${digest}` : bare;
   const parts: Array<[key: string | undefined, value: string]> = [
     [helm.image, image],
     [helm.registry, registry],
     [helm.repository, helm.registry ? path : repository],
     // With no key of its own, the digest rides on the tag, so that the image stays pinned.
-    [
-      helm.tag,
-      `${tag ?? 'latest'}${digest && !helm.digest ? `@${digest}` : ''}`,
-    ],
+    [helm.tag, (helm.digest ?? helm.tagWithDigest) ? bare : withDigest],
+    [helm.tagWithDigest, withDigest],
     [helm.digest, digest ?? ''],
   ];
   return parts.flatMap(([key, value]): Assignment[] =>

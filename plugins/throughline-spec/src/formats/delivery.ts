@@ -85,10 +85,13 @@ const helm = closed({
   repository: helmKey.describe('Gets the name, without tag or digest.'),
   tag: helmKey.describe('Gets the tag, and a digest that has no key.'),
   digest: helmKey.describe('Gets the digest, or the empty text.'),
+  tagWithDigest: helmKey.describe(
+    'Gets the tag, and the digest after it. For a chart that has no key for a digest, and puts its tag in no label.',
+  ),
 }).check(
   rule(
     keys =>
-      (keys.image ?? keys.tag ?? keys.digest)
+      (keys.image ?? keys.tag ?? keys.digest ?? keys.tagWithDigest)
         ? undefined
         : "no key gets the image's version",
     'Add image, tag or digest, such as tag: api.image.tag.',

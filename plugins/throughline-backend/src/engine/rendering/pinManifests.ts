@@ -5,7 +5,12 @@ import {
   type ShapedObjects,
 } from '@throughline/backstage-plugin-spec';
 import { suppliedImagesIn } from '../../model/releases/containers';
-import { pinnerOf, withDigest, withoutDigest } from '../../model/releases/pins';
+import {
+  lacksDigestKey,
+  pinnerOf,
+  withDigest,
+  withoutDigest,
+} from '../../model/releases/pins';
 import type { Snapshot } from '../../model/releases/types';
 
 export interface ManifestPins {
@@ -30,11 +35,11 @@ export function pinManifests(
   // A chart may put a mirror before the name, or leave the registry out.
   const endOf = (image: string) => image.slice(image.lastIndexOf('/') + 1);
   const withheld = new Map<string, { digest?: string; workload: string }>();
-  for (const { name, set } of snapshot.definition.workloads) {
-    if (!set?.helm || set.helm.digest || !Object.hasOwn(images, name)) continue;
+  for (const { name } of snapshot.definition.workloads.filter(lacksDigestKey)) {
+    if (!Object.hasOwn(images, name)) continue;
     const { tag, digest } = splitImage(images[name]);
     const bare = withoutDigest(images[name]);
-    if (!set.helm.tag || !tag || pin(bare) !== images[name]) continue;
+    if (!tag || pin(bare) !== images[name]) continue;
     images[name] = bare;
     withheld.set(endOf(bare), { digest, workload: name });
   }

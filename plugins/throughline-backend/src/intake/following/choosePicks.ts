@@ -66,9 +66,10 @@ async function examine(
     const digest = rule.tag
       ? candidate
       : await registries.open(app, address).digest(candidate);
+    // A digest in a request is always deployed, so whether to pin a version is left to the release.
     if (digest && !past.isBad(digest))
-      return rule.tag || registries.standingOf(app, address) === 'listed'
-        ? `${address}:${rule.tag ?? candidate}@${digest}`
+      return rule.tag
+        ? `${address}:${rule.tag}@${digest}`
         : `${address}:${candidate}`;
     watched.track = {
       ...track,

@@ -2,6 +2,7 @@ import {
   explainInvalidImage,
   locateImage,
   splitImage,
+  type WorkloadDefinition,
 } from '@throughline/backstage-plugin-spec';
 import type { Snapshot, UnpinnedCause } from './types';
 
@@ -12,6 +13,7 @@ export const UNPINNED: Record<UnpinnedCause, string> = {
   earlier:
     'it was released before its registry was listed. "throughline release --pin" pins it',
   field: "it is in a custom resource's own field, and not in a container",
+  tag: 'its chart gets only a tag. Give set.helm.digest too or, if the chart puts its tag in no label, write tagWithDigest for tag',
   placeholder: 'it is a placeholder for the cluster to fill in',
 };
 
@@ -34,6 +36,12 @@ export function withoutDigest(image: string): string {
 export function withDigest(image: string, digest: string): string {
   const { repository, tag = 'latest' } = splitImage(image);
   return `${repository}:${tag}@${digest}`;
+}
+
+/** Whether a digest would reach its chart on the tag's key. Many charts put that in a label, where no digest is valid. */
+export function lacksDigestKey({ set }: WorkloadDefinition): boolean {
+  const { tag, digest, tagWithDigest } = set?.helm ?? {};
+  return Boolean(tag && !digest && !tagWithDigest);
 }
 
 /** Whether `image` is `written`, pinned or not. */

@@ -34,7 +34,13 @@ export interface WorkloadVersion {
 }
 
 export type UnpinnedCause =
-  'unlisted' | 'forbidden' | 'off' | 'earlier' | 'field' | 'placeholder';
+  | 'unlisted'
+  | 'forbidden'
+  | 'off'
+  | 'earlier'
+  | 'field'
+  | 'tag'
+  | 'placeholder';
 
 /** One image that a release names. It has `digest` or `unpinned`. */
 export interface ReleaseImage {

@@ -37,11 +37,12 @@ export class Pinning {
   readonly #before: Map<string, ReleaseImage>;
   readonly #verified: Set<string>;
 
-  /** Of the `earlier` releases, the last counts most. */
+  /** Of the `earlier` releases, the last counts most. The workloads in `tagOnly` can be given no digest. */
   constructor(
     private readonly inquiry: Inquiry,
     private readonly request: ReleaseRequest,
-    earlier: Snapshot[],
+    private readonly earlier: Snapshot[],
+    private readonly tagOnly: Set<string>,
   ) {
     const all = earlier.flatMap(recordedImagesOf);
     this.#before = new Map(all.map(entry => [keyOf(entry.image), entry]));
@@ -65,8 +66,9 @@ export class Pinning {
       ...snapshot.workloads.flatMap(givenTo),
     ].filter(hasDigest);
     // The first to claim a tag decides its digest for all that name only the tag.
-    for (const image of requested.filter(one => !hasDigest(one)))
-      this.#pin(image, true);
+    for (const [name, image] of Object.entries(this.request.images ?? {}))
+      if (!hasDigest(image) && !this.#keepsTag(name, image))
+        this.#pin(image, true);
     for (const image of [
       ...stated.filter(one => requested.includes(one) || this.#wasPin(one)),
       ...stated,
@@ -74,7 +76,11 @@ export class Pinning {
       this.#noteDigest(image, true);
 
     const workloads = snapshot.workloads.map(version => {
-      const { image, supplied } = version;
+      const { name, image, supplied } = version;
+      if (this.#keepsTag(name, image)) {
+        this.#noteTag(image, requested.includes(image));
+        return version;
+      }
       return {
         ...version,
         image: givenTo(version).includes(image) ? this.#pin(image) : image,
@@ -92,7 +98,9 @@ export class Pinning {
   ): Snapshot {
     const workloads = snapshot.workloads.map(version => ({
       ...version,
-      image: this.#pin(version.image),
+      image: this.#keepsTag(version.name, version.image)
+        ? version.image
+        : this.#pin(version.image),
       stageImages: version.stageImages && this.#pinEach(version.stageImages),
     }));
     for (const image of [
@@ -145,6 +153,22 @@ export class Pinning {
     return { image, unpinned: standing };
   }
 
+  #keepsTag(workload: string, image: string): boolean {
+    return (
+      this.tagOnly.has(workload) &&
+      !hasDigest(image) &&
+      this.inquiry.standingOf(image) === 'listed'
+    );
+  }
+
+  #noteTag(image: string, isRequested: boolean): void {
+    const carriesOver = this.earlier.some(({ workloads }) =>
+      workloads.some(each => each.image === image),
+    );
+    if (isRequested || !carriesOver) this.#lookUp(image);
+    this.#entries.set(`tag ${image}`, { image, unpinned: 'tag' });
+  }
+
   #wasPin(image: string): boolean {
     const { digest } = splitImage(image);
     return this.#before.get(tagNameOf(image))?.digest === digest;
@@ -161,11 +185,17 @@ export class Pinning {
       !this.#verified.has(keyOf(image))
     )
       this.#lookUp(image);
+    // To claim a tag that runs unpinned would restart the others that have it.
+    const before = this.#before.get(tagNameOf(image));
+    const isFree =
+      !before ||
+      before.digest !== undefined ||
+      Object.values(this.request.images ?? {}).includes(image);
     const claims =
       mayClaimTag &&
       tag &&
       !ofTag &&
-      (standing === 'listed' || this.#wasPin(image));
+      ((standing === 'listed' && isFree) || this.#wasPin(image));
     const named = claims ? withoutDigest(image) : image;
     this.#entries.set(keyOf(named), { image: named, digest });
   }

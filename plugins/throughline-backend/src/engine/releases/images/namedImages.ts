@@ -30,7 +30,10 @@ export function recordedImagesOf({
   definition,
   workloads,
 }: Snapshot): ReleaseImage[] {
-  if (images) return images.filter(({ unpinned }) => unpinned !== 'field');
+  if (images)
+    return images.filter(
+      ({ unpinned }) => unpinned !== 'field' && unpinned !== 'tag',
+    );
   const overridden = definition.workloads.flatMap(({ spec }) =>
     Object.keys(spec.stages ?? {}),
   );

@@ -6,7 +6,7 @@ import {
 import { freePort, installProgram } from '@throughline/local-stack';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { settingsOf } from '../../../__testUtils__/pipelinesOf';
+import { settingsOf, viaGit } from '../../../__testUtils__/pipelinesOf';
 import { spec, stage, TestApp } from '../../../__testUtils__/TestApp';
 import {
   labelsOf,
@@ -197,22 +197,77 @@ onDebian('with a registry that takes a password', () => {
     expect(await imagesIn(after, 'dev')).toEqual([api, moved]);
   });
 
-  it('gives the digest to stages that only set values', async () => {
-    const pinned = await registry.push('api:1');
-    const argocd = { application: 'shop' };
-    const app = await TestApp.create(
-      { default: { stages: [stage('dev', { driver: 'argocd', argocd })] } },
-      registry.settings(),
-    );
-    await app.push({
-      'api.yaml': document('Workload', 'api', {
-        image: registry.image('api:1'),
-        set: { helm: { tag: 'tag', digest: 'digest' } },
+  it('does not pin a tag that runs unpinned to the digest that another workload states', async () => {
+    const [stated, image] = [
+      await registry.push('api:1'),
+      registry.image('api:1'),
+    ];
+    const before = await TestApp.create();
+    await before.push({ 'api.yaml': spec(stated), 'web.yaml': spec(image) });
+    const app = before.restarted(registry.settings());
+    for (const ticket of ['7', '8']) {
+      await app.release({ metadata: { ticket } });
+      expect(await app.images()).toEqual({ api: stated, web: image });
+    }
+  });
+
+  describe.each([
+    ['Argo CD', { driver: 'argocd', argocd: { application: 'shop' } }],
+    [
+      'Git',
+      viaGit({
+        repo: 'https://git.example.com/acme/deploy',
+        edit: { values: 'values.yaml' },
       }),
+    ],
+  ])("in a stage that sets a chart's values through %s", (_, driver) => {
+    const start = () =>
+      TestApp.create(
+        { default: { stages: [stage('dev', driver)] } },
+        registry.settings(),
+      );
+    const values = async (app: TestApp) =>
+      assignmentsOf((await newest(app)).snapshot).map(one => one.value);
+
+    it('gives the digest only to a key that is meant for it', async () => {
+      const [, digest] = (await registry.push('api:1')).split('@');
+      const app = await start();
+      const valuesWith = async (helm: object) => {
+        const image = registry.image('api:1');
+        await app.push({
+          'api.yaml': document('Workload', 'api', { image, set: { helm } }),
+        });
+        return values(app);
+      };
+      expect(await valuesWith({ tag: 'tag' })).toEqual(['1']);
+      expect(await unpinned(app)).toEqual([
+        expect.stringContaining('tagWithDigest'),
+      ]);
+      await expect(
+        app.release({ images: { api: registry.image('api:2') } }),
+      ).rejects.toThrow('does not exist');
+      expect(await valuesWith({ tagWithDigest: 'tag' })).toEqual([
+        `1@${digest}`,
+      ]);
+      expect(await valuesWith({ tag: 'tag', digest: 'digest' })).toEqual([
+        '1',
+        digest,
+      ]);
+      expect(await unpinned(app)).toEqual([]);
     });
-    expect(
-      assignmentsOf((await newest(app)).snapshot).map(one => one.value),
-    ).toEqual(['1', pinned.split('@')[1]]);
+
+    it('gives a followed version as a bare tag', async () => {
+      const app = await start();
+      await app.push({
+        'api.yaml': document('Workload', 'api', {
+          follow: { image: registry.image('api'), semver: '*' },
+          set: { helm: { tag: 'tag' } },
+        }),
+      });
+      await registry.push('api:1.0.0');
+      await app.look();
+      expect(await values(app)).toEqual(['1.0.0']);
+    });
   });
 
   it("pins a chart's images and hooks, and keeps the digest out of its labels", async () => {

@@ -4,6 +4,7 @@ import type {
 } from '@throughline/backstage-plugin-common';
 import type { Store } from '../../../database/Store';
 import type { App } from '../../../model/apps';
+import { lacksDigestKey } from '../../../model/releases/pins';
 import type { Snapshot, WorkloadVersion } from '../../../model/releases/types';
 import { sourceRepoOf } from '../../../sources/sourceRepoOf';
 import type { Heritage } from '../composeSnapshot';
@@ -90,8 +91,18 @@ export async function readPinner(
   }
 
   const start = (composed: Snapshot) => {
-    const pinning = new Pinning(inquiry, request, earlier);
-    return { pinning, given: pinning.pinGiven(composed) };
+    const { context, workloads } = composed.definition;
+    const stages =
+      services.pipelines.stagesOf(context.pipeline, app.name) ?? [];
+    // Where others render the chart, its containers cannot be given the digest afterwards.
+    const setsValues = stages.some(
+      ({ traits }) => traits.promotable && !traits.rendersSpecs,
+    );
+    const tagOnly = workloads
+      .filter(each => setsValues && !each.manifests && lacksDigestKey(each))
+      .map(({ name }) => name);
+    const pinning = new Pinning(inquiry, request, earlier, new Set(tagOnly));
+    return { pinning, stages, given: pinning.pinGiven(composed) };
   };
   return {
     given(composed) {
@@ -99,9 +110,7 @@ export async function readPinner(
       return { ...pinning.faults, snapshot: given, warnings: [] };
     },
     whole(composed, rehearsed) {
-      const { pinning, given } = start(composed);
-      const { pipeline } = composed.definition.context;
-      const stages = services.pipelines.stagesOf(pipeline, app.name) ?? [];
+      const { pinning, stages, given } = start(composed);
       const isSound = () =>
         pinning.faults.problems.length === 0 && !inquiry.hasQuestions;
       // Manifests are not rendered with an image that has no digest yet.
