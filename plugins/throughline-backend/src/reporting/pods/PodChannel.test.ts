@@ -282,6 +282,20 @@ it('waits for a cluster that is down, but not for ever', async () => {
   expect(await pods()).toEqual(['pod api-1 ok in workload']);
 });
 
+it("does not let one namespace's fault hold up the next", async () => {
+  const { world, json, end, send, letters, pods, postpone } = await setUp(
+    stamped(1),
+  );
+  json.mockRejectedValueOnce(new TypeError('odd'));
+  world.atHand = [aPod({ ready: 9 })];
+  await end();
+  const [letter] = await letters();
+  const other = { ...letter, payload: { ...letter.payload, namespace: 'odd' } };
+  await send([other, letter]);
+  expect(postpone.mock.calls.map(([messages]) => messages)).toEqual([[other]]);
+  expect(await pods()).toEqual(['pod api-1 ok in workload']);
+});
+
 it('exports nothing of a rollout that has been removed', async () => {
   const { store, world, end, send, exported, letters } = await setUp(
     stamped(1),

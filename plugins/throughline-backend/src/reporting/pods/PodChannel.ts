@@ -76,6 +76,12 @@ export class PodChannel implements Channel<PodLetter> {
       clock.now() - payload.until;
     const readings: Reading[] = [];
     let isDown = false;
+    const giveUp = (error: unknown) => {
+      // The rollouts that wait on the cluster tell of its outage. Any other fault is one namespace's alone.
+      isDown = mayPass(error);
+      if (!isDown) this.#tell(error);
+      return undefined;
+    };
     for (const [namespace, messages] of Map.groupBy(
       batch.messages,
       ({ payload }) => payload.namespace,
@@ -83,12 +89,7 @@ export class PodChannel implements Channel<PodLetter> {
       if (batch.signal.aborted) break;
       const read: Reading[] | undefined = isDown
         ? undefined
-        : await this.#read(namespace, messages).catch(error => {
-            // The rollouts that wait on the cluster tell of its outage.
-            if (!mayPass(error)) this.#tell(error);
-            return undefined;
-          });
-      isDown = !read;
+        : await this.#read(namespace, messages).catch(giveUp);
       for (const [index, message] of messages.entries()) {
         const reading = read?.[index];
         const age = ageOf(message);
