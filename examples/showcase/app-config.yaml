@@ -1,6 +1,7 @@
-# The showcase's pipelines. `npm start` adds them on the local stack only, with the cluster `stores`, which never answers.
+# The showcase's settings. `npm start` adds them on the local stack only, with the cluster `stores`, which never answers.
 # Those that share a namespace with the default pipeline, under another policy, must name their owners.
 throughline:
+  gitReports: { statuses: true, comments: true }
   tickets:
     - pattern: '\b(?:PAY|FUL|WEB|INC)-\d+'
       url: 'https://tickets.example.com/browse/{{ id }}'

@@ -4,7 +4,13 @@ import {
   tryLock,
   withRenderers,
 } from '@throughline/local-stack';
-import { existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+} from 'node:fs';
 import { join, relative } from 'node:path';
 import { choosePort, loadToken, writeEnvFile } from './address';
 import { localCluster, ownCluster } from './demoCluster';
@@ -106,6 +112,9 @@ async function run(
 
   say('Starting the portal');
   const token = loadToken(dataDir);
+  const configFiles = [join(REPO_ROOT, 'app-config.local.yaml')].filter(
+    existsSync,
+  );
   const portal = await startPortal({
     dataDir,
     database: cluster.database,
@@ -130,7 +139,10 @@ async function run(
         ],
       },
       throughline: {
-        ...(cluster.local && showcaseSettings()),
+        ...(cluster.local &&
+          showcaseSettings(
+            configFiles.map(file => readFileSync(file, 'utf8')),
+          )),
         allowedSources: [`file:${realpathSync(join(REPO_ROOT, 'examples'))}`],
         clusters: cluster.forWrites,
         metrics: {
@@ -140,7 +152,7 @@ async function run(
         },
       },
     }),
-    configFiles: [join(REPO_ROOT, 'app-config.local.yaml')].filter(existsSync),
+    configFiles,
   });
   stops.push(() => portal.process.stop());
   // A broken example is no reason to stop: the tab shows what is wrong with it.

@@ -7,12 +7,20 @@ import { REPO_ROOT } from '../paths';
 
 export const SHOWCASE = join(REPO_ROOT, 'examples/showcase');
 
-/** The showcase's pipelines, for `throughline` in the portal's settings. */
-export function showcaseSettings(): object {
+/** The showcase's part of `throughline` in the portal's settings. `ownConfig` is the text of the user's files, which are read after it. */
+export function showcaseSettings(ownConfig: string[]): object {
   // Backstage's own reader knows no merge keys.
-  return parse(readFileSync(join(SHOWCASE, 'app-config.yaml'), 'utf8'), {
-    merge: true,
-  }).throughline;
+  const { gitReports, ...settings } = parse(
+    readFileSync(join(SHOWCASE, 'app-config.yaml'), 'utf8'),
+    {
+      merge: true,
+    },
+  ).throughline;
+  // Whoever allows repos of their own has not asked for statuses and comments there.
+  const hasOwnRepos = ownConfig.some(
+    text => parse(text)?.throughline?.allowedSources,
+  );
+  return hasOwnRepos ? settings : { ...settings, gitReports };
 }
 
 /** app-config.yaml's catalog locations and the showcase's, since a later list replaces an earlier one. */
