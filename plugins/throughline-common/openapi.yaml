@@ -1831,6 +1831,9 @@ components:
         pending:
           type: boolean
           description: The Git host has yet to answer, so ask again later. Absent unless so.
+        untracked:
+          type: boolean
+          description: The releases name no commits that a Git host could list, as when the source is a folder. Absent unless so.
 
     Commit:
       type: object
@@ -2601,6 +2604,9 @@ components:
           description: The paused stages that have had no rollout, and so are not in "stages". Absent if there are none.
           items: { type: string }
         hasSourceErrors: { type: boolean, description: Absent unless it has. }
+        cannotFollow:
+          type: boolean
+          description: An error keeps new tags of an image or chart that it follows from being released. Absent unless so.
 
     FleetState:
       type: string

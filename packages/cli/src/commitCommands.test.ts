@@ -51,6 +51,7 @@ const FOLDER = changes([], {
   notes: [
     "The commits of the app's source are not listed, because it is not in a repo on GitHub, GitLab or Gitea.",
   ],
+  untracked: true,
 });
 const UNDONE = changes([], {
   from: 4,

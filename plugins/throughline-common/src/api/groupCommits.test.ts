@@ -84,9 +84,8 @@ const FOLDER =
   "The commits of the app's source are not listed, because it is not in a repo on GitHub, GitLab or Gitea.";
 // prettier-ignore
 it.each<[string, Partial<Changes>, boolean]>([
-  ['a source in a folder', { notes: [FOLDER] }, true],
-  ['a discovered release', { notes: ['Release 3 names no commit, because it was taken from the cluster.'] }, true],
-  ['an image of no known commit', { notes: [`Release 3 does not say which commit of ${REPO} the workload api is built from.`] }, true],
+  ['a source in a folder', { notes: [FOLDER], untracked: true }, true],
+  ['the same commit', {}, true],
   ['a refused token', { notes: [FOLDER, 'git.example refused the token.'] }, false],
   ['a host that has yet to answer', { pending: true }, false],
   ['commits of a workload alone', { notes: [FOLDER], total: 1 }, false],

@@ -50,16 +50,12 @@ export function countCommits(commits: Commit[], total: number): string {
     : count(total, 'commit');
 }
 
-/** The backend's notes on how an app is set up, as against a fault of the Git host or of a token. */
-const NOT_TRACKED =
-  /^(?:The commits of the app's source are not listed, because it is not in a repo|Release \d+ (?:names no commit|does not say which commit))/;
-
 /** Whether there is no commit to show, and no fault to tell of. Only someone who has asked for the commits needs to hear why. */
 export function namesNoCommits(changes: Changes): boolean {
   return (
     changes.total + changes.removedTotal === 0 &&
     !changes.pending &&
-    changes.notes.every(note => NOT_TRACKED.test(note))
+    (changes.untracked ?? changes.notes.length === 0)
   );
 }
 

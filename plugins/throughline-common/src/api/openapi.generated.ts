@@ -1517,6 +1517,8 @@ export interface components {
             notes: string[];
             /** @description The Git host has yet to answer, so ask again later. Absent unless so. */
             pending?: boolean;
+            /** @description The releases name no commits that a Git host could list, as when the source is a folder. Absent unless so. */
+            untracked?: boolean;
         };
         Commit: {
             sha: string;
@@ -2060,6 +2062,8 @@ export interface components {
             pausedWithoutRollout?: string[];
             /** @description Absent unless it has. */
             hasSourceErrors?: boolean;
+            /** @description An error keeps new tags of an image or chart that it follows from being released. Absent unless so. */
+            cannotFollow?: boolean;
         };
         /**
          * @description failed: a stage's newest rollout failed or was aborted, or the source has errors. rolling: one is unfinished, or pods are starting. degraded, unreachable: a stage's health is that. waiting: a release waits for a policy, or the app waits for CI. rejected: a stage runs a rejected release. paused: a stage is paused. left-behind: workloads still run where a stage used to be. settled: none of these.

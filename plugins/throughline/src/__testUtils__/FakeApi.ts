@@ -93,6 +93,7 @@ export class FakeApi implements Partial<ThroughlineApi> {
     notes: [
       "The commits of the app's source are not listed, because it is not in a repo on GitHub, GitLab or Gitea.",
     ],
+    untracked: true,
   };
   /** By the search that finds them. */
   whereabouts: Record<string, Whereabouts> = {};

@@ -16,6 +16,9 @@ import {
 import { throughlineApiRef } from './throughlineApiRef';
 import { useLive, type Live } from './useLive';
 
+/** The spans of a rollout's pods are added after its end, for up to this long. */
+const POD_SPANS_MS = 5 * 60_000;
+
 const RECENT_ROLLOUTS = 15;
 const RECENT_EVENTS = 100;
 
@@ -75,7 +78,11 @@ export function useTracedRollout(app: string, id: string): Live<TracedRollout> {
       if (anyUnfinished([detail.rollout, ...lineage.rollouts])) return 'moving';
       // Tasks on failure, and the removal of a canary, come after the rollout's end.
       if (anyRunning(detail)) return 'moving';
-      return detail.checks.some(mayHaveLeftJob) ? 'quiet' : 'final';
+      const endedAt = Date.parse(detail.rollout.finishedAt ?? '');
+      const mayGetPods = Date.now() - endedAt < POD_SPANS_MS;
+      return mayGetPods || detail.checks.some(mayHaveLeftJob)
+        ? 'quiet'
+        : 'final';
     },
   );
 }

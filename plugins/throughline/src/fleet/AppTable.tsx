@@ -114,10 +114,12 @@ function AppName({
       <p className={text.muted}>
         <Named>{notes.filter(Boolean).join(' · ')}</Named>
       </p>
-      {app.hasSourceErrors && (
+      {(app.hasSourceErrors || app.cannotFollow) && (
         <p className={styles.error}>
           <RiErrorWarningFill size={14} aria-hidden />
-          Its files have errors
+          {app.hasSourceErrors
+            ? 'Its files have errors'
+            : 'New tags cannot be released'}
         </p>
       )}
       {app.pausedWithoutRollout && (

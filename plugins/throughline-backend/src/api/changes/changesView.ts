@@ -8,7 +8,7 @@ import { iso } from '../../runtime/time';
 const LISTED = 250;
 
 export function changesView(
-  { from, to, added, removed, gaps, pending }: ChangeList,
+  { from, to, added, removed, gaps, pending, untracked }: ChangeList,
   findTickets: FindTickets,
 ): api.Changes {
   const view = (commits: ListedCommit[]) =>
@@ -22,6 +22,7 @@ export function changesView(
     removedTotal: removed.length,
     notes: gaps,
     pending,
+    untracked,
   };
 }
 

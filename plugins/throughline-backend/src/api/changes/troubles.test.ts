@@ -316,6 +316,22 @@ describe.each(['github', 'gitlab'] as const)(
       expect(world.host.requests.length).toBeLessThan(30);
     });
 
+    it('says that a source in a folder has no commits to list', async () => {
+      const app = await HostedApp.create({
+        ...world,
+        folderUrl: 'https://elsewhere.example/shop',
+      });
+      await app.release('a'.repeat(40));
+
+      expect(await app.list({})).toMatchObject({
+        commits: [],
+        untracked: true,
+      });
+      await expect(app.where('#1')).rejects.toThrow(
+        /its history cannot be searched/,
+      );
+    });
+
     it("keeps a committer's text short and on one line", async () => {
       const app = await HostedApp.create(world);
       const message = `\u001b[2Jhi\r${'🙂'.repeat(5_000)}`;

@@ -41,6 +41,7 @@ export async function summarize(
   const paused = flagFor(pauses);
   const pausesOf = Map.groupBy(pauses, ({ app }) => app);
   const rejected = flagFor(await store.fleet.runningRejected());
+  const following = await store.following.all();
   return apps.map(app => {
     const { name, entity, source } = app;
     const rollouts = current.get(name) ?? [];
@@ -113,6 +114,8 @@ export async function summarize(
         (entity.source !== undefined &&
           source.problems.some(({ severity }) => severity === 'error')) ||
         undefined,
+      cannotFollow:
+        source.subscriptions && following.get(name)?.trouble && true,
     };
   });
 }
@@ -132,10 +135,12 @@ export function statesOf({
   waitsForCi,
   pausedWithoutRollout,
   hasSourceErrors,
+  cannotFollow,
 }: AppSummary): FleetState[] {
   const states: FleetState[] = [];
   if (
     hasSourceErrors ||
+    cannotFollow ||
     stages.some(({ state }) => state === 'Failed' || state === 'Aborted')
   )
     states.push('failed');

@@ -69,6 +69,7 @@ export async function readStoredChanges(
     gaps.push(PENDING);
     list.pending = true;
   }
+  if (ranges.length === 0 && gaps.length > 0) list.untracked = true;
   list.added = [...added.values()];
   list.removed = [...removed.values()];
   list.gaps = [...new Set(gaps)];

@@ -7,6 +7,7 @@ import { installProgram, waitFor } from '@throughline/local-stack';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { context, spec, stage, TestApp } from '../../__testUtils__/TestApp';
+import { statesOf, summarize } from '../../api/fleet/summarize';
 import {
   labelsOf,
   onDebian,
@@ -299,6 +300,13 @@ onDebian('following a registry', () => {
     await app.look(20 * 60_000);
     const once = await queued();
     expect(once).toHaveLength(1);
+    const [summary] = await summarize(app.store, app.services.pipelines, [
+      await app.app(),
+    ]);
+    expect([summary.cannotFollow, statesOf(summary)]).toEqual([
+      true,
+      expect.arrayContaining(['failed']),
+    ]);
     await pushAndLook(app, 'api:1.1.0');
     for (const ms of [SETTLED, 0, 20 * 60_000]) await app.look(ms);
     expect(await queued()).toEqual(once);

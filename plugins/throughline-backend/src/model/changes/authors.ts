@@ -37,16 +37,17 @@ export function authorsOf(commit: Commit): Person[] {
   ];
 }
 
-/** The newest of the commits that someone with these aliases had a hand in. */
+/** The newest of the commits that someone with these aliases had a hand in. A merge is named only if there is no other. */
 export function findWrittenBy<C extends Commit>(
   commits: C[],
   aliases: string[],
 ): C | undefined {
-  return commits.find(commit =>
+  const written = commits.filter(commit =>
     authorsOf(commit)
       .flatMap(aliasesOf)
       .some(alias => aliases.includes(alias)),
   );
+  return written.find(({ isMerge }) => !isMerge) ?? written.at(0);
 }
 
 export function displayName({ name, login }: Person): string {

@@ -93,4 +93,6 @@ export interface ChangeList {
   gaps: string[];
   /** One of those is that the Git host has yet to answer. */
   pending?: true;
+  /** The releases name nothing that a Git host could be asked for. */
+  untracked?: true;
 }
