@@ -45,6 +45,52 @@ export interface Config {
     }>;
     /** Notifies an app's owner when a rollout fails, a stage stays degraded or its source breaks, or a canary waits for a person, and the approvers when a release waits for them. It needs Backstage's notifications plugin. Default: `true`. */
     notifications?: boolean;
+    /** What Throughline tells GitHub, GitLab and Gitea of its rollouts. By default it tells them nothing. */
+    gitReports?: {
+      /** Shows each stage's state as a status on the commits that a release is made from. Default: `false`. */
+      statuses?: boolean;
+      /** Shows rollouts as deployments on GitHub and GitLab. Default: `false`. */
+      deployments?: boolean;
+      /** Comments once on a pull request, when it has reached the last stages of a pipeline. Default: `false`. */
+      comments?: boolean;
+      /** The repos, beside that of its source, to which an app may report because its workloads are built from them. */
+      allowedOrigins?: Array<{
+        /** The names of the apps. A name may end in `*`. */
+        apps: Array<string>;
+        /** URL patterns for the repos, such as `https://github.com/acme/shop-*`. A repo must match `allowedSources` too. */
+        repos: Array<string>;
+      }>;
+      /** URL patterns for repos to which nothing is reported, such as public ones. */
+      skipRepos?: Array<string>;
+      /** The stages that count as the end of a pipeline, for comments and for production environments. In a pipeline that has none of them, those that no other stage comes after count. */
+      lastStages?: Array<string>;
+      /** How many statuses, deployments and comments may be written in an hour with one set of credentials, by all replicas together. Without it, that is 350 on GitHub, 1,800 on GitLab and 18,000 on Gitea. */
+      writesPerHour?: number;
+    };
+    /** Web services that are sent signed CloudEvents about rollouts. */
+    eventWebhooks?: Array<{
+      /** Names the receiver in logs and metrics. Events that wait for it are kept under this name. */
+      name: string;
+      /**
+       * Where each event is posted. Redirects are not followed.
+       * @visibility secret
+       */
+      url: string;
+      /**
+       * The keys that sign each request, as Standard Webhooks has it. To rotate one, list both until the receiver has the new one.
+       * @deepVisibility secret
+       */
+      secrets: Array<string>;
+      /** The types of event to send, such as `dev.throughline.rollout.ended`. A type may end in `*`. Default: `[ "*" ]`. */
+      types?: Array<string>;
+    }>;
+    /** Turns the tickets that commits and pull requests name into links. */
+    tickets?: Array<{
+      /** A regular expression, in RE2's syntax, that finds a ticket in a commit's message or in a pull request, such as `SHOP-\d+`. */
+      pattern: string;
+      /** The ticket's URL. `{{ id }}` stands for the pattern's first group or, if it has none, for all that it matched. */
+      url: string;
+    }>;
     /** Lets Throughline deploy although Backstage's database is in memory. Use it only to try Throughline: a restart forgets the images that CI has released, and deploys the older ones in the apps' files. Default: `false`. */
     trial?: boolean;
     /** Throughline's own credentials for clusters. It uses them instead of those in `kubernetes.clusterLocatorMethods`, which can then stay read-only. */
@@ -165,6 +211,44 @@ export interface Config {
       encryptionKeys?: Array<string>;
       /** The ids of data keys that must encrypt nothing more, because the key that protected them is lost or has leaked. `throughline doctor` shows the id in use. */
       retiredDataKeys?: Array<string>;
+    };
+    /** How images are pinned, and how new tags are found. */
+    registries?: {
+      /** The registries whose images are pinned to their digests, and may be followed. No other is asked about an image. */
+      remotes?: Array<{
+        /** A registry, or a path in one, such as `oci://ghcr.io/acme`. It covers all that is below it, and `*` stands for one part of a name. */
+        url: string;
+        /** An account that may pull. It needs `apps` or `owners`. */
+        username?: string;
+        /**
+         * The password or access token that goes with `username`.
+         * @visibility secret
+         */
+        password?: string;
+        /**
+         * A bearer token, in place of `username` and `password`.
+         * @visibility secret
+         */
+        token?: string;
+        /** A registry's service for tokens, if that is on another host, such as `https://auth.docker.io/token`. It gets the credentials too. */
+        tokenService?: string;
+        /** Further places that its index and its redirects may lead to. They get no credentials. */
+        downloadsFrom?: Array<string>;
+        /** Asks a registry over HTTP, without TLS. Default: `false`. */
+        plainHttp?: boolean;
+        /** The apps that it is asked for. A name may end in `*`. With neither this nor `owners`, it is asked for all. */
+        apps?: Array<string>;
+        /** It is also asked for the apps of these owners, given as entity refs or names of groups. */
+        owners?: Array<string>;
+        /** Releases pin its images to their digests. Turn it off if clusters pull from a mirror that changes digests. Default: `true`. */
+        pin?: boolean;
+      }>;
+      /** How often the tags of each followed image and chart are listed. Default: 2 minutes. */
+      pollInterval?: HumanDuration | string;
+      /** How long a new tag waits for the others that its app follows, so that they make one release. Default: 30 seconds. */
+      settleTime?: HumanDuration | string;
+      /** How many requests each replica sends to one registry, with one account. Default: `20`. */
+      requestsPerSecond?: number;
     };
     /** For Argo CD Applications that were set up for Kargo. */
     kargo?: {
@@ -311,6 +395,8 @@ export interface Config {
             groups: Array<string>;
             /** How many different people must approve. 0 turns approvals off. Default: `1`. */
             count?: number;
+            /** Counts only approvals by people who wrote none of the commits that the release would bring to the stage. */
+            excludeAuthors?: boolean;
           };
           /** The weekly hours in which a rollout may start. With no windows, it may start at any time. */
           windows?: Array<{
@@ -482,6 +568,8 @@ export interface Config {
               groups: Array<string>;
               /** How many different people must approve. 0 turns approvals off. Default: `1`. */
               count?: number;
+              /** Counts only approvals by people who wrote none of the commits that the release would bring to the stage. */
+              excludeAuthors?: boolean;
             };
             /** The weekly hours in which a rollout may start. With no windows, it may start at any time. */
             windows?: Array<{
