@@ -23,6 +23,10 @@ describe.each(ENGINES)('on %s', engine => {
       table.put({ report: { ...report, description }, phase: 'waiting' }, NOW);
     expect([await put('one'), await put('one')]).toEqual([true, false]);
 
+    const forgotten = () => table.takeForgotten({ since: 0, before: NOW }, NOW);
+    expect(await forgotten()).toEqual([{ ...report, description: 'one' }]);
+    expect(await forgotten()).toEqual([]);
+
     const holds = await Promise.all(
       [1, 2, 3].map(() => table.hold(id, NOW, NOW + 10)),
     );

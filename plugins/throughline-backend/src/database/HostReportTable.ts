@@ -124,6 +124,20 @@ export class HostReportTable {
       );
   }
 
+  /** Unsent reports that changed after `since`, and that nobody has tried since `before`. They count as tried `now`. */
+  async takeForgotten(
+    { since, before }: { since: number; before: number },
+    now: number,
+  ): Promise<HostReport[]> {
+    const rows = await this.#rows()
+      .whereRaw('revision > sent_revision')
+      .whereBetween('changed_at', [since, before])
+      .where('due_at', '<', before)
+      .update({ due_at: now })
+      .returning('wanted');
+    return rows.map(({ wanted }) => fromJson(wanted));
+  }
+
   async trim(phase: ReportPhase, before: number): Promise<void> {
     await this.#rows()
       .where({ phase })

@@ -15,6 +15,8 @@ import { githubReports } from './reports/github';
 import { RepoRoutes } from './reports/RepoRoutes';
 
 const SILENT = () => undefined;
+/** The next, 2026-03-10, does not say which commit a pull request was merged as. */
+const API_VERSION = { 'x-github-api-version': '2022-11-28' };
 
 /** What all repos share. */
 export interface GitHubAccess {
@@ -62,26 +64,37 @@ export function githubHost(
       reports: githubReports(
         new RepoRoutes(
           `${apiBaseUrl}/repos/${owner}/${repo}`,
-          auth ? { authorization: `token ${auth}` } : {},
+          headersFor(auth),
           signal,
         ),
       ),
       ...githubApi(
-        replies.serve(
-          wholeReplies(
-            new Octokit({
-              baseUrl: apiBaseUrl,
-              auth,
-              request: { signal, fetch: proxiedFetch },
-              log: { debug: SILENT, info: SILENT, warn: SILENT, error: SILENT },
-            }),
-          ),
-          auth,
-        ),
+        replies.serve(wholeReplies(clientOf(apiBaseUrl, signal, auth)), auth),
         { owner, repo },
       ),
     }),
   };
+}
+
+function headersFor(token: string | undefined): Record<string, string> {
+  return { ...API_VERSION, ...(token && { authorization: `token ${token}` }) };
+}
+
+function clientOf(
+  baseUrl: string,
+  signal: AbortSignal,
+  auth: string | undefined,
+): Octokit {
+  const octokit = new Octokit({
+    baseUrl,
+    auth,
+    request: { signal, fetch: proxiedFetch },
+    log: { debug: SILENT, info: SILENT, warn: SILENT, error: SILENT },
+  });
+  octokit.hook.before('request', ({ headers }) => {
+    Object.assign(headers, API_VERSION);
+  });
+  return octokit;
 }
 
 type SourceApi = Pick<HostApi, 'lookUp' | 'archive'>;
@@ -91,9 +104,7 @@ function sourceApi(
   signal: AbortSignal,
   token: string | undefined,
 ): SourceApi {
-  const headers: Record<string, string> = token
-    ? { authorization: `token ${token}` }
-    : {};
+  const headers = headersFor(token);
   return {
     lookUp: (ref, last) =>
       lookUpRef(

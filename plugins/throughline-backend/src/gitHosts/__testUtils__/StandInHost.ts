@@ -39,6 +39,8 @@ export abstract class StandInHost {
   url = '';
   readonly token = `token-${randomBytes(8).toString('hex')}`;
   readonly requests: string[] = [];
+  /** Of each request. */
+  readonly headers: Array<IncomingMessage['headers']> = [];
   /** Given in place of the next replies. */
   readonly next: Array<Reply | 'hang'> = [];
   readonly pulls: Pull[] = [];
@@ -51,6 +53,7 @@ export abstract class StandInHost {
   readonly #parents = new Map<string, string[]>();
   readonly #server = createServer(async (request, response) => {
     this.requests.push(`${request.method} ${request.url}`);
+    this.headers.push(request.headers);
     const body = JSON.parse((await text(request)) || '{}');
     const reply = this.next.shift() ?? this.answer(request, body);
     if (reply === 'hang') return;

@@ -1,5 +1,6 @@
 import { StepFailure } from '@throughline/backstage-plugin-node';
 import type { Host, HostApi, HostRight } from '../HostApi';
+import { responseOf } from '../http';
 import { ifPresent } from '../ifPresent';
 import type { RateLimits } from '../RateLimits';
 import type { Attempt, RepoReports, TakeWrite } from './types';
@@ -10,7 +11,7 @@ export class UnknownCommit extends StepFailure {}
 type Call = <T>(
   action: string,
   right: HostRight,
-  work: (api: HostApi) => Promise<T>,
+  work: (api: HostApi, credentials?: object) => Promise<T>,
 ) => Promise<T>;
 
 /** Paces a host's routes for reports, and makes each create safe to repeat. */
@@ -21,7 +22,12 @@ export function repoReports(
   takeWrite: TakeWrite,
 ): RepoReports {
   const write: Call = (action, right, work) =>
-    call(action, right, async api => {
+    call(action, right, async (api, credentials) => {
+      // The attempt would use up the few requests that a host grants to strangers, which polls need.
+      if (!credentials)
+        throw new StepFailure(
+          `integrations.${host.product.toLowerCase()} has no credentials to ${action} in ${host.url}. Give it some with ${host.rights[right]}, or list the repo in throughline.gitReports.skipRepos`,
+        );
       rates.checkReserve(host);
       const giveBack = await takeWrite(host.quota(), host.writeRate);
       try {
@@ -29,6 +35,7 @@ export function repoReports(
       } catch (error) {
         // Or a repo that refuses everything would use up the others' share.
         await giveBack();
+        rates.keepReserve(host, responseOf(error)?.headers ?? {});
         throw error;
       } finally {
         rates.keepReserve(host, api.reports.headers());

@@ -5,20 +5,22 @@ import type { Settings } from '../../config/settings';
 import type { HeldReport } from '../../database/HostReportTable';
 import type { Store } from '../../database/Store';
 import type { GitHosts } from '../../gitHosts/GitHosts';
+import { UnknownCommit } from '../../gitHosts/reports/repoReports';
 import type { TakeWrite } from '../../gitHosts/reports/types';
+import type { HostReport } from '../../model/hostReports';
 import { backoff } from '../../runtime/backoff';
 import type { Clock } from '../../runtime/Clock';
 import { messageOf } from '../../runtime/messageOf';
-import { isSkipped } from './OpenRepos';
-import { writeComment } from './writers/writeComment';
-import { writeDeployments } from './writers/writeDeployments';
+import { isSkipped, OpenRepos } from './OpenRepos';
+import { hasComment, writeComment } from './writers/writeComment';
+import { hasDeployment, writeDeployments } from './writers/writeDeployments';
 import { writeStatus } from './writers/writeStatus';
 import type { Writing } from './writers/Writing';
 
 export interface SenderServices {
   store: Store;
   gitHosts: GitHosts;
-  settings: Pick<Settings, 'gitReports'>;
+  settings: Pick<Settings, 'allowedSources' | 'gitReports'>;
   clock: Clock;
   logger: LoggerService;
 }
@@ -73,6 +75,8 @@ export class ReportSender {
       isSkipped(report.repo, settings)
     )
       return;
+    // A repo that has been closed to the app only has corrected what it shows.
+    if (!isOnHost(held) && !(await this.#isOpen(report))) return;
     const writing = <Memory>(): Writing<Memory> => ({
       host: gitHosts.repo(report.repo).reports(this.#takeWrite),
       written: held.written as Memory | undefined,
@@ -86,6 +90,16 @@ export class ReportSender {
     if (report.kind === 'status') await writeStatus(report, writing());
     else if (report.kind === 'comment') await writeComment(report, writing());
     else await writeDeployments(report, writing());
+  }
+
+  async #isOpen(report: HostReport): Promise<boolean> {
+    const about = report.kind === 'comment' ? report.passages : [report];
+    for (const name of new Set(about.map(({ app }) => app))) {
+      const app = await this.services.store.apps.find(name);
+      if (app && new OpenRepos(app, this.services).find(report.repo))
+        return true;
+    }
+    return false;
   }
 
   readonly #takeWrite: TakeWrite = async (quota, rate) => {
@@ -106,12 +120,15 @@ export class ReportSender {
     );
   };
 
-  #retryAfter(error: unknown, { failures, refusals, report }: HeldReport) {
+  #retryAfter(error: unknown, held: HeldReport) {
+    const { failures, refusals, report } = held;
     const now = this.services.clock.now();
     const said = messageOf(error);
     if (error instanceof StepFailure) {
       this.#logOnce(said, `A report to a Git host was refused: ${said}.`);
-      const wait = AFTER_REFUSAL_MS.at(refusals);
+      // To give up, as on a token that has expired overnight, would leave an earlier state there for good.
+      const isStale = isOnHost(held) && !(error instanceof UnknownCommit);
+      const wait = AFTER_REFUSAL_MS.at(refusals) ?? (isStale && HOUR_MS);
       return wait
         ? { dueAt: now + wait, failures, refusals: refusals + 1 }
         : undefined;
@@ -134,4 +151,13 @@ export class ReportSender {
     this.#logged.set(key, true);
     this.services.logger.warn(message);
   }
+}
+
+/** Whether the host is known to show an earlier state of the report. */
+function isOnHost({ report, written }: HeldReport): boolean {
+  if (written === undefined) return false;
+  if (report.kind === 'status') return true;
+  return report.kind === 'comment'
+    ? hasComment(written)
+    : hasDeployment(written);
 }

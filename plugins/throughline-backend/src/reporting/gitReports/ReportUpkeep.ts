@@ -4,6 +4,7 @@ import type { StageKey } from '../../model/stages';
 import type { Clock } from '../../runtime/Clock';
 import { messageOf } from '../../runtime/messageOf';
 import { Throttle } from '../../runtime/Throttle';
+import { letterFor } from './postReports';
 import type { StageReporter } from './StageReporter';
 
 const PAUSE_MS = 3_000;
@@ -55,6 +56,19 @@ export class ReportUpkeep {
     this.#trimmedAt = now;
     for (const phase of ['past', 'comment'] as const)
       await hostReports.trim(phase, now - KEPT_DAYS[phase] * DAY_MS);
+    await this.#postForgotten(now);
+  }
+
+  /** The outbox drops letters when it is full, or they are old. That must leave no status pending. */
+  #postForgotten(now: number): Promise<void> {
+    const since = now - KEPT_DAYS.past * DAY_MS;
+    return this.services.store.transaction(async ({ hostReports, outbox }) => {
+      const reports = await hostReports.takeForgotten(
+        { since, before: now - HOUR_MS },
+        now,
+      );
+      await outbox.add(reports.map(letterFor), now);
+    });
   }
 
   #start(): void {

@@ -1,5 +1,10 @@
+import type { Letter } from '../../database/OutboxTable';
 import type { Store } from '../../database/Store';
-import { reportId, type Tracked } from '../../model/hostReports';
+import {
+  reportId,
+  type HostReport,
+  type Tracked,
+} from '../../model/hostReports';
 
 /** It names a report, which is read only when it is sent. */
 export interface ReportLetter {
@@ -17,11 +22,13 @@ export async function postReports(
   reports: Tracked[],
   now: number,
 ): Promise<void> {
-  for (const tracked of reports) {
-    if (!(await transaction.hostReports.put(tracked, now))) continue;
-    const { repo } = tracked.report;
-    const payload: ReportLetter = { id: reportId(tracked.report), repo };
-    const channel = channelOfHost(new URL(repo).host);
-    await transaction.outbox.add([{ channel, payload }], now);
-  }
+  for (const tracked of reports)
+    if (await transaction.hostReports.put(tracked, now))
+      await transaction.outbox.add([letterFor(tracked.report)], now);
+}
+
+export function letterFor(report: HostReport): Letter {
+  const { repo } = report;
+  const payload: ReportLetter = { id: reportId(report), repo };
+  return { channel: channelOfHost(new URL(repo).host), payload };
 }

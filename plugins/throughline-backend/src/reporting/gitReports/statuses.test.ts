@@ -2,7 +2,13 @@ import { spec, stage } from '../../__testUtils__/TestApp';
 import { retry } from '../../engine/promotion/retry';
 import { approve } from '../../engine/promotion/verdicts';
 import { withdraw } from '../../engine/promotion/withdraw';
-import { by, onGitHub, onGitLab, PORTAL } from './__testUtils__/ReportedShop';
+import {
+  by,
+  onGitHub,
+  onGitHubAsStranger,
+  onGitLab,
+  PORTAL,
+} from './__testUtils__/ReportedShop';
 import { writeStatus } from './writers/writeStatus';
 
 const ON = { statuses: true };
@@ -127,6 +133,64 @@ it('names the missing right, and gives up', async () => {
   expect([dropped.length, await store.outbox.backlogs()]).toEqual([1, []]);
 });
 
+it('ends a pending status once a right that was lost for a day is back', async () => {
+  const { host, shop, push, send, pass } = await onGitHub(ON);
+  const sha = await push();
+  await send();
+  host.lacks.add('statuses');
+  await shop.finish('prod');
+  for (let hour = 0; hour < 24; hour++) await pass(60 * MINUTE);
+  host.lacks.clear();
+  await pass(60 * MINUTE);
+  expect(host.statusOf(sha, PROD)).toBe('success: Release 1 was deployed');
+});
+
+it('ends a pending status whose letter the outbox has dropped', async () => {
+  const { host, shop, store, push, send, pass } = await onGitHub(ON);
+  const sha = await push();
+  await send();
+  await shop.finish('prod');
+  const [{ channel }] = await store.outbox.backlogs();
+  await store.outbox.trim(channel, { count: 0, since: 0 });
+  await pass(61 * MINUTE);
+  expect(host.statusOf(sha, PROD)).toMatch(/^pending/);
+  await send();
+  expect(host.statusOf(sha, PROD)).toMatch(/^success/);
+});
+
+it('names the version of the API in every request to GitHub', async () => {
+  const { host, push, send, services, repo } = await onGitHub(ON);
+  await push();
+  await send();
+  await services.gitHosts.repo(repo).lookUp('main');
+  expect(host.headers.map(each => each['x-github-api-version'])).toEqual(
+    Array(3).fill('2022-11-28'),
+  );
+});
+
+it('asks nothing of a host for which it has no credentials', async () => {
+  const { host, push, send, warnings } = await onGitHubAsStranger(ON);
+  await push();
+  await send();
+  expect(host.requests).toEqual([]);
+  expect(warnings()).toEqual([expect.stringContaining('has no credentials')]);
+});
+
+it('leaves the last fifth of the quota alone when its writes are refused, too', async () => {
+  const { host, push, send, services, repo } = await onGitHub(ON);
+  const sha = await push();
+  const headers = {
+    'x-ratelimit-limit': '5000',
+    'x-ratelimit-remaining': '900',
+    'x-ratelimit-reset': String(host.now() / 1000 + 3_600),
+  };
+  host.next.push({ status: 200, body: { sha } }, { status: 403, headers });
+  await send();
+  const reports = services.gitHosts.repo(repo).reports(jest.fn());
+  await expect(reports.editComment(1, 1, '')).rejects.toThrow('rate limit');
+  expect(host.requests).toHaveLength(2);
+});
+
 it("keeps two replicas together within GitHub's limits on creating content", async () => {
   const stages = Array.from({ length: 90 }, (_, n) => stage(`eu-${n}`));
   const { host, push, pass } = await onGitHub(ON, stages);
@@ -226,6 +290,14 @@ describe("a workload's origin", () => {
     expect(host.statusOf(built, PROD)).toBe('failure: Release 2 failed');
     expect(host.reported.statuses.at(-1).repo).toBe('acme/web');
     expect(host.statusOf(source, PROD)).toBe('success: Release 1 was deployed');
+  });
+
+  it('hears nothing that was still waiting when the operator closed it', async () => {
+    const { host, send, services } = await start(open);
+    services.settings.gitReports.allowedOrigins.length = 0;
+    await send();
+    expect(host.requests.join()).toContain('acme/shop');
+    expect(host.requests.join()).not.toContain('acme/web');
   });
 
   it.each([

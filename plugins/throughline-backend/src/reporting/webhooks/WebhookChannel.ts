@@ -13,6 +13,8 @@ const LONGEST_BACKOFF_MS = 600_000;
 const LONGEST_WAIT_MS = 3_600_000;
 /** About half an hour, in which a wrong key or route may be corrected. */
 const MOST_REFUSALS = 12;
+/** Attempts during an outage count too, and a receiver that is coming back may refuse at first. */
+const AFTER_OUTAGE_MS = 1_800_000;
 
 /** Posts signed events to one of the operator's webhooks. Its URL may hold a token, so no message quotes it. */
 export class WebhookChannel implements Channel<CloudEvent> {
@@ -21,6 +23,8 @@ export class WebhookChannel implements Channel<CloudEvent> {
   readonly #url: string;
   readonly #signers: Webhook[];
   #quietUntil = 0;
+  /** When the receiver was last down. What came before this process is not known. */
+  #downAt: number;
   readonly #logged = new Set<number>();
 
   constructor(
@@ -29,6 +33,7 @@ export class WebhookChannel implements Channel<CloudEvent> {
   ) {
     this.name = `webhook:${name}`;
     this.#url = url;
+    this.#downAt = services.clock.now();
     this.#signers = secrets.map(secret => new Webhook(secret));
   }
 
@@ -39,6 +44,7 @@ export class WebhookChannel implements Channel<CloudEvent> {
     for (const message of batch.messages) {
       if (batch.signal.aborted) return;
       const reply = await this.#post(message.payload).catch(error => {
+        this.#downAt = clock.now();
         retry(batch, message);
         throw new Error(describeSilence(error));
       });
@@ -46,8 +52,11 @@ export class WebhookChannel implements Channel<CloudEvent> {
       if (ok) batch.done([message]);
       else if (status >= 500 || status === 408 || status === 429) {
         const now = clock.now();
-        this.#quietUntil = now + waitOf(headers.get('retry-after'), now);
-        retry(batch, message);
+        const wait = waitOf(headers.get('retry-after'), now);
+        this.#downAt = now;
+        this.#quietUntil = now + wait;
+        // Other replicas know of the pause only from the event's due time.
+        retry(batch, message, wait);
         throw new Error(`it answered ${status}`);
       } else this.#refused(batch, message, status);
     }
@@ -68,7 +77,10 @@ export class WebhookChannel implements Channel<CloudEvent> {
         `The receiver ${this.name} refused an event with ${status}. ${fix}.`,
       );
     this.#logged.add(status);
-    if (status === 410 || message.attempts + 1 >= MOST_REFUSALS)
+    const isHopeless =
+      message.attempts + 1 >= MOST_REFUSALS &&
+      this.services.clock.now() - this.#downAt >= AFTER_OUTAGE_MS;
+    if (status === 410 || isHopeless)
       batch.drop([message], `it answered ${status}`);
     else retry(batch, message);
   }
@@ -96,8 +108,13 @@ export class WebhookChannel implements Channel<CloudEvent> {
   }
 }
 
-function retry(batch: Batch<CloudEvent>, message: Message<CloudEvent>): void {
-  batch.postpone([message], backoff(message.attempts + 5, LONGEST_BACKOFF_MS));
+function retry(
+  batch: Batch<CloudEvent>,
+  message: Message<CloudEvent>,
+  atLeastMs = 0,
+): void {
+  const pause = backoff(message.attempts + 5, LONGEST_BACKOFF_MS);
+  batch.postpone([message], Math.max(pause, atLeastMs));
 }
 
 /** `Retry-After` is a number of seconds, or a date. */

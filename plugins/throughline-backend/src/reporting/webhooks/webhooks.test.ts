@@ -150,6 +150,23 @@ it('outlasts a long outage, waits when asked, and repeats an event with its id a
   expect(new Set(times).size).toBe(22);
 });
 
+it('keeps an event that a receiver refuses as it comes back from a long outage', async () => {
+  const { received, next, pass, dropped } = await start();
+  next.push(...Array<[number]>(15).fill([503]), [404]);
+  for (let round = 0; round < 20; round++) await pass(600_000);
+  expect([received.length, dropped]).toEqual([17, []]);
+});
+
+it('keeps an event from other replicas for as long as the receiver asks', async () => {
+  const { store, next, pass } = await start();
+  next.push([429, { 'retry-after': '600' }]);
+  await pass(0);
+  const dueIn = (ms: number) =>
+    store.outbox.due(['webhook:audit'], Date.now() + ms);
+  expect(await dueIn(300_000)).toEqual([]);
+  expect(await dueIn(600_000)).toEqual(['webhook:audit']);
+});
+
 it('follows no redirect, says so once, and gives up', async () => {
   const { received, next, pass, dropped, warnings } = await start();
   for (let round = 0; round < 15; round++) {

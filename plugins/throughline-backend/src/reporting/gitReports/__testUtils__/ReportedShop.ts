@@ -25,6 +25,12 @@ afterEach(async () => {
 
 export const onGitHub = (...rest: Options) =>
   reportedShop(new ReportedGitHub(), 'tree', ...rest);
+export function onGitHubAsStranger(...rest: Options) {
+  const host = new ReportedGitHub();
+  const integrations = host.integrations.bind(host);
+  host.integrations = () => integrations({});
+  return reportedShop(host, 'tree', ...rest);
+}
 export const onGitLab = (...rest: Options) =>
   reportedShop(new ReportedGitLab(), '-/tree', ...rest);
 

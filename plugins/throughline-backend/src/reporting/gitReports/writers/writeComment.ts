@@ -57,6 +57,10 @@ export async function writeComment(
   await remember({ marker, apps, id, shown });
 }
 
+export function hasComment(written: unknown): boolean {
+  return (written as Memory).id !== undefined;
+}
+
 function hasArrived(passages: Passage[]): boolean {
   const { lastStages } = passages[passages.length - 1];
   return lastStages.every(stage =>

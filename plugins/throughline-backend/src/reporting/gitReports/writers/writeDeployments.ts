@@ -65,6 +65,10 @@ export async function writeDeployments(
   if (refusal) throw refusal;
 }
 
+export function hasDeployment(written: unknown): boolean {
+  return (written as Memory).lastId > 0;
+}
+
 /** The end of a deployment that so many others have followed that the report lists it no more. */
 function outdated(deployment: Deployment): Deployment {
   const description = 'Replaced by a later release';
