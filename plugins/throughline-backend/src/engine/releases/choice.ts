@@ -46,9 +46,19 @@ export function explainChoice(
     noun,
     flag,
     file,
-  }: { subject: string; noun: string; flag: string; file?: string },
+    isFollowed,
+  }: {
+    subject: string;
+    noun: string;
+    flag: string;
+    file?: string;
+    isFollowed?: boolean;
+  },
 ): Problem[] {
-  const fix = `Set "${noun}" in its file, or run: ${flag}=${noun.toUpperCase()}`;
+  const remedy = isFollowed
+    ? 'It follows a registry: push a tag that matches and wait for its release'
+    : `Set "${noun}" in its file`;
+  const fix = `${remedy}, or run: ${flag}=${noun.toUpperCase()}`;
   if (!withheld)
     return version === undefined
       ? [

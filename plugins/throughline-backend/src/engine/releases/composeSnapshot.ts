@@ -110,6 +110,7 @@ export function composeSnapshot({
           noun: 'image',
           flag: `throughline release ${app} --image ${ofManifests?.mainKey ?? name}`,
           file,
+          isFollowed: workload.follows?.some(({ container }) => !container),
         }),
       );
       if (isAwaited(choice)) awaited.workloads.push(name);
@@ -159,6 +160,9 @@ export function composeSnapshot({
           subject: `Artifact ${name}`,
           noun: 'version',
           flag: `throughline release ${app} --artifact ${name}`,
+          isFollowed: definition.artifacts?.some(
+            each => each.name === name && each.follow,
+          ),
         }),
       );
   }

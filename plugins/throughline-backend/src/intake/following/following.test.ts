@@ -110,6 +110,25 @@ onDebian('following a registry', () => {
     expect(await releases(app)).toEqual(['1.10.0', 'v1.11.0']);
   });
 
+  it('says that the latest was rejected, though no tag has come since', async () => {
+    const app = await appWith({ 'api.yaml': follows('api') });
+    await pushAndLook(app, 'api:1.0.0');
+    await pushAndLook(app, 'api:1.1.0');
+    await rejectIn(app, 2);
+    await app.look();
+    expect((await followOf(app)).reason).toBe(
+      '1.1.0 was rejected, and is not picked again',
+    );
+    expect(await releases(app)).toEqual(['1.0.0', '1.1.0']);
+  });
+
+  it('tells a request that comes before the first tag to wait for it', async () => {
+    const app = await appWith({ 'api.yaml': follows('api') });
+    await expect(app.release()).rejects.toThrow(
+      'fix: It follows a registry: push a tag',
+    );
+  });
+
   it("follows one tag's digest, but not back to an earlier one", async () => {
     const app = await appWith({ 'api.yaml': follows('api', { tag: 'main' }) });
     const seen = [];

@@ -9,6 +9,7 @@ import {
 } from '@throughline/backstage-plugin-spec';
 import { ReleaseRefusal } from '../../engine/releases/ReleaseRefusal';
 import type { Releases } from '../../engine/releases/Releases';
+import { isSetback } from '../../engine/releases/setbacks';
 import { isError } from '../../engine/rendering/stageProblems';
 import { isWatched, type App } from '../../model/apps';
 import {
@@ -78,12 +79,16 @@ export async function lookAtApp(
       : { againInMs: 0 };
   const tracksOf = (change = ({ track }: Watched): Track => track) =>
     Object.fromEntries(all.map(each => [each.name, change(each)]));
-  if (!all.some(hasNews)) return save({ tracks: tracksOf() });
+  const marks = (await store.marks.of(name)).filter(isSetback);
+  const setbacks = marks.length > 0 ? digest(marks) : undefined;
+  if (!all.some(each => hasNews(each, setbacks)))
+    return save({ tracks: tracksOf() });
 
   const past = await readPast(store, name);
   for (const each of all) {
     each.history = past.historyOf(each.subscription);
-    each.track = takeListing(each, past.newest);
+    if (each.listed)
+      each.track = { ...takeListing(each, past.newest), setbacks };
   }
   const { picks, request } = await choosePicks(imageRegistries, app, all, past);
   for (const each of all)
@@ -165,11 +170,12 @@ async function list(
   }
 }
 
-/** Most listings are as the last was, and need no look at the app's releases. */
-function hasNews({ listed, track }: Watched): boolean {
+/** Most listings are as the last was, and need no look at the app's releases, unless one has been rejected or rolled back since. */
+function hasNews({ listed, track }: Watched, setbacks?: string): boolean {
   return (
     listed !== undefined &&
     (track.waiting.length > 0 ||
+      track.setbacks !== setbacks ||
       listed[0] !== track.latest ||
       listed.some(one => !track.known?.includes(one)))
   );

@@ -14,6 +14,8 @@ export interface Track {
   latest?: string;
   /** The app's newest release at that listing. */
   release?: number;
+  /** A digest of the app's rejections and rollbacks when `reason` was written. Absent if it had none. */
+  setbacks?: string;
   /** Why the latest is not released. */
   reason?: string;
   problem?: Problem;
