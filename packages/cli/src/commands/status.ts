@@ -8,7 +8,7 @@ import {
 import type { Command } from 'commander';
 import { Backend } from '../Backend';
 import { describeCanary } from '../describeCanary';
-import { describeFollow, describePins } from '../describeImages';
+import { describeFollow, describePins, problemsOf } from '../describeImages';
 import {
   describeHealth,
   describeLeftBehind,
@@ -145,10 +145,7 @@ function describe(
     ],
     stages.flatMap(traceUrl),
     waitsForCi ? [waitsForCi.reason, `  CI runs: ${waitsForCi.command}`] : [],
-    [
-      ...source.problems,
-      ...follows.flatMap(({ problem }) => problem ?? []),
-    ].flatMap(problemLines),
+    [...source.problems, ...problemsOf(follows)].flatMap(problemLines),
   ]);
 }
 

@@ -22,6 +22,14 @@ it('shows the images that are not pinned, what is followed, and why that is stuc
       latest: '1.2.0',
       problem: { severity: 'error', message: 'It answered 401.', fix: 'Ask.' },
     },
+    {
+      kind: 'image',
+      name: 'web',
+      address: 'r.io/web',
+      rule: 'tag stable',
+      latest: `sha256:${'ab'.repeat(32)}`,
+      problem: { severity: 'error', message: 'It answered 401.', fix: 'Ask.' },
+    },
   ];
   renderTab(api);
 
@@ -31,5 +39,9 @@ it('shows the images that are not pinned, what is followed, and why that is stuc
   expect(screen.getByText('api follows').nextSibling).toHaveTextContent(
     'r.io/api (semver ^1): the latest is 1.2.0',
   );
+  expect(screen.getByText('web follows').nextSibling).toHaveTextContent(
+    /the latest is sha256:(ab){6}$/,
+  );
+  expect(screen.getAllByText('It answered 401.')).toHaveLength(1);
   expect(screen.getByText('It answered 401.')).toBeVisible();
 });

@@ -36,7 +36,10 @@ export function FollowFacts({
   return (
     <>
       {follows.map(({ kind, name, address, rule, group, latest, reason }) => {
-        const found = reason ?? (latest && `the latest is ${latest}`);
+        const found = (
+          reason ??
+          (latest && `the latest is ${latest}`)
+        )?.replace(/(sha256:[0-9a-f]{12})[0-9a-f]+/g, '$1');
         return (
           <Fact key={`${kind} ${name}`} label={`${name} follows`}>
             <code className={text.code}>

@@ -34,7 +34,13 @@ export function SourceBar({ status, onChanged }: SourceBarProps): JSX.Element {
   const releasing = useDialog<true>(focusNewRelease);
   const rejecting = useDialog<Release>(focusNewRelease);
   const [result, setResult] = useState<ReleaseResult>();
-  const stuck = (status.follows ?? []).flatMap(({ problem }) => problem ?? []);
+  const problems = (status.follows ?? []).flatMap(
+    ({ problem }) => problem ?? [],
+  );
+  // A refused release is the problem of each tag in it.
+  const stuck = [
+    ...new Map(problems.map(one => [JSON.stringify(one), one])).values(),
+  ];
   const obstacle = source.location
     ? mayRelease.refusal
     : `${app} has no source to cut a release from.`;
