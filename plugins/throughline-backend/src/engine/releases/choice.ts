@@ -86,7 +86,7 @@ export function explainChoice(
       ? {
           severity: 'error',
           file,
-          message: `${subject} has no good ${noun}: ${cause}, and none has succeeded before it.`,
+          message: `${subject} has no good ${noun}: ${cause}, and no earlier one is known to be good.`,
           fix: `Name another ${noun}. ${again}`,
         }
       : {

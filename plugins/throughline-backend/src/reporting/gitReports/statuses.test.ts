@@ -97,12 +97,12 @@ describe.each([
     );
     await shop.decide(d => withdraw(d, 'prod', { by, release: 1 }));
     expect((await seen())[0]).toBe(
-      `${stopped}: Release 1 stopped waiting, and was not deployed`,
+      `${stopped}: Release 1 stopped waiting. A later release may bring this commit`,
     );
     const memberOf = ['group:default/payments'];
     await shop.decide(d => approve(d, 'prod', { by, memberOf, release: 3 }));
     expect((await seen()).slice(1)).toEqual([
-      `${stopped}: Release 2 stopped waiting, and was not deployed`,
+      `${stopped}: Release 2 stopped waiting. A later release may bring this commit`,
       `${running}: Release 3 is being deployed`,
     ]);
   });

@@ -76,7 +76,7 @@ export function showWait(
 export function showWithdrawn(release: number): Shown {
   return {
     state: 'stopped',
-    description: `Release ${release} stopped waiting, and was not deployed`,
+    description: `Release ${release} stopped waiting. A later release may bring this commit`,
   };
 }
 

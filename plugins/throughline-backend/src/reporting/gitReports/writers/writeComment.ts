@@ -32,7 +32,7 @@ export async function writeComment(
   const apps = all.slice(0, LISTED_APPS);
   const marker = written?.marker ?? `<!-- throughline ${randomUUID()} -->`;
   const body = [
-    'Throughline has deployed this change.',
+    'Where Throughline has taken this change:',
     [
       ...apps.map(app => `- ${literal(app)}: ${describe(of(app))}`),
       ...(all.length > apps.length ? ['- and more apps'] : []),
