@@ -10,7 +10,10 @@ import {
 import { freePort, waitFor } from '@throughline/local-stack';
 import Database from 'better-sqlite3';
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { createReadStream, readFileSync, rmSync, statSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { stripVTControlCharacters } from 'node:util';
@@ -26,6 +29,13 @@ const LONG = { timeoutMs: 600_000 };
 export class Backend {
   readonly #token = randomBytes(16).toString('hex');
   readonly api = clientOf(() => this.#portal!.url, this.#token);
+  /** For each release, the milliseconds from its last success until the outbox was seen empty. */
+  readonly deliveries: number[] = [];
+  /** A stand-in that takes any spans. */
+  readonly #collector = createServer((request, response) =>
+    request.resume().on('end', () => response.end()),
+  ).unref();
+  #endedAt?: number;
   #options?: PortalOptions;
   #portal?: Portal;
   #releases = 0;
@@ -124,7 +134,8 @@ export class Backend {
       LONG,
     );
     if (outcome !== true) throw new Error(outcome as string);
-    return Math.max(...ends) - started;
+    this.#endedAt = Math.max(...ends);
+    return this.#endedAt - started;
   }
 
   async quiet() {
@@ -138,6 +149,8 @@ export class Backend {
       () => this.#count('outbox') + this.#count('stages where busy') === 0,
       LONG,
     );
+    if (this.#endedAt) this.deliveries.push(Date.now() - this.#endedAt);
+    this.#endedAt = undefined;
   }
 
   report(): Promise<Report> {
@@ -207,8 +220,12 @@ export class Backend {
       namespace: '{{ app }}-prod',
     };
     putFile(this.#path('apps/catalog-info.yaml'), '');
+    await once(this.#collector.listen(0, '127.0.0.1'), 'listening');
+    const { port } = this.#collector.address() as AddressInfo;
     return {
       dataDir: dir,
+      // As an operator's portal runs.
+      nodeOptions: [],
       port: await freePort(),
       token: this.#token,
       entry: join(REPO_ROOT, 'test/bench/backend.ts'),
@@ -228,6 +245,7 @@ export class Backend {
           // The default, which the demo's settings shorten.
           sources: { pollInterval: { minutes: 1 } },
           platform: { blockInternalPaths: false },
+          telemetry: { otlp: { endpoint: `http://127.0.0.1:${port}` } },
           pipelines: { default: { stages: [stage, manual] }, observed: null },
         },
       },

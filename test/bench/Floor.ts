@@ -30,13 +30,12 @@ export function stepsOf(requests: Sent[], model: string): Sent[][] {
 
 /**
  * Milliseconds for a plain client to send the same for each app, 16 apps at a time, and see it all done.
- * A task is done when its Job says so or, with `byPod`, as soon as its pod does.
+ * A task is done as soon as its pod says so, which is a second before its Job does.
  */
 export async function floor(
   { kube }: Stack,
   { model, steps }: { model: string; steps: Sent[][] },
   apps: string[],
-  byPod = false,
 ): Promise<number> {
   await kube.createNamespaces(apps.map(namespaceOf));
   const waits = new Map<string, PromiseWithResolvers<void>>();
@@ -59,16 +58,11 @@ export async function floor(
   ];
   if (steps.length > 1)
     stops.push(
-      await (byPod
-        ? watch(
-            '/api/v1/pods',
-            ({ metadata, status }) =>
-              status.phase === 'Succeeded' && metadata.ownerReferences[0].name,
-          )
-        : watch(
-            '/apis/batch/v1/jobs',
-            ({ metadata, status }) => status.succeeded && metadata.name,
-          )),
+      await watch(
+        '/api/v1/pods',
+        ({ metadata, status }) =>
+          status.phase === 'Succeeded' && metadata.ownerReferences[0].name,
+      ),
     );
   const scripts = apps.map(app => {
     const copy = (original: string) =>

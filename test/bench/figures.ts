@@ -1,10 +1,12 @@
 import { MOST_RATIO } from './limits/Case';
 
 export const FIGURES = {
-  oneAppRatio: { must: 2.5, goal: 1.3 },
-  hundredAppsRatio: { must: 1.5, goal: 1.1 },
-  thousandAppsRatio: { must: 1.5, goal: 1.1 },
-  checkedRolloutRatio: { must: 1.3, goal: 1.05 },
+  oneAppRatio: { must: 1.35, goal: 1.1 },
+  hundredAppsRatio: { must: 1.25, goal: 1.1 },
+  thousandAppsRatio: { must: 1.25, goal: 1.1 },
+  checkedRolloutRatio: { must: 1.4, goal: 1.1 },
+  burstLatencyRatio: { must: 3, goal: 1.5 },
+  peakMemoryMiB: { must: 250, goal: 120 },
   idleRequests: { must: 0, goal: 0 },
   restartWrites: { must: 0, goal: 0 },
   statusRatio: { must: 1.5, goal: 1.1 },
@@ -21,6 +23,11 @@ export const tell = (line: string) => void process.stderr.write(`${line}\n`);
 export function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+export function percentile(values: number[], percent: number): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return sorted[Math.ceil((sorted.length * percent) / 100) - 1];
 }
 
 /** The ratio of the medians. The sides take turns, also at going first. */

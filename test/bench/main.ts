@@ -11,6 +11,8 @@ const USAGE = `Usage: npm run bench -- [--json] [--runs N] [--only NAME,NAME]
 const NAMES = Object.keys(FIGURES) as Array<keyof Figures>;
 const OF_A_THOUSAND: typeof NAMES = [
   'thousandAppsRatio',
+  'burstLatencyRatio',
+  'peakMemoryMiB',
   'idleRequests',
   'restartWrites',
   'memoryMiB',

@@ -16,6 +16,7 @@ export interface Sent {
 export interface Report {
   requests: Sent[];
   memory: NodeJS.MemoryUsage;
+  /** Since the last report. */
   peakResident: number;
 }
 
@@ -32,16 +33,23 @@ subscribe(
   },
 );
 
+let peakResident = 0;
+const notePeak = () =>
+  (peakResident = Math.max(peakResident, process.memoryUsage.rss()));
+setInterval(notePeak, 50).unref();
+
 setFlagsFromString('--expose-gc');
 const collectGarbage = runInNewContext('gc');
 process.on('SIGUSR2', () => {
+  notePeak();
   // This kind also hands free pages back, as V8 does by itself some seconds after the process has come to rest.
   collectGarbage({ type: 'major', flavor: 'last-resort' });
   const report: Report = {
     memory: process.memoryUsage(),
-    peakResident: process.resourceUsage().maxRSS * 1024,
+    peakResident,
     requests: requests.splice(0),
   };
+  peakResident = 0;
   putFile(process.env.THROUGHLINE_BENCH_REPORT!, JSON.stringify(report));
 });
 process.on('SIGURG', () => {

@@ -1,13 +1,13 @@
 import { checkedApp, names, plainApp, withFiles } from './apps';
 import { Backend } from './Backend';
-import { compare, type Figures } from './figures';
+import { compare, median, tell, type Figures } from './figures';
 import { floor, stepsOf } from './Floor';
 import { withStack } from './Stack';
 
 const WARM_UPS = 100;
 const SINGLE_RUNS = 15;
 const HUNDRED_RUNS = 7;
-const CHECKED_RUNS = 5;
+const CHECKED_RUNS = 9;
 const STATUS_RUNS = 301;
 
 /** All that shares one cluster and one backend. */
@@ -51,26 +51,36 @@ export function smallRuns(
         return floor(...args);
       };
 
+      /** Also tells how long after the clock had stopped the last event and span were delivered. */
+      const measure: typeof compare = async (what, ...rest) => {
+        await backend.quiet();
+        backend.deliveries.length = 0;
+        const ratio = await compare(what, ...rest);
+        await backend.quiet();
+        tell(
+          `${what}, events and spans: delivered a median ${median(backend.deliveries)} ms later`,
+        );
+        return ratio;
+      };
+
       const figures: Figures = {};
       if (wanted('oneAppRatio'))
-        figures.oneAppRatio = await compare('One app', SINGLE_RUNS, {
+        figures.oneAppRatio = await measure('One app', SINGLE_RUNS, {
           Throughline: run => backend.release([`one-${run}`]),
           floor: run => floorAfterQuiet(stack, plain, [`floor-one-${run}`]),
         });
       if (wanted('checkedRolloutRatio'))
-        figures.checkedRolloutRatio = await compare(
+        figures.checkedRolloutRatio = await measure(
           'Four tasks',
           CHECKED_RUNS,
           {
             Throughline: run => backend.release([`checked-${run}`]),
             floor: run =>
               floorAfterQuiet(stack, checked, [`floor-checked-${run}`]),
-            'a client that watches pods': run =>
-              floorAfterQuiet(stack, checked, [`floor-pods-${run}`], true),
           },
         );
       if (wanted('hundredAppsRatio'))
-        figures.hundredAppsRatio = await compare('100 apps', HUNDRED_RUNS, {
+        figures.hundredAppsRatio = await measure('100 apps', HUNDRED_RUNS, {
           Throughline: run => backend.release(hundreds[run]),
           floor: run =>
             floorAfterQuiet(stack, plain, names(`floor-many-${run}`, 100)),

@@ -2,7 +2,7 @@ import { waitFor } from '@throughline/local-stack';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { names, plainApp, withFiles } from './apps';
 import { Backend } from './Backend';
-import { compare, median, tell, type Figures } from './figures';
+import { compare, median, percentile, tell, type Figures } from './figures';
 import { floor, stepsOf } from './Floor';
 import type { Report, Sent } from './probe';
 import { namespaceOf, withStack, type Stack } from './Stack';
@@ -10,12 +10,15 @@ import { namespaceOf, withStack, type Stack } from './Stack';
 const APPS = names('app', 1_000);
 const MODEL = 'model-plain';
 const IDLE_MS = 60_000;
+const ASKED_EVERY_MS = 250;
 const MIB = 1024 * 1024;
 
 /** Each run has an empty cluster, and the floor's has no backend beside it. */
 export async function thousandRuns(runs: number): Promise<Figures> {
   const figures: Figures = {};
   const growths: number[] = [];
+  const peaks: number[] = [];
+  const latencies: number[] = [];
   let steps: Sent[][] | undefined;
 
   const throughline = (run: number) =>
@@ -27,11 +30,21 @@ export async function thousandRuns(runs: number): Promise<Figures> {
         await backend.register(withFiles([MODEL, ...APPS], plainApp));
         await backend.release([MODEL]);
         steps = stepsOf((await backend.report()).requests, MODEL);
-        const took = await backend.release(APPS);
-        const ended = Date.now();
+        await backend.quiet();
+        const burst = backend.release(APPS);
+        const [took, latency] = await Promise.all([
+          burst,
+          latencyRatio(backend, stack, burst),
+        ]);
+        latencies.push(latency);
         await backend.quiet();
         tell(
-          `1,000 apps took ${took} ms, and the machine was idle ${Date.now() - ended} ms later`,
+          `1,000 apps took ${took} ms, and their events and spans were delivered ${backend.deliveries.at(-1)} ms later`,
+        );
+        const { peakResident } = await backend.report();
+        peaks.push((peakResident - empty.memory.rss) / MIB);
+        tell(
+          `At its peak, the backend had ${Math.round(peakResident / MIB)} MiB resident`,
         );
         growths.push(growthOf(empty, await settledReport(backend)));
         if (run === runs - 1) {
@@ -56,7 +69,41 @@ export async function thousandRuns(runs: number): Promise<Figures> {
       floor: plainClient,
       Throughline: throughline,
     }));
-  return { ...figures, memoryMiB: median(growths) };
+  return {
+    ...figures,
+    burstLatencyRatio: median(latencies),
+    peakMemoryMiB: median(peaks),
+    memoryMiB: median(growths),
+  };
+}
+
+/** Asks for an app's status and for a Deployment by turns, for as long as the burst lasts. */
+async function latencyRatio(
+  backend: Backend,
+  { kube }: Stack,
+  burst: Promise<unknown>,
+): Promise<number> {
+  let isOver = false;
+  const end = () => (isOver = true);
+  burst.then(end, end);
+  const deployment = `/apis/apps/v1/namespaces/${namespaceOf(MODEL)}/deployments/api`;
+  const sides = [
+    (turn: number) => backend.api.getStatus(APPS[(turn * 37) % APPS.length]),
+    () => kube.send('GET', deployment),
+  ].map(ask => ({ ask, times: [] as number[] }));
+  for (let turn = 0; ; turn++) {
+    await sleep(ASKED_EVERY_MS);
+    if (isOver) break;
+    const { ask, times } = sides[turn % 2];
+    const started = performance.now();
+    await ask(turn);
+    times.push(performance.now() - started);
+  }
+  const [status, get] = sides.map(({ times }) => percentile(times, 95));
+  tell(
+    `In the burst, at the 95th percentile of ${sides[0].times.length}: ${Math.round(status)} ms for a status, and ${Math.round(get)} ms for the API server's GET`,
+  );
+  return status / get;
 }
 
 /** The second of two: freed pages go back in the background, and the first still holds the probe's list of requests. */
@@ -72,7 +119,7 @@ function growthOf(before: Report, after: Report): number {
     key => (after.memory[key] - before.memory[key]) / MIB,
   );
   tell(
-    `From ${Math.round(before.memory.rss / MIB)} MiB resident: ${Math.round(resident)} MiB more, and ${Math.round(heap)} MiB more heap. At its peak, ${Math.round(after.peakResident / MIB)} MiB resident`,
+    `From ${Math.round(before.memory.rss / MIB)} MiB resident: ${Math.round(resident)} MiB more, and ${Math.round(heap)} MiB more heap`,
   );
   return Math.max(resident, heap);
 }

@@ -11,6 +11,8 @@ import { stringify } from 'yaml';
 import { REPO_ROOT } from './paths';
 
 export interface PortalOptions {
+  /** In place of those that make it start sooner. */
+  nodeOptions?: string[];
   /** Holds the database, the generated settings and the log. */
   dataDir: string;
   /** A folder in it. Default: `database`. */
@@ -90,8 +92,10 @@ export async function startPortal(options: PortalOptions): Promise<Portal> {
     args: [
       '--no-node-snapshot',
       // Starting makes much short-lived garbage; with this room it is collected less often.
-      '--min-semi-space-size=64',
-      '--max-semi-space-size=64',
+      ...(options.nodeOptions ?? [
+        '--min-semi-space-size=64',
+        '--max-semi-space-size=64',
+      ]),
       '--require',
       join(REPO_ROOT, 'scripts/fromSource/backend.cjs'),
       entry,
