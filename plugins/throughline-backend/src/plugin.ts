@@ -300,10 +300,11 @@ export const throughlinePlugin = createBackendPlugin({
           peers,
           leaseMs: settings.loop.leaseMs,
         });
-        loop.afterTurn(() => telemetry.deliver());
 
         auditRollouts(store, services.auditor, logger);
-        const signals = new Signals(services.signals, logger);
+        const signals = new Signals(services.signals, logger, () =>
+          loop.isBursting(),
+        );
         const running = new RunningTracker(core, () => loop.isBursting());
         loop.afterTurn(
           (stage, atRest) => atRest && running.stageChanged(stage),

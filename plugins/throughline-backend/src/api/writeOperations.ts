@@ -102,7 +102,9 @@ export function writeOperations(
           body as ReleaseRequest,
           caller,
         );
-        const marks = await store.marks.of(app.name, [result.release.id]);
+        const marks = result.created
+          ? []
+          : await store.marks.of(app.name, [result.release.id]);
         return { ...result, release: releaseView(result.release, marks) };
       },
     },

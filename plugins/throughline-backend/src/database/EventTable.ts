@@ -2,6 +2,7 @@ import type * as api from '@throughline/backstage-plugin-common';
 import type { Knex } from 'knex';
 import type { StageKey } from '../model/stages';
 import type { BigInteger } from './columns';
+import { prepared } from './prepared';
 
 export interface StageEvent
   extends StageKey, Pick<api.StageEvent, 'kind' | 'message'> {
@@ -10,6 +11,17 @@ export interface StageEvent
 }
 
 type Row = Omit<StageEvent, 'id' | 'time'> & Record<'id' | 'time', BigInteger>;
+
+const newest = prepared<
+  { where: Partial<Row>; limit: number; beforeId?: number },
+  Row
+>((knex, { where, limit, beforeId }) => {
+  const query = knex('stage_events')
+    .where(where)
+    .orderBy('id', 'desc')
+    .limit(limit);
+  return beforeId === undefined ? query : query.where('id', '<', beforeId);
+});
 
 /** What happens to a stage between rollouts. */
 export class EventTable {
@@ -32,12 +44,9 @@ export class EventTable {
     limit: number,
     beforeId?: number,
   ): Promise<StageEvent[]> {
-    const query = this.#rows()
-      .where({ app, ...(stage && { stage }) })
-      .orderBy('id', 'desc')
-      .limit(limit);
-    if (beforeId !== undefined) query.where('id', '<', beforeId);
-    return (await query).map(row => ({
+    const where = { app, ...(stage && { stage }) };
+    const { rows } = await newest(this.knex, { where, limit, beforeId });
+    return rows.map(row => ({
       ...row,
       id: Number(row.id),
       time: Number(row.time),

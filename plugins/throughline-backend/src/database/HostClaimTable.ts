@@ -3,6 +3,7 @@ import { isWildcard, wildcardsOver } from '../model/hosts/overlap';
 import type { HostClaim } from '../model/hosts/types';
 import { fromJson } from './columns';
 import { isPostgres } from './engine';
+import { prepared } from './prepared';
 
 interface Row extends Omit<HostClaim, 'paths'> {
   paths: string;
@@ -16,12 +17,29 @@ const MAX_LOCKS = 16;
 /** Within both engines' limits on the size of a statement. */
 const BATCH = 100;
 
+const heldBy = prepared<Whose, Row>((knex, whose) =>
+  knex('host_claims').where(whose),
+);
+const onHosts = prepared<{ hosts: string[]; patterns: string[] }, Row>(
+  (knex, { hosts, patterns }) =>
+    patterns.reduce(
+      (query, pattern) => query.orWhere('host', 'like', pattern),
+      knex('host_claims').whereIn('host', hosts),
+    ),
+);
+const insert = prepared<Row[]>((knex, rows) =>
+  knex('host_claims').insert(rows),
+);
+const remove = prepared<Whose>((knex, whose) =>
+  knex('host_claims').where(whose).delete(),
+);
+
 /** Which stages have which hosts. Lock an app before changing its claims. */
 export class HostClaimTable {
   constructor(private readonly knex: Knex) {}
 
   async of(whose: Whose): Promise<HostClaim[]> {
-    return (await this.#rows().where(whose)).map(toClaim);
+    return (await heldBy(this.knex, whose)).rows.map(toClaim);
   }
 
   /**
@@ -37,11 +55,11 @@ export class HostClaimTable {
     ];
     const rows = new Map<string, Row>();
     for (const batch of batchesOf(names)) {
-      const query = this.#rows().whereIn('host', batch);
-      for (const host of batch.filter(isWildcard))
-        if (distinct.includes(host))
-          query.orWhere('host', 'like', `%${host.slice(1)}`);
-      for (const row of await query)
+      const patterns = batch
+        .filter(host => isWildcard(host) && distinct.includes(host))
+        .map(host => `%${host.slice(1)}`);
+      const found = await onHosts(this.knex, { hosts: batch, patterns });
+      for (const row of found.rows)
         rows.set([row.app, row.stage, row.state, row.host].join(' '), row);
     }
     return [...rows.values()].map(toClaim);
@@ -50,7 +68,8 @@ export class HostClaimTable {
   async replace(whose: Whose, claims: HostClaim[]): Promise<void> {
     await this.remove(whose);
     for (const batch of batchesOf(claims))
-      await this.#rows().insert(
+      await insert(
+        this.knex,
         batch.map(({ app, stage, state, host, cluster, paths, fiaas }) => ({
           app,
           stage,
@@ -64,9 +83,11 @@ export class HostClaimTable {
   }
 
   async remove({ app, stage, state }: Whose): Promise<void> {
-    await this.#rows()
-      .where({ app, ...(stage && { stage }), ...(state && { state }) })
-      .delete();
+    await remove(this.knex, {
+      app,
+      ...(stage && { stage }),
+      ...(state && { state }),
+    });
   }
 
   /** A few plain hosts wait only for the same hosts. A wildcard, or a long list, waits for all. */
@@ -80,10 +101,6 @@ export class HostClaimTable {
         "select pg_advisory_xact_lock(hashtext('host_claims'), hashtext(?))",
         [host],
       );
-  }
-
-  #rows() {
-    return this.knex<Row>('host_claims');
   }
 }
 

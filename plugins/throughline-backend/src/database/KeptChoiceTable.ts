@@ -1,5 +1,6 @@
 import type { Knex } from 'knex';
 import { fromJson } from './columns';
+import { prepared } from './prepared';
 
 interface Row {
   app: string;
@@ -8,13 +9,17 @@ interface Row {
   choices: string;
 }
 
+const ofApp = prepared<string, Row>((knex, app) =>
+  knex('kept_choices').where({ app }),
+);
+
 /** What apps had before it was closed to repos. Only a migration adds a row, and it goes with its app. */
 export class KeptChoiceTable {
   constructor(private readonly knex: Knex) {}
 
   /** By stage. */
   async of(app: string): Promise<(stage: string) => string[]> {
-    const rows = await this.#rows().where({ app });
+    const { rows } = await ofApp(this.knex, app);
     return stage =>
       rows
         .filter(row => row.stage === stage || row.stage === '')

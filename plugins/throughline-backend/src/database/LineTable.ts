@@ -2,6 +2,7 @@ import type { Knex } from 'knex';
 import type { PendingPromotion } from '../model/promotion';
 import type { StageKey } from '../model/stages';
 import { fromJson, type BigInteger } from './columns';
+import { prepared } from './prepared';
 
 interface Row {
   app: string;
@@ -10,6 +11,10 @@ interface Row {
   due_at: BigInteger | null;
   request: string;
 }
+
+const matching = prepared<Partial<Row>, Row>((knex, where) =>
+  knex('pending_promotions').where(where).orderBy('release', 'desc'),
+);
 
 /** The releases that wait for a stage's policy. Change it only with the app locked. */
 export class LineTable {
@@ -26,9 +31,10 @@ export class LineTable {
     app: string;
     stage?: string;
   }): Promise<Array<PendingPromotion & { stage: string }>> {
-    const rows = await this.#rows()
-      .where({ app, ...(stage && { stage }) })
-      .orderBy('release', 'desc');
+    const { rows } = await matching(this.knex, {
+      app,
+      ...(stage && { stage }),
+    });
     return rows.map(row => ({
       ...fromJson<PendingPromotion>(row.request),
       stage: row.stage,

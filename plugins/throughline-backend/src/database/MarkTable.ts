@@ -1,6 +1,7 @@
 import type { Knex } from 'knex';
 import type { Mark } from '../model/promotion';
 import { fromJson, type BigInteger } from './columns';
+import { prepared } from './prepared';
 
 interface Row {
   app: string;
@@ -15,6 +16,16 @@ interface Row {
   aliases: string | null;
 }
 
+const ofApp = prepared<{ app: string; releases?: number[] }, Row>(
+  (knex, { app, releases }) => {
+    const query = knex('release_marks').where({ app }).orderBy('time');
+    return releases ? query.whereIn('release', releases) : query;
+  },
+);
+const remove = prepared<Partial<Row>>((knex, where) =>
+  knex('release_marks').where(where).delete(),
+);
+
 /** Approvals, confirmed removals, rejections and rollbacks. Change it only with the app locked. */
 export class MarkTable {
   constructor(
@@ -24,9 +35,8 @@ export class MarkTable {
 
   /** Of some releases or all, oldest first. */
   async of(app: string, releases?: number[]): Promise<Mark[]> {
-    const query = this.#rows().where({ app }).orderBy('time');
-    if (releases) query.whereIn('release', releases);
-    return (await query).map(row => ({
+    const { rows } = await ofApp(this.knex, { app, releases });
+    return rows.map(row => ({
       release: row.release,
       stage: row.stage,
       kind: row.kind,
@@ -76,9 +86,7 @@ export class MarkTable {
     app: string,
     which: Pick<Mark, 'stage'> & Partial<Pick<Mark, 'release' | 'kind'>>,
   ): Promise<void> {
-    await this.#rows()
-      .where({ app, ...which })
-      .delete();
+    await remove(this.knex, { app, ...which });
     this.changed();
   }
 

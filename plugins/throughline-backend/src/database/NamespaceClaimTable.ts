@@ -4,6 +4,7 @@ import type { NamespaceClaim } from '../model/namespaces';
 import type { Place } from '../model/places';
 import type { BigInteger } from './columns';
 import { isPostgres } from './engine';
+import { prepared } from './prepared';
 
 interface Row {
   namespace: string;
@@ -16,6 +17,16 @@ interface Row {
   in_use: boolean;
 }
 
+const matching = prepared<Partial<Row>, Row>((knex, where) =>
+  knex('namespace_claims').where(where).orderBy('app'),
+);
+const put = prepared<Row>((knex, row) =>
+  knex('namespace_claims')
+    .insert(row)
+    .onConflict(['namespace', 'cluster', 'app'])
+    .merge(),
+);
+
 /** Which apps may use which namespaces. */
 export class NamespaceClaimTable {
   constructor(private readonly knex: Knex) {}
@@ -25,14 +36,13 @@ export class NamespaceClaimTable {
     namespace,
     app,
   }: Place & { app: string }): Promise<NamespaceClaim | undefined> {
-    const row = await this.#rows().where({ namespace, cluster, app }).first();
-    return row && toClaim(row);
+    const { rows } = await matching(this.knex, { namespace, cluster, app });
+    return rows.map(toClaim).at(0);
   }
 
   /** In every cluster, since one cluster may have several names. */
   async on(namespace: string): Promise<NamespaceClaim[]> {
-    const rows = await this.#rows().where({ namespace }).orderBy('app');
-    return rows.map(toClaim);
+    return (await matching(this.knex, { namespace })).rows.map(toClaim);
   }
 
   /** Until the transaction ends, nobody else can lock that name. SQLite runs one transaction at a time anyway. */
@@ -51,19 +61,16 @@ export class NamespaceClaimTable {
     uid,
     since,
   }: Omit<NamespaceClaim, 'id' | 'state'>): Promise<void> {
-    await this.#rows()
-      .insert({
-        namespace,
-        cluster,
-        app,
-        holder: app,
-        id: randomBytes(4).toString('hex'),
-        uid: uid ?? null,
-        since,
-        in_use: true,
-      })
-      .onConflict(['namespace', 'cluster', 'app'])
-      .merge();
+    await put(this.knex, {
+      namespace,
+      cluster,
+      app,
+      holder: app,
+      id: randomBytes(4).toString('hex'),
+      uid: uid ?? null,
+      since,
+      in_use: true,
+    });
   }
 
   /** Ends the app's use of all its namespaces but these. */

@@ -1,6 +1,7 @@
 import type { Knex } from 'knex';
 import { fromJson, type BigInteger } from './columns';
 import { isPostgres } from './engine';
+import { prepared } from './prepared';
 
 interface Row {
   id: BigInteger;
@@ -33,6 +34,10 @@ export interface Backlog {
 // SQLite refuses more than 500 rows in one insert.
 const ROWS_PER_INSERT = 200;
 
+const insert = prepared<Array<Omit<Row, 'id'>>>((knex, rows) =>
+  knex('outbox').insert(rows),
+);
+
 /** What is still to be sent. A claim only moves a message's due time, so a dead process's claims end by themselves. */
 export class OutboxTable {
   constructor(private readonly knex: Knex) {}
@@ -46,7 +51,7 @@ export class OutboxTable {
       payload: JSON.stringify(payload),
     }));
     for (let start = 0; start < rows.length; start += ROWS_PER_INSERT)
-      await this.#rows().insert(rows.slice(start, start + ROWS_PER_INSERT));
+      await insert(this.knex, rows.slice(start, start + ROWS_PER_INSERT));
   }
 
   /** Those of the channels that have something to send. One read, of one index entry for each. */

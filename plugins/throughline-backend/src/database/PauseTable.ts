@@ -1,6 +1,7 @@
 import type { Knex } from 'knex';
 import type { StageKey } from '../model/stages';
 import type { BigInteger } from './columns';
+import { prepared } from './prepared';
 
 export interface Pause {
   source: 'request' | 'annotation';
@@ -20,14 +21,16 @@ interface Row extends StageKey {
   rollout_stamp: string | null;
 }
 
+const ofStage = prepared<StageKey, Row>((knex, key) =>
+  knex('pauses').where(key).orderBy('source', 'desc'),
+);
+
 /** A stage has at most one pause from each source. */
 export class PauseTable {
   constructor(private readonly knex: Knex) {}
 
   async of({ app, stage }: StageKey): Promise<Pause[]> {
-    const rows = await this.#rows()
-      .where({ app, stage })
-      .orderBy('source', 'desc');
+    const { rows } = await ofStage(this.knex, { app, stage });
     return rows.map(row => ({
       source: row.source,
       by: row.paused_by,

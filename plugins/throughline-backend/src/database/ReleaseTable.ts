@@ -3,6 +3,7 @@ import type { Knex } from 'knex';
 import type { Release } from '../model/releases/types';
 import { fromJson, type BigInteger } from './columns';
 import { assertFormat, FORMAT, type Versioned } from './format';
+import { prepared } from './prepared';
 
 interface Row extends Versioned {
   app: string;
@@ -20,6 +21,24 @@ interface KeyRow {
   release: number;
 }
 
+const byId = prepared<Pick<Row, 'app' | 'id'>, Row>((knex, key) =>
+  knex('releases').where(key),
+);
+const newestOf = prepared<
+  { app: string; below?: number; except?: Row['cause'] },
+  Row
+>((knex, { app, below, except }) => {
+  const query = knex('releases').where({ app }).orderBy('id', 'desc').limit(1);
+  if (below !== undefined) query.where('id', '<', below);
+  return except ? query.whereNot({ cause: except }) : query;
+});
+const highestId = prepared<string, Pick<Row, 'id'>>((knex, app) =>
+  knex('releases').select('id').where({ app }).orderBy('id', 'desc').limit(1),
+);
+const insert = prepared<Omit<Row, 'source_repo'>>((knex, row) =>
+  knex('releases').insert(row),
+);
+
 export class ReleaseTable {
   constructor(
     private readonly knex: Knex,
@@ -27,7 +46,7 @@ export class ReleaseTable {
   ) {}
 
   async get(app: string, id: number): Promise<Release> {
-    const row = await this.#rows().where({ app, id }).first();
+    const [row] = (await byId(this.knex, { app, id })).rows;
     if (!row)
       throw new NotFoundError(
         `${app} has no release ${id}. "throughline status ${app}" shows the newest.`,
@@ -41,9 +60,8 @@ export class ReleaseTable {
     );
   }
 
-  async newest(app: string): Promise<Release | undefined> {
-    const row = await this.#rows().where({ app }).orderBy('id', 'desc').first();
-    return row && toRelease(row);
+  newest(app: string): Promise<Release | undefined> {
+    return this.#newest({ app });
   }
 
   async oldest(app: string): Promise<Release | undefined> {
@@ -65,27 +83,13 @@ export class ReleaseTable {
   }
 
   /** The nearest earlier one that retention has kept. */
-  async before(app: string, id: number): Promise<Release | undefined> {
-    const row = await this.#rows()
-      .where({ app })
-      .where('id', '<', id)
-      .orderBy('id', 'desc')
-      .first();
-    return row && toRelease(row);
+  before(app: string, id: number): Promise<Release | undefined> {
+    return this.#newest({ app, below: id });
   }
 
   /** The newest that Throughline can deploy: a discovered one only says what something else has. */
-  async newestDeployable(
-    app: string,
-    below?: number,
-  ): Promise<Release | undefined> {
-    const row = await this.#rows()
-      .where({ app })
-      .where(query => below === undefined || query.where('id', '<', below))
-      .whereNot({ cause: 'discovery' })
-      .orderBy('id', 'desc')
-      .first();
-    return row && toRelease(row);
+  newestDeployable(app: string, below?: number): Promise<Release | undefined> {
+    return this.#newest({ app, below, except: 'discovery' });
   }
 
   /** The deployable ones from the source's branch, newest first. Each is read only when it is asked for. */
@@ -143,12 +147,8 @@ export class ReleaseTable {
 
   /** The app must be locked. */
   async nextId(app: string): Promise<number> {
-    const row = await this.#rows()
-      .select('id')
-      .where({ app })
-      .orderBy('id', 'desc')
-      .first();
-    return (row?.id ?? 0) + 1;
+    const { rows } = await highestId(this.knex, app);
+    return (rows.at(0)?.id ?? 0) + 1;
   }
 
   async insert({
@@ -159,7 +159,7 @@ export class ReleaseTable {
     createdBy,
     snapshot,
   }: Release): Promise<void> {
-    await this.#rows().insert({
+    await insert(this.knex, {
       app,
       id,
       cause,
@@ -201,6 +201,12 @@ export class ReleaseTable {
       idempotency_key: key,
       release: id,
     });
+  }
+
+  async #newest(
+    among: Parameters<typeof newestOf>[1],
+  ): Promise<Release | undefined> {
+    return (await newestOf(this.knex, among)).rows.map(toRelease).at(0);
   }
 
   #rows() {

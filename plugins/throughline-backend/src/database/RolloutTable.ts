@@ -7,6 +7,7 @@ import type { Knex } from 'knex';
 import type { Rollout, RolloutSummary } from '../model/rollouts/types';
 import { fromJson, optionalNumber, type BigInteger } from './columns';
 import { assertFormat, FORMAT, type Versioned } from './format';
+import { prepared } from './prepared';
 
 interface SummaryRow {
   id: string;
@@ -52,11 +53,40 @@ const SUMMARY: Array<keyof SummaryRow> = [
 export type RolloutFilter = Pick<RolloutSummary, 'app'> &
   Partial<Pick<RolloutSummary, 'stage' | 'release' | 'state'>>;
 
+const byId = prepared<Pick<Row, 'app' | 'id'>, Row>((knex, key) =>
+  knex('rollouts').where(key),
+);
+const summaries = prepared<
+  { filter: RolloutFilter; limit: number; before?: number },
+  SummaryRow
+>((knex, { filter, limit, before }) => {
+  const query = knex('rollouts')
+    .select(SUMMARY)
+    .where(filter)
+    .orderBy('sequence', 'desc')
+    .limit(limit);
+  return before === undefined ? query : query.where('sequence', '<', before);
+});
+const highestIn = prepared<Pick<Row, 'app' | 'stage'>, Pick<Row, 'release'>>(
+  (knex, key) =>
+    knex('rollouts')
+      .select('release')
+      .where(key)
+      .orderBy('release', 'desc')
+      .limit(1),
+);
+const insert = prepared<Partial<Row>>((knex, row) =>
+  knex('rollouts').insert(row),
+);
+const update = prepared<{ id: string; change: Partial<Row> }>(
+  (knex, { id, change }) => knex('rollouts').where({ id }).update(change),
+);
+
 export class RolloutTable {
   constructor(private readonly knex: Knex) {}
 
   async get(app: string, id: string): Promise<Rollout> {
-    const row = await this.#rows().where({ app, id }).first();
+    const [row] = (await byId(this.knex, { app, id })).rows;
     if (!row) throw new NotFoundError(`${app} has no rollout "${id}".`);
     assertFormat(row, `Rollout ${id}`);
     return {
@@ -79,14 +109,12 @@ export class RolloutTable {
     limit: number,
     beforeSequence?: number,
   ): Promise<RolloutSummary[]> {
-    const query = this.#rows()
-      .select(SUMMARY)
-      .where(filter)
-      .orderBy('sequence', 'desc')
-      .limit(limit);
-    if (beforeSequence !== undefined)
-      query.where('sequence', '<', beforeSequence);
-    return (await query).map(toSummary);
+    const { rows } = await summaries(this.knex, {
+      filter,
+      limit,
+      before: beforeSequence,
+    });
+    return rows.map(toSummary);
   }
 
   async newest(filter: RolloutFilter): Promise<RolloutSummary | undefined> {
@@ -115,12 +143,8 @@ export class RolloutTable {
 
   /** The highest release that has had a rollout in the stage, or 0. */
   async highestRelease(app: string, stage: string): Promise<number> {
-    const row = await this.#rows()
-      .select('release')
-      .where({ app, stage })
-      .orderBy('release', 'desc')
-      .first();
-    return row?.release ?? 0;
+    const { rows } = await highestIn(this.knex, { app, stage });
+    return rows.at(0)?.release ?? 0;
   }
 
   /** The highest release below `below` that has succeeded in all of the stages, or in any. */
@@ -189,7 +213,7 @@ export class RolloutTable {
   }
 
   async insert(rollout: Rollout): Promise<void> {
-    await this.#rows().insert({
+    await insert(this.knex, {
       id: rollout.id,
       app: rollout.app,
       sequence: rollout.sequence,
@@ -210,9 +234,10 @@ export class RolloutTable {
   async update(before: Rollout, after: Rollout): Promise<void> {
     const plan =
       after.plan === before.plan ? {} : { plan: JSON.stringify(after.plan) };
-    await this.#rows()
-      .where({ id: after.id })
-      .update({ ...progressOf(after), ...plan });
+    await update(this.knex, {
+      id: after.id,
+      change: { ...progressOf(after), ...plan },
+    });
   }
 
   #rows() {

@@ -4,6 +4,7 @@ import type { StageKey, StageMemory, StageRecord } from '../model/stages';
 import { fromJson, type BigInteger } from './columns';
 import { isPostgres } from './engine';
 import { assertFormat, FORMAT, type Versioned } from './format';
+import { prepared } from './prepared';
 
 interface Row extends Versioned {
   app: string;
@@ -31,17 +32,60 @@ export interface BusyStage extends StageKey {
 
 const NO_LEASE = { lease_owner: null, lease_until: 0 };
 
+type Key = Pick<Row, 'app' | 'name'>;
+type Assignment = Pick<Row, 'rollout_id' | 'cluster' | 'busy' | 'memory'>;
+
+const matching = prepared<Partial<Row>, Row>((knex, where) =>
+  knex('stages').where(where).orderBy('name'),
+);
+const revisionOf = prepared<Key, Pick<Row, 'revision'>>((knex, key) =>
+  knex('stages').select('revision').where(key),
+);
+const interrupt = prepared<Key, Row>((knex, key) =>
+  knex('stages')
+    .where(key)
+    .update({ busy: true, revision: knex.raw('revision + 1') })
+    .returning('*'),
+);
+const assign = prepared<{ key: Key; assignment: Assignment }>(
+  (knex, { key, assignment }) =>
+    knex('stages')
+      .insert({
+        ...key,
+        revision: 1,
+        format: FORMAT,
+        ...NO_LEASE,
+        ...assignment,
+      })
+      .onConflict(['app', 'name'])
+      .merge(assignment),
+);
+const takeLease = prepared<{ key: Key; lease: Lease }, Row>(
+  (knex, { key, lease }) =>
+    availableTo(knex, lease)
+      .where(key)
+      .update({
+        lease_owner: lease.owner,
+        lease_until: lease.until,
+        revision: knex.raw('revision + 1'),
+      })
+      .returning('*'),
+);
+const update = prepared<{ where: Partial<Row>; change: Partial<Row> }>(
+  (knex, { where, change }) => knex('stages').where(where).update(change),
+);
+
 /** The queue: a stage is busy while it has work, and one process at a time holds its lease. */
 export class StageTable {
   constructor(private readonly knex: Knex) {}
 
   async find({ app, stage }: StageKey): Promise<StageRecord | undefined> {
-    const row = await this.#rows().where({ app, name: stage }).first();
-    return row && toRecord(row);
+    const { rows } = await matching(this.knex, { app, name: stage });
+    return rows.map(toRecord).at(0);
   }
 
   async ofApp(app: string): Promise<StageRecord[]> {
-    return (await this.#rows().where({ app }).orderBy('name')).map(toRecord);
+    return (await matching(this.knex, { app })).rows.map(toRecord);
   }
 
   /** All stages, or those whose newest rollout is in the cluster. */
@@ -60,10 +104,7 @@ export class StageTable {
     app,
     stage,
   }: StageKey): Promise<(StageRecord & BusyStage) | undefined> {
-    const [row] = await this.#rows()
-      .where({ app, name: stage })
-      .update({ busy: true, revision: this.knex.raw('revision + 1') })
-      .returning('*');
+    const [row] = (await interrupt(this.knex, { app, name: stage })).rows;
     return row && { ...toRecord(row), ...toBusyStage(row) };
   }
 
@@ -75,24 +116,15 @@ export class StageTable {
       busy: true,
       memory: JSON.stringify(memory),
     };
-    await this.#rows()
-      .insert({
-        app: rollout.app,
-        name: rollout.stage,
-        revision: 1,
-        format: FORMAT,
-        ...NO_LEASE,
-        ...assignment,
-      })
-      .onConflict(['app', 'name'])
-      .merge(assignment);
+    const key = { app: rollout.app, name: rollout.stage };
+    await assign(this.knex, { key, assignment });
   }
 
   /** The busy stages that the lease's owner holds or could take. */
   async available(
     lease: Lease,
   ): Promise<Array<BusyStage & { leased: boolean; revision: number }>> {
-    const rows = await this.#availableTo(lease).select(
+    const rows = await availableTo(this.knex, lease).select(
       'app',
       'name',
       'rollout_id',
@@ -112,24 +144,21 @@ export class StageTable {
     { app, stage }: StageKey,
     lease: Lease,
   ): Promise<StageRecord | undefined> {
-    const held = await this.#rows()
-      .where({ app, name: stage, busy: true, lease_owner: lease.owner })
-      .first();
-    if (held) return toRecord(held);
-    const [row] = await this.#availableTo(lease)
-      .where({ app, name: stage })
-      .update({
-        lease_owner: lease.owner,
-        lease_until: lease.until,
-        revision: this.knex.raw('revision + 1'),
-      })
-      .returning('*');
-    return row && toRecord(row);
+    const key = { app, name: stage };
+    const held = await matching(this.knex, {
+      ...key,
+      busy: true,
+      lease_owner: lease.owner,
+    });
+    const { rows } =
+      held.count > 0 ? held : await takeLease(this.knex, { key, lease });
+    return rows.map(toRecord).at(0);
   }
 
   /** Whether nothing has changed the stage since it was read: no promotion, and no other process's claim. */
-  async isCurrent(record: StageRecord): Promise<boolean> {
-    return (await this.#asRead(record).first('revision')) !== undefined;
+  async isCurrent({ app, stage, revision }: StageRecord): Promise<boolean> {
+    const { rows } = await revisionOf(this.knex, { app, name: stage });
+    return rows.at(0)?.revision === revision;
   }
 
   /** Undefined, and no change, unless the record is current. A stage that is not busy has no lease. */
@@ -139,19 +168,22 @@ export class StageTable {
   ): Promise<StageRecord | undefined> {
     const next = { ...record, ...change, revision: record.revision + 1 };
     const { memory, busy, removal = null, revision } = next;
-    const count = await this.#asRead(record).update({
-      memory: JSON.stringify(memory),
-      busy,
-      removal,
-      revision,
-      ...(busy ? {} : NO_LEASE),
+    const { count } = await update(this.knex, {
+      where: asRead(record),
+      change: {
+        memory: JSON.stringify(memory),
+        busy,
+        removal,
+        revision,
+        ...(busy ? {} : NO_LEASE),
+      },
     });
     return count > 0 ? next : undefined;
   }
 
   /** False, and no change, unless the record is current. */
   async remove(record: StageRecord): Promise<boolean> {
-    return (await this.#asRead(record).delete()) > 0;
+    return (await this.#rows().where(asRead(record)).delete()) > 0;
   }
 
   async renewLeases({ owner, until }: Lease): Promise<void> {
@@ -180,21 +212,21 @@ export class StageTable {
       : held;
   }
 
-  #availableTo({ owner, now }: Lease) {
-    return this.#rows()
-      .where({ busy: true })
-      .where(query =>
-        query.where({ lease_owner: owner }).orWhere('lease_until', '<', now),
-      );
-  }
-
-  #asRead({ app, stage, revision }: StageRecord) {
-    return this.#rows().where({ app, name: stage, revision });
-  }
-
   #rows() {
     return this.knex<Row>('stages');
   }
+}
+
+function availableTo(knex: Knex, { owner, now }: Lease) {
+  return knex<Row>('stages')
+    .where({ busy: true })
+    .where(query =>
+      query.where({ lease_owner: owner }).orWhere('lease_until', '<', now),
+    );
+}
+
+function asRead({ app, stage, revision }: StageRecord): Partial<Row> {
+  return { app, name: stage, revision };
 }
 
 function toRecord(row: Row): StageRecord {

@@ -1,6 +1,7 @@
 import type { Knex } from 'knex';
 import type { SpanRecord } from '../model/tracing/spans';
 import { fromJson, optionalNumber, type BigInteger } from './columns';
+import { prepared } from './prepared';
 
 interface SpanRow {
   rollout_id: string;
@@ -32,6 +33,16 @@ export interface LogRecord {
 // SQLite refuses more than 500 rows in one insert.
 const ROWS_PER_INSERT = 200;
 
+const putSpans = prepared<SpanRow[]>((knex, rows) =>
+  knex('spans').insert(rows).onConflict(['rollout_id', 'span_id']).merge(),
+);
+const putLog = prepared<LogRow>((knex, row) =>
+  knex('logs')
+    .insert(row)
+    .onConflict(['rollout_id', 'span_id', 'attempt'])
+    .merge(),
+);
+
 /** Spans, and the output that belongs to them. */
 export class TraceTables {
   constructor(private readonly knex: Knex) {}
@@ -39,10 +50,7 @@ export class TraceTables {
   async putSpans(rolloutId: string, spans: SpanRecord[]): Promise<void> {
     const rows = spans.map(span => toRow(rolloutId, span));
     for (let start = 0; start < rows.length; start += ROWS_PER_INSERT) {
-      await this.knex<SpanRow>('spans')
-        .insert(rows.slice(start, start + ROWS_PER_INSERT))
-        .onConflict(['rollout_id', 'span_id'])
-        .merge();
+      await putSpans(this.knex, rows.slice(start, start + ROWS_PER_INSERT));
     }
   }
 
@@ -94,10 +102,12 @@ export class TraceTables {
 
   async putLogs(rolloutId: string, logs: LogRecord[]): Promise<void> {
     for (const { spanId, attempt, text } of logs) {
-      await this.knex<LogRow>('logs')
-        .insert({ rollout_id: rolloutId, span_id: spanId, attempt, text })
-        .onConflict(['rollout_id', 'span_id', 'attempt'])
-        .merge();
+      await putLog(this.knex, {
+        rollout_id: rolloutId,
+        span_id: spanId,
+        attempt,
+        text,
+      });
     }
   }
 

@@ -33,6 +33,7 @@ export interface ApiRequest {
 }
 
 const DEADLINE_MS = 30_000;
+const TOO_LATE = 'The operation was aborted due to timeout';
 const TRIES = 3;
 /** An API server that has just started refuses everyone until it has read its roles. */
 const STARTING_MS = 10_000;
@@ -72,10 +73,20 @@ export class ApiClient {
   }
 
   async text(call: ApiRequest): Promise<string> {
-    const response = await this.#send(call, AbortSignal.timeout(DEADLINE_MS));
-    return response.body.text().catch(error => {
-      throw Outage.of(error);
-    });
+    // `AbortSignal.timeout` would keep its timer after the reply, and then make an error for nobody.
+    const deadline = new AbortController();
+    const timer = setTimeout(
+      () => deadline.abort(new DOMException(TOO_LATE, 'TimeoutError')),
+      DEADLINE_MS,
+    );
+    try {
+      const response = await this.#send(call, deadline.signal);
+      return await response.body.text().catch(error => {
+        throw Outage.of(error);
+      });
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
   /** The end of a reply of any size. No more than that is held in memory. */

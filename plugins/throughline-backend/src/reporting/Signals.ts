@@ -7,31 +7,39 @@ import {
 } from '@throughline/backstage-plugin-common';
 import { randomUUID } from 'node:crypto';
 import { messageOf } from '../runtime/messageOf';
-import { Throttle } from '../runtime/Throttle';
 
-const PAUSE_MS = 200;
+/** A change is mostly the first of several, and each signal is a signed request, and a fetch by every open page. */
+const GATHER_MS = { usually: 200, inBurst: 2_000 };
 
 /** Tells open pages to look again. Anyone who is signed in can listen, so a signal names nothing. */
 export class Signals {
   readonly #message: ChangeSignal = { process: randomUUID(), count: 0 };
   readonly #repeat = setInterval(() => this.#send(), SIGNAL_REPEAT_MS).unref();
-  readonly #throttle = new Throttle(() => {
-    this.#message.count++;
-    this.#send();
-  }, PAUSE_MS);
+  #gathering?: NodeJS.Timeout;
+  #stopped = false;
 
   constructor(
     private readonly signals: SignalsService,
     private readonly logger: LoggerService,
+    private readonly isBursting: () => boolean,
   ) {}
 
   changed(): void {
-    this.#throttle.ask(SIGNAL_CHANNEL);
+    if (this.#stopped) return;
+    this.#gathering ??= setTimeout(
+      () => {
+        this.#gathering = undefined;
+        this.#message.count++;
+        this.#send();
+      },
+      this.isBursting() ? GATHER_MS.inBurst : GATHER_MS.usually,
+    );
   }
 
   stop(): void {
     clearInterval(this.#repeat);
-    this.#throttle.stop();
+    clearTimeout(this.#gathering);
+    this.#stopped = true;
   }
 
   #send(): void {

@@ -121,9 +121,18 @@ export function specAsV3(
   );
 }
 
+/** A rollout asks several times, and a definition never changes. */
+const readSpecs = new WeakMap<
+  object,
+  ReturnType<typeof readValue<typeof appSpec>>
+>();
+
 /** A definition comes back from a database, so it is read by the schema again and not merely cast. */
 function storedSettings(workload: WorkloadDefinition, stage: string): Settings {
-  const { value: spec, findings } = readValue(appSpec, workload.spec);
+  const read =
+    readSpecs.get(workload.spec) ?? readValue(appSpec, workload.spec);
+  readSpecs.set(workload.spec, read);
+  const { value: spec, findings } = read;
   findings.forEach(throwErrors(workload, stage));
   return settingsForStage(spec, stage);
 }

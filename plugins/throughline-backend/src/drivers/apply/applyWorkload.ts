@@ -19,12 +19,14 @@ import {
   hasIntent,
   intentsOf,
   stampsOf,
+  type Intent,
 } from '../../workloads/writing/stamps';
 import {
   ensureObject,
   removeObject,
 } from '../../workloads/writing/writeObjects';
 import { ensureIngress, replacesAnother, staleRoutes } from './replaceIngress';
+import { wavesOf } from './wavesOf';
 
 export interface ApplyServices extends Pick<
   EngineServices,
@@ -130,12 +132,23 @@ async function writeAll(
   // Again, as someone else's route may have come while the checks ran.
   await assertNotServed(context, context.rollout, usesOf(plan.objects));
   const stamps = stampsOf(context.rollout, plan.name);
-  // One by one, so that nothing is pointed at an object that turns out to be someone else's.
-  for (const intent of intentsOf(objects)) {
+  const writeOne = async (intent: Intent) => {
     const { kind, metadata } = intent.object;
     const ensure = kind === 'Ingress' ? ensureIngress : ensureObject;
-    if ((await ensure(context, intent, stamps)) === 'being deleted')
-      return `waiting for the old ${kind} ${metadata.name} to be deleted`;
+    return (await ensure(context, intent, stamps)) === 'being deleted'
+      ? `waiting for the old ${kind} ${metadata.name} to be deleted`
+      : undefined;
+  };
+  for (const wave of wavesOf(intentsOf(objects))) {
+    // All settle before the turn ends, so that none still writes when a successor starts.
+    const outcomes = await Promise.allSettled(wave.map(writeOne));
+    const obstacle = outcomes
+      .map(outcome => {
+        if (outcome.status === 'rejected') throw outcome.reason;
+        return outcome.value;
+      })
+      .find(Boolean);
+    if (obstacle) return obstacle;
   }
   return undefined;
 }

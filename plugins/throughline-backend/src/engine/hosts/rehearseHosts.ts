@@ -9,6 +9,7 @@ import { asSentence } from '../../runtime/asSentence';
 import { messageOf } from '../../runtime/messageOf';
 import { grantOf } from '../namespaces/grantOf';
 import { targetOf } from '../promotion/targetOf';
+import type { Render } from '../rendering/renderRelease';
 import { keptPatterns } from './keptPatterns';
 import {
   judgeHosts,
@@ -33,9 +34,19 @@ export async function rehearseHosts(
   store: Store,
   app: App,
   snapshot: Snapshot,
-  { previous, pipelines }: { previous?: Snapshot; pipelines: Pipelines },
+  {
+    previous,
+    pipelines,
+    render,
+  }: { previous?: Snapshot; pipelines: Pipelines; render?: Render },
 ): Promise<HostRehearsal> {
-  const { byStage, fault } = await placeHosts(store, app, snapshot, pipelines);
+  const { byStage, fault } = await placeHosts(
+    store,
+    app,
+    snapshot,
+    pipelines,
+    render,
+  );
   if (fault) return { problems: [fault] };
 
   let before: Map<string, HostUse> | undefined;
@@ -70,6 +81,7 @@ async function placeHosts(
   app: App,
   snapshot: Snapshot,
   pipelines: Pipelines,
+  render?: Render,
 ): Promise<{ byStage: PlacedHosts[]; fault?: Problem }> {
   const place = async (
     ofStage: WantedHosts,
@@ -91,7 +103,7 @@ async function placeHosts(
   for (const stage of renderingStagesOf(pipelines, app, snapshot)) {
     let ofStage: WantedHosts;
     try {
-      ofStage = wantedHostsOf(app, stage, snapshot, keptIn(stage.name));
+      ofStage = wantedHostsOf(app, stage, snapshot, keptIn(stage.name), render);
     } catch (error) {
       const message = `The release cannot be rendered for stage ${stage.name}.`;
       return {

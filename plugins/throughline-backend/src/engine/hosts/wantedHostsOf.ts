@@ -31,6 +31,7 @@ export function wantedHostsOf(
   stage: Stage,
   snapshot: Snapshot,
   kept: string[] | 'all',
+  render = renderWorkload,
 ): WantedHosts {
   const target = targetOf(app, stage);
   const key = { app: app.name, stage: stage.name };
@@ -38,7 +39,7 @@ export function wantedHostsOf(
   const claimant = { ...key, cluster, namespace, platform };
   const workloads = renderInputsOf(
     withKeptChoices({ ...key, target, snapshot }, kept),
-  ).map(input => ({ input, uses: usesOf(renderWorkload(input)) }));
+  ).map(input => ({ input, uses: usesOf(render(input)) }));
   const topLevel = workloads
     .filter(({ input }) => !statesOwnIngress(input))
     .flatMap(({ input: { workload }, uses }) =>

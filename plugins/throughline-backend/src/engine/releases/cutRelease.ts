@@ -9,6 +9,7 @@ import type { App, Awaited } from '../../model/apps';
 import type { Release, Snapshot } from '../../model/releases/types';
 import { digest } from '../../runtime/digest';
 import { rehearseHosts } from '../hosts/rehearseHosts';
+import { renderingOnce } from '../rendering/renderRelease';
 import { composeSnapshot } from './composeSnapshot';
 import type { PinFaults } from './images/Pinning';
 import { readPinner } from './images/readPinner';
@@ -87,11 +88,13 @@ export async function cutRelease(
   ].some(({ withheld }) => withheld);
   if (newest && !overrules && isSame(snapshot, newest.snapshot, request))
     return { release: newest, problems: [] };
-  const faults = rehearse(app, snapshot, services, newest?.snapshot);
+  const render = renderingOnce();
+  const faults = rehearse(app, snapshot, services, newest?.snapshot, render);
   if (faults.length > 0) return { problems: faults };
   const hosts = await rehearseHosts(store, app, snapshot, {
     previous: newest?.snapshot,
     pipelines,
+    render,
   });
   if (hosts.problems.length > 0) return hosts;
 

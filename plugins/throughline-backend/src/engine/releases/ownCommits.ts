@@ -15,6 +15,7 @@ export async function releaseBefore(
   app: App,
   commit?: string,
 ): Promise<Release | undefined> {
+  if (commit === undefined) return undefined;
   const newest = await store.releases.newestDeployable(app.name);
   return (await ownCommits.areAllBetween(app, newest?.snapshot.commit, commit))
     ? newest

@@ -6,7 +6,7 @@ import type { Placement, Snapshot } from '../../model/releases/types';
 import { messageOf } from '../../runtime/messageOf';
 import type { EngineServices } from '../EngineServices';
 import { targetOf, unplacedTargetOf } from '../promotion/targetOf';
-import { renderRelease } from '../rendering/renderRelease';
+import { renderRelease, type Render } from '../rendering/renderRelease';
 import { rehearseChecks } from './rehearseChecks';
 import { rehearseImages } from './rehearseImages';
 import { rehearseSpecs } from './rehearseSpecs';
@@ -17,6 +17,7 @@ export function rehearse(
   snapshot: Snapshot,
   { pipelines, registries }: Pick<EngineServices, 'pipelines' | 'registries'>,
   previous?: Snapshot,
+  render?: Render,
 ): Problem[] {
   const { pipeline } = snapshot.definition.context;
   const closed = rehearsePipeline(app, pipeline, pipelines);
@@ -65,7 +66,7 @@ export function rehearse(
             fix: 'Add a Workload, or name another pipeline.',
           },
         ];
-      if (rendersSpecs) renderRelease(placement);
+      if (rendersSpecs) renderRelease(placement, undefined, render);
       return [
         ...rehearseImages(placement),
         ...rehearseChecks(registries, placement, stage.driver.steps),

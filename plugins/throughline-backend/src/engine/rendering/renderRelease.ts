@@ -10,6 +10,8 @@ import type { Placement } from '../../model/releases/types';
 import { versionOf } from '../../model/releases/versionOf';
 import type { PodFacts } from '../../model/rollouts/types';
 
+export type Render = typeof renderWorkload;
+
 export interface RenderedWorkload {
   name: string;
   objects: Manifest[];
@@ -63,8 +65,25 @@ export function withKeptChoices(
 export function renderRelease(
   placement: Placement,
   facts?: PodFacts,
+  render: Render = renderWorkload,
 ): Manifest[] {
   return renderInputsOf(withKeptChoices(placement, 'all')).flatMap(input =>
-    renderWorkload({ ...input, cluster: facts }),
+    render({ ...input, cluster: facts }),
   );
+}
+
+/** For the rehearsals of one release, which differ only in what the stage may keep. That decides what is refused, and changes no object. */
+export function renderingOnce(): Render {
+  const passed = new Map<string, Manifest[]>();
+  return input => {
+    const key = `${input.stage}/${input.workload.name}`;
+    try {
+      const platform = { ...input.platform, kept: [] };
+      const objects = passed.get(key) ?? renderWorkload({ ...input, platform });
+      passed.set(key, objects);
+      return objects;
+    } catch {
+      return renderWorkload(input);
+    }
+  };
 }

@@ -66,7 +66,7 @@ export class Telemetry {
     return this.#channels.spans !== undefined;
   }
 
-  /** Sends what is due, in the background. Called after each turn, and every second. */
+  /** Sends what is due, in the background. Called every second, and not after each turn, when it would compete with the rollout's next step. */
   deliver(): void {
     this.#dispatcher.tick();
   }

@@ -125,7 +125,7 @@ export function hasTemplate(
   object: Manifest,
 ): boolean {
   const written = live?.metadata.annotations?.[ANNOTATION_TEMPLATE_DIGEST];
-  return written === digest(podTemplateOf(object) ?? {});
+  return written === digestOnce(podTemplateOf(object) ?? {});
 }
 
 /** Whether a restart is asked for that the live object has not had. */
@@ -163,7 +163,7 @@ export function stamp(
       ? { ...object, metadata, spec: { ...object.spec, replicas } }
       : withLiveSize({ ...object, metadata }, live);
 
-  const templateDigest = digest(template);
+  const templateDigest = digestOnce(template);
   metadata.annotations[ANNOTATION_TEMPLATE_DIGEST] = templateDigest;
   const templateKept =
     !restarts &&
@@ -229,11 +229,15 @@ function withStamps<M extends Metadata>(
 }
 
 /** A turn asks for each several times, and a plan's objects never change. */
-const digests = new WeakMap<Manifest, string>();
+const digests = new WeakMap<object, string>();
 
 function digestOf({ object, autoscaled }: Intent): string {
-  if (autoscaled)
-    return digest({ ...object, spec: { ...object.spec, replicas: undefined } });
+  return autoscaled
+    ? digest({ ...object, spec: { ...object.spec, replicas: undefined } })
+    : digestOnce(object);
+}
+
+function digestOnce(object: object): string {
   const known = digests.get(object) ?? digest(object);
   digests.set(object, known);
   return known;

@@ -17,8 +17,6 @@ export interface DispatcherServices {
   countDropped(channel: string, count: number): void;
 }
 
-/** A burst of turns shares one look, and so its batches and commits. */
-const LOOK_EVERY_MS = 250;
 /** In a burst, rollouts go first: each channel sends one batch this often. But not for so long that the outbox overflows. */
 const GIVING_WAY = { lookEveryMs: 20_000, atMostMs: 240_000 };
 const TRIM_EVERY_MS = 60_000;
@@ -50,8 +48,8 @@ export class Dispatcher {
   tick(): void {
     const { now, logger } = this.services;
     const recently =
-      Math.abs(now() - this.#lookedAt) <
-      (this.#givesWay() ? GIVING_WAY.lookEveryMs : LOOK_EVERY_MS);
+      this.#givesWay() &&
+      Math.abs(now() - this.#lookedAt) < GIVING_WAY.lookEveryMs;
     if (this.#stopped || this.#looking || recently) return;
     this.#lookedAt = now();
     // The portal's own instrumentation would make a span of each query and export.
