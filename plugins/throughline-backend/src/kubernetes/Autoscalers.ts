@@ -18,7 +18,7 @@ const GIVEN_UP_MS = 60_000;
 export interface AutoscalersListener {
   /** A workload has gained or lost an autoscaler. `target` is as `targetKeyOf` names it. */
   retargeted(namespace: string, target: string): void;
-  /** A watch has listed anew, and may have missed that. */
+  /** A watch was broken, and may have missed that. */
   reset(): void;
 }
 
@@ -86,8 +86,10 @@ export class Autoscalers {
       this.client,
       path,
       {
-        changed: ({ metadata }, ...versions) => {
-          const targets = versions.map(object => object && targetOf(object));
+        changed: ({ metadata }, before, after) => {
+          const targets = [before, after].map(
+            object => object && targetOf(object),
+          );
           if (targets[0] === targets[1]) return;
           for (const target of targets)
             if (target) this.listener.retargeted(metadata.namespace, target);

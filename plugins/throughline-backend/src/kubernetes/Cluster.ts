@@ -1,15 +1,12 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
-import { metrics } from '@opentelemetry/api';
 import {
   LABEL_APP,
   LABEL_MANIFESTS,
   LABEL_STAGE,
 } from '@throughline/backstage-plugin-common';
 import { isDeepStrictEqual } from 'node:util';
-import { concealSecret } from '../model/concealed';
 import { hasCode } from '../model/errors/KubernetesError';
 import { Outage } from '../model/errors/Outage';
-import { groupsOverlapping } from '../model/hosts/overlap';
 import { groupsOfRoute } from '../model/hosts/usesOf';
 import {
   FOLLOWED_KINDS,
@@ -20,22 +17,21 @@ import {
   type Pod,
 } from '../model/objects';
 import type { StageKey } from '../model/stages';
-import { logError } from '../runtime/logError';
-import { messageOf } from '../runtime/messageOf';
-import { SCOPE } from '../runtime/version';
 import type { ApiClient } from './ApiClient';
 import { ApiDiscovery } from './ApiDiscovery';
 import { Autoscalers } from './Autoscalers';
 import { CapabilitiesReader } from './CapabilitiesReader';
 import { DepartedPods } from './DepartedPods';
 import { FoundPods } from './FoundPods';
-import { HOSTLESS, HttpRoutes } from './HttpRoutes';
+import { HttpRoutes } from './HttpRoutes';
 import { isMereProgress } from './isMereProgress';
+import { keptOf, keptOfPod } from './keptFields';
 import { KeptReads } from './KeptReads';
-import { listAll } from './listAll';
 import { ObjectCache, stageOf } from './ObjectCache';
-import { Watch, type WatchListener, type WatchOptions } from './Watch';
-import { withListenerHosts } from './withListenerHosts';
+import { RouteFinder } from './RouteFinder';
+import { Watch, type WatchListener } from './Watch';
+import { resourceOf, WatchReports, type PlaceListener } from './WatchReports';
+import { withoutStatus } from './withoutStatus';
 
 const RESETS_MERGED_MS = 500;
 const IDLE_MS = 10 * 60_000;
@@ -59,13 +55,6 @@ export interface ClusterListener {
   clusterChanged(cluster: string): void;
 }
 
-/** Hears of every change that any watch sees. With no object, anything in the namespace, or the cluster, may have changed. */
-export type PlaceListener = (
-  cluster: string,
-  namespace?: string,
-  object?: LiveObject,
-) => void;
-
 export interface WatchHealth {
   cluster: string;
   /** Such as `deployments`. */
@@ -82,18 +71,16 @@ export class Cluster {
   readonly #others = new Map<Watch, string>();
   readonly #departedPods = new DepartedPods();
   readonly #onlyPerNamespace = new Set<Kind>();
-  readonly #stalls = metrics
-    .getMeter(SCOPE.name, SCOPE.version)
-    .createCounter('throughline.watch.stalls', {
-      description: 'Watches that went silent, and were connected anew',
-    });
   #autoscalers?: Autoscalers;
   readonly discovery: ApiDiscovery;
   readonly capabilities: CapabilitiesReader;
   readonly foundPods: FoundPods;
   readonly httpRoutes: HttpRoutes;
   readonly keptReads: KeptReads;
-  #foreignIngresses?: Watch;
+  readonly #routes = new RouteFinder(this);
+  readonly #reports: WatchReports;
+  /** Of `#watches`, by kind and then by path. */
+  readonly #caches = new Map<Kind, Map<string, ObjectCache>>();
   #resetTimer?: NodeJS.Timeout;
   #closed = false;
 
@@ -102,9 +89,15 @@ export class Cluster {
     readonly client: ApiClient,
     private readonly listener: ClusterListener,
     private readonly placeChanged: PlaceListener,
-    private readonly logger: LoggerService,
-    private readonly watchTimeoutMs: number,
+    logger: LoggerService,
+    watchTimeoutMs: number,
   ) {
+    this.#reports = new WatchReports(
+      name,
+      placeChanged,
+      logger,
+      watchTimeoutMs,
+    );
     this.discovery = new ApiDiscovery(client);
     this.capabilities = new CapabilitiesReader(client);
     this.keptReads = new KeptReads(client);
@@ -115,12 +108,15 @@ export class Cluster {
     });
     this.httpRoutes = new HttpRoutes(client, (path, cache) => {
       if (this.#closed) throw new Outage('the backend is stopping');
-      const { changed } = this.#telling(path, { changed() {}, reset() {} });
+      const { changed } = this.#reports.telling(path, {
+        changed() {},
+        reset() {},
+      });
       return new Watch(
         client,
         path,
         { changed, reset() {} },
-        { ...this.#timing(path), cache },
+        { ...this.#reports.timing(path), cache },
       );
     });
   }
@@ -162,7 +158,7 @@ export class Cluster {
     if (this.#closed) throw new Outage('the backend is stopping');
     this.#autoscalers ??= new Autoscalers(
       this.client,
-      path => this.#timing(path),
+      path => this.#reports.timing(path),
       {
         retargeted: (namespace, target) => {
           const [name, kind = 'Deployment'] = target.split('/').reverse();
@@ -210,35 +206,27 @@ export class Cluster {
     return [...new Map(pods.map(pod => [pod.metadata.uid, pod])).values()];
   }
 
-  /**
-   * Anyone's Ingresses and HTTPRoutes that could get a request for one of the hosts. With rights per namespace, that is only
-   * Throughline's Ingresses in the namespaces that it watches, and all in this one.
-   */
-  async routesOverlapping(
+  /** See `RouteFinder`. */
+  routesOverlapping(
     hosts: string[],
     namespace: string,
     usesGateway = false,
   ): Promise<LiveObject[]> {
-    await this.watchOf('Ingress', namespace);
-    const foreign = await this.#cacheOfForeignIngresses(namespace);
-    const routes = await this.httpRoutes.visibleFrom(namespace, usesGateway);
-    const groups = [...new Set(hosts.flatMap(groupsOverlapping))];
-    const hostless = await withListenerHosts(
-      this.keptReads,
-      routes.ofGroup(HOSTLESS),
-    );
-    return [
-      ...hostless.filter(route =>
-        groupsOfRoute(route).some(group => groups.includes(group)),
-      ),
-      ...new Set(
-        groups.flatMap(group => [
-          ...this.#ownIngressesIn(group),
-          ...foreign.ofGroup(group),
-          ...routes.ofGroup(group),
-        ]),
-      ),
-    ];
+    return this.#routes.overlapping(hosts, namespace, usesGateway);
+  }
+
+  /** The kinds of Throughline's objects that have had a watch. */
+  watchedKinds(): Kind[] {
+    return [...this.#caches.keys()];
+  }
+
+  /** One for the cluster, or one for each namespace that is watched. */
+  cachesOf(kind: Kind): ObjectCache[] {
+    return [...(this.#caches.get(kind)?.values() ?? [])];
+  }
+
+  isPerNamespace(kind: Kind): boolean {
+    return this.#onlyPerNamespace.has(kind);
   }
 
   /** A watch of objects that are not Throughline's, by default grouped by namespace. It ends with the cluster, or by `unwatch`. */
@@ -246,23 +234,24 @@ export class Cluster {
     path: string,
     listener: WatchListener,
     labelSelector?: string,
-    cache = new ObjectCache(({ metadata }) => [
-      metadata.namespace ?? metadata.name,
-    ]),
+    cache = new ObjectCache(
+      ({ metadata }) => [metadata.namespace ?? metadata.name],
+      resourceOf(path) === 'pods' ? keptOfPod : undefined,
+    ),
   ): Watch {
     if (this.#closed) throw new Outage('the backend is stopping');
     const watch = new Watch(
       this.client,
       path,
-      this.#telling(path, {
+      this.#reports.telling(path, {
         changed: listener.changed,
         reset: error => {
-          if (error && !hasCode(error, 404)) this.#warn(path, error);
+          if (error && !hasCode(error, 404)) this.#reports.warn(path, error);
           listener.reset(error);
         },
       }),
       {
-        ...this.#timing(path),
+        ...this.#reports.timing(path),
         labelSelector,
         cache,
       },
@@ -305,7 +294,10 @@ export class Cluster {
   }
 
   #end(path: string, watch: Watch): void {
-    if (this.#watches.get(path) === watch) this.#watches.delete(path);
+    if (this.#watches.get(path) === watch) {
+      this.#watches.delete(path);
+      for (const caches of this.#caches.values()) caches.delete(path);
+    }
     clearTimeout(this.#idleTimers.get(watch));
     this.#idleTimers.delete(watch);
     watch.stop();
@@ -326,89 +318,6 @@ export class Cluster {
     this.#idleTimers.set(watch, timer.unref());
   }
 
-  /** Throughline's Ingresses in one of `groupsOfRoute`, in any namespace that is watched. */
-  #ownIngressesIn(group: string): LiveObject[] {
-    const everywhere = this.#watches.get(pathOf('Ingress'));
-    return (everywhere ? [everywhere] : [...this.#watches.values()]).flatMap(
-      ({ cache }) => cache.ofGroup(group),
-    );
-  }
-
-  async #cacheOfForeignIngresses(namespace: string): Promise<ObjectCache> {
-    const labelSelector = `!${LABEL_APP}`;
-    const cache = new ObjectCache(groupsOfRoute);
-    if (this.#onlyPerNamespace.has('Ingress')) {
-      if (this.#foreignIngresses) this.unwatch(this.#foreignIngresses);
-      const { items, resourceVersion } = await listAll<LiveObject>(
-        this.client,
-        pathOf('Ingress', namespace),
-        { labelSelector },
-      );
-      cache.replace(items, resourceVersion);
-      return cache;
-    }
-    this.#foreignIngresses ??= this.watchOthers(
-      pathOf('Ingress'),
-      { changed() {}, reset() {} },
-      labelSelector,
-      cache,
-    );
-    await this.#foreignIngresses.current().catch(error => {
-      throw Outage.of(error);
-    });
-    return this.#foreignIngresses.cache;
-  }
-
-  #telling(path: string, listener: WatchListener): WatchListener {
-    // Every app of the cluster shares the watch, which a fault over one object must not break.
-    const guarded = (what: string, tell: () => void) => {
-      try {
-        tell();
-      } catch (error) {
-        logError(
-          this.logger,
-          `${what} in cluster ${this.name} was not acted on`,
-          error,
-        );
-      }
-    };
-    return {
-      changed: (object, before, after) => {
-        const { namespace, name } = object.metadata;
-        guarded(`A change of ${namespace}/${name}`, () => {
-          listener.changed(object, before, after);
-          this.placeChanged(this.name, namespace, object);
-        });
-      },
-      reset: error =>
-        guarded("A watch's new start", () => {
-          listener.reset(error);
-          this.placeChanged(
-            this.name,
-            /\/namespaces\/([^/]+)\//.exec(path)?.[1],
-          );
-        }),
-    };
-  }
-
-  #timing(path: string): WatchOptions {
-    return {
-      timeoutMs: this.watchTimeoutMs,
-      stalled: () => {
-        this.#stalls.add(1, { cluster: this.name, resource: resourceOf(path) });
-        this.logger.warn(
-          `The watch of ${path} in cluster ${this.name} went silent, and is connected anew.`,
-        );
-      },
-    };
-  }
-
-  #warn(path: string, error: unknown): void {
-    this.logger.warn(
-      `Cannot watch ${path} in cluster ${this.name}: ${messageOf(error)}`,
-    );
-  }
-
   #watch(kind: Kind, path: string): Watch {
     const known = this.#watches.get(path);
     if (known) return known;
@@ -427,7 +336,7 @@ export class Cluster {
         );
       },
       reset: error => {
-        if (error) this.#warn(path, error);
+        if (error) this.#reports.warn(path, error);
         // Watches break and heal together, and there may be several for each namespace: tell of them once.
         this.#resetTimer ??= setTimeout(() => {
           this.#resetTimer = undefined;
@@ -439,33 +348,23 @@ export class Cluster {
       kind === 'Ingress'
         ? object => [stageOf(object), ...groupsOfRoute(object)]
         : undefined,
-      kind === 'Secret' ? concealSecret : undefined,
+      keptOf(kind),
     );
-    const watch = new Watch(this.client, path, this.#telling(path, listener), {
-      ...this.#timing(path),
-      labelSelector: LABEL_APP,
-      cache,
-    });
+    const watch = new Watch(
+      this.client,
+      path,
+      this.#reports.telling(path, listener),
+      {
+        ...this.#reports.timing(path),
+        labelSelector: LABEL_APP,
+        cache,
+      },
+    );
     this.#watches.set(path, watch);
+    this.#caches.set(
+      kind,
+      (this.#caches.get(kind) ?? new Map()).set(path, cache),
+    );
     return watch;
   }
-}
-
-function resourceOf(path: string): string {
-  return path.slice(path.lastIndexOf('/') + 1);
-}
-
-/** A list's items lack the kind and version that an event's have. */
-export function withoutStatus(
-  object: LiveObject | undefined,
-): object | undefined {
-  return (
-    object && {
-      ...object,
-      apiVersion: null,
-      kind: null,
-      status: null,
-      metadata: { ...object.metadata, resourceVersion: null },
-    }
-  );
 }

@@ -1,16 +1,12 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
 import type { Opener } from '../model/sealed';
 import { ApiClient } from './ApiClient';
-import {
-  Cluster,
-  type ClusterListener,
-  type PlaceListener,
-  type WatchHealth,
-} from './Cluster';
+import { Cluster, type ClusterListener, type WatchHealth } from './Cluster';
 import type { ClusterDirectory } from './ClusterDirectory';
 import { Namespace, type CreationGuard } from './Namespace';
 import { NamespaceObjects } from './NamespaceObjects';
 import { PodFactsReader } from './PodFactsReader';
+import type { PlaceListener } from './WatchReports';
 
 /** The open connections, one for each cluster. */
 export class Clusters {

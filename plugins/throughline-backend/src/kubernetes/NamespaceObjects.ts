@@ -2,6 +2,7 @@ import { hasCode } from '../model/errors/KubernetesError';
 import type { FoundNamespace, NamespaceMetadata } from '../model/namespaces';
 import type { LiveObject } from '../model/objects';
 import type { ApiClient } from './ApiClient';
+import { keptOfNamespace } from './keptFields';
 import { ObjectCache } from './ObjectCache';
 import { Watch } from './Watch';
 
@@ -107,7 +108,10 @@ export class NamespaceObjects {
       },
       {
         timeoutMs: this.watchTimeoutMs,
-        cache: new ObjectCache(({ metadata }) => [metadata.name]),
+        cache: new ObjectCache(
+          ({ metadata }) => [metadata.name],
+          keptOfNamespace,
+        ),
       },
     );
   }

@@ -1,10 +1,20 @@
 import { LABEL_APP, LABEL_STAGE } from '@throughline/backstage-plugin-common';
-import type { LiveObject } from '../model/objects';
+import { isDeepStrictEqual } from 'node:util';
+import type { LiveObject, Pod } from '../model/objects';
 import { editorsOf } from './editors';
+import type { Kept } from './keptFields';
+import { withoutStatus } from './withoutStatus';
+
+/** An object that came, changed or went. */
+export interface Change {
+  object: LiveObject;
+  before?: LiveObject;
+  after?: LiveObject;
+}
 
 /** The objects of one kind, as of a watch's position, plus this process's own later writes. */
 export class ObjectCache {
-  readonly #objects = new Map<string, LiveObject>();
+  #objects = new Map<string, LiveObject>();
   readonly #groups = new Map<string, Set<LiveObject>>();
   #position = '0';
   #lastRemembered?: LiveObject;
@@ -14,7 +24,7 @@ export class ObjectCache {
     private readonly groupsOf: (object: LiveObject) => string[] = object => [
       stageOf(object),
     ],
-    private readonly kept = (object: LiveObject) => object,
+    private readonly kept?: Kept,
   ) {}
 
   /** The resource version to resume the watch from. */
@@ -62,36 +72,85 @@ export class ObjectCache {
       !object.metadata.labels?.[LABEL_APP]
     )
       return;
-    this.#put(object);
-    this.#lastRemembered = object;
+    this.#lastRemembered = this.slim(object);
+    this.#put(this.#lastRemembered);
   }
 
-  observe(type: string, object: LiveObject): void {
-    this.#position = object.metadata.resourceVersion;
-    if (type === 'DELETED') this.#drop(object);
-    else if (type !== 'BOOKMARK') this.#put(object);
+  /** False if the event changes nothing that is kept, other than a version. */
+  observe(type: string, object: LiveObject): boolean {
+    const { resourceVersion } = object.metadata;
+    this.#position = resourceVersion;
+    if (type === 'BOOKMARK') return false;
+    if (type === 'DELETED') {
+      this.#drop(object);
+      return true;
+    }
+    const held = this.#objects.get(keyOf(object));
+    // The server's reply came first. It may have been to a read, and then nobody else has heard of it.
+    if (held?.metadata.resourceVersion === resourceVersion) return true;
+    const slim = this.slim(object);
+    this.#put(slim);
+    return !(this.kept && held && differsOnlyInVersion(held, slim));
+  }
+
+  /** What is held of an object. For an item of a list, that is the copy which is held already, if it is current. */
+  slim(object: LiveObject): LiveObject {
+    const held = this.#objects.get(keyOf(object));
+    if (held && isSameVersion(held, object)) return held;
+    // Often half of an object's size, and only needed in a takeover, which reads the object anew.
+    const editors = editorsOf(object);
+    const slim = object.metadata.managedFields
+      ? {
+          ...object,
+          ...(editors && { editors }),
+          metadata: { ...object.metadata, managedFields: undefined },
+        }
+      : object;
+    return this.kept?.(slim) ?? slim;
   }
 
   /** Takes a fresh list. */
   replace(objects: LiveObject[], position: string): void {
-    const remembered = [...this.#objects.values()].filter(
-      object => isAfter(object, position) && isAfter(object, this.#position),
+    this.replaceWithSlim(
+      objects.map(object => this.slim(object)),
+      position,
     );
-    this.#objects.clear();
+  }
+
+  /** The same, for what `slim` gave. It gives the changes that no event has told of. */
+  replaceWithSlim(objects: LiveObject[], position: string): Change[] {
+    const [earlier, told] = [this.#objects, this.#position];
+    const remembered = [...earlier.values()].filter(
+      object => isAfter(object, position) && isAfter(object, told),
+    );
+    this.#objects = new Map();
     this.#groups.clear();
     this.#position = position;
     for (const object of [...objects, ...remembered]) this.#put(object);
+
+    const changes: Change[] = [];
+    for (const [key, before] of earlier)
+      if (
+        this.#objects.get(key)?.metadata.uid !== before.metadata.uid ||
+        !this.#objects.has(key)
+      )
+        changes.push({ object: before, before });
+    for (const [key, after] of this.#objects) {
+      const before = earlier.get(key);
+      if (
+        !before ||
+        before.metadata.uid !== after.metadata.uid ||
+        isAfter(before, told)
+      )
+        changes.push({ object: after, after });
+      else if (!isSameVersion(before, after))
+        changes.push({ object: after, before, after });
+    }
+    return changes;
   }
 
-  #put(object: LiveObject): void {
-    if (!this.#drop(object)) return;
-    // Often half of an object's size, and only needed in a takeover, which reads the object anew.
-    const editors = editorsOf(object);
-    const slim = this.kept({
-      ...object,
-      ...(editors && { editors }),
-      metadata: { ...object.metadata, managedFields: undefined },
-    });
+  #put(slim: LiveObject): void {
+    if (!this.#drop(slim)) return;
     this.#objects.set(keyOf(slim), slim);
     for (const group of this.groupsOf(slim))
       this.#groups.set(group, (this.#groups.get(group) ?? new Set()).add(slim));
@@ -123,4 +182,21 @@ export function stageOf({ metadata }: LiveObject): string {
 // Within one kind, the built-in resources' versions are rising integers.
 function isAfter(object: LiveObject, version: string): boolean {
   return BigInt(object.metadata.resourceVersion) > BigInt(version);
+}
+
+function isSameVersion(a: LiveObject, b: LiveObject): boolean {
+  return (
+    a.metadata.resourceVersion === b.metadata.resourceVersion &&
+    a.metadata.uid === b.metadata.uid
+  );
+}
+
+function differsOnlyInVersion(held: LiveObject, next: LiveObject): boolean {
+  const { resourceVersion } = held.metadata;
+  return (
+    isAfter(next, resourceVersion) &&
+    // The status first, as that is where most differ.
+    isDeepStrictEqual((held as Pod).status, (next as Pod).status) &&
+    isDeepStrictEqual(withoutStatus(held), withoutStatus(next))
+  );
 }

@@ -15,7 +15,7 @@ it('lists anew when its position has expired on a stream that stays open, and jo
       lists++;
       response.end(
         JSON.stringify({
-          items: [object(`listed-${lists}`, '5')],
+          items: [object('same', '4'), object(`listed-${lists}`, '5')],
           metadata: { resourceVersion: '5' },
         }),
       );
@@ -39,13 +39,17 @@ it('lists anew when its position has expired on a stream that stays open, and jo
     headers: {},
     tls: {},
   }));
-  const changed = Promise.withResolvers();
+  const changed = Promise.withResolvers<void>();
+  const heard: unknown[] = [];
   const reset = jest.fn();
   const watch = new Watch(
     client,
     '/things',
     {
-      changed: changed.resolve,
+      changed({ metadata: { name } }, _before, after, listed) {
+        heard.push([name, after ? 'is there' : 'went', listed]);
+        if (!listed) changed.resolve();
+      },
       reset,
     },
     { timeoutMs: 60_000 },
@@ -56,8 +60,14 @@ it('lists anew when its position has expired on a stream that stays open, and jo
   await client.close();
   server.close().closeAllConnections();
   expect(watch.cache.all().map(({ metadata }) => metadata.name)).toEqual([
+    'same',
     'listed-2',
     'café',
   ]);
-  expect(reset.mock.calls).toEqual([[undefined], [undefined]]);
+  expect(heard).toEqual([
+    ['listed-1', 'went', true],
+    ['listed-2', 'is there', true],
+    ['café', 'is there', undefined],
+  ]);
+  expect(reset.mock.calls).toEqual([[undefined]]);
 });

@@ -1,4 +1,3 @@
-import type { V1Status } from '@kubernetes/client-node';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode, KubernetesError } from '../model/errors/KubernetesError';
 import { Outage } from '../model/errors/Outage';
@@ -7,11 +6,20 @@ import { backoff } from '../runtime/backoff';
 import type { ApiClient } from './ApiClient';
 import { listAll } from './listAll';
 import { ObjectCache } from './ObjectCache';
+import { eventParserFor } from './parseEvent';
 
 export interface WatchListener {
-  /** `before` and `after` are the cache's, and absent where it did not, or no longer does, hold the object. */
-  changed(object: LiveObject, before?: LiveObject, after?: LiveObject): void;
-  /** The watch broke, or came back, or listed anew: anything may have changed. */
+  /**
+   * `before` and `after` are the cache's, and absent where it did not, or no longer does, hold the object.
+   * `listed`: a new list has shown the change, so the states in between were missed.
+   */
+  changed(
+    object: LiveObject,
+    before?: LiveObject,
+    after?: LiveObject,
+    listed?: boolean,
+  ): void;
+  /** The watch has started, broken or come back: anything may have changed. */
   reset(error?: unknown): void;
 }
 
@@ -31,16 +39,13 @@ const ECHO_GRACE = 1 / 6;
 // A kind whose CRD is not installed is no outage that needs noticing soon.
 const MISSING_KIND_RETRY_MS = 60_000;
 
-type WatchEvent =
-  | { type: 'ERROR'; object: V1Status }
-  | { type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK'; object: LiveObject };
-
 /** Keeps a cache of one collection current, for as long as the process runs. */
 export class Watch {
   readonly #stopped = new AbortController();
   readonly #firstTry = Promise.withResolvers<void>();
   readonly cache: ObjectCache;
   #failure?: unknown;
+  #hasStarted = false;
   /** Cuts the stream that is being read. */
   #cut?: AbortController;
   #echoTimer?: NodeJS.Timeout;
@@ -83,6 +88,11 @@ export class Watch {
     this.#stopped.abort();
   }
 
+  /** If not, a reset follows the next list. */
+  get #isUnbroken(): boolean {
+    return this.#hasStarted && this.#failure === undefined;
+  }
+
   async #run(): Promise<void> {
     const { signal } = this.#stopped;
     let listed = false;
@@ -117,8 +127,12 @@ export class Watch {
       this.client,
       this.path,
       { labelSelector: this.options.labelSelector },
+      item => this.cache.slim(item),
     );
-    this.cache.replace(items, resourceVersion);
+    const changes = this.cache.replaceWithSlim(items, resourceVersion);
+    if (this.#isUnbroken)
+      for (const { object, before, after } of changes)
+        this.listener.changed(object, before, after, true);
   }
 
   async #follow(afterList: boolean): Promise<void> {
@@ -147,15 +161,15 @@ export class Watch {
         AbortSignal.any([this.#stopped.signal, cut.signal]),
       );
       this.#cut = cut;
-      if (afterList) this.#report(undefined);
+      if (afterList && !this.#isUnbroken) this.#report(undefined);
+      const parse = eventParserFor(this.path);
       for await (const line of lines) {
-        const event = JSON.parse(line) as WatchEvent;
+        const event = parse(line);
         if (event.type === 'ERROR')
           throw new KubernetesError(event.object.code ?? 500, event.object);
         const { namespace, name } = event.object.metadata;
         const before = this.cache.get(namespace, name);
-        this.cache.observe(event.type, event.object);
-        if (event.type !== 'BOOKMARK')
+        if (this.cache.observe(event.type, event.object))
           this.listener.changed(
             event.object,
             before,
@@ -187,6 +201,7 @@ export class Watch {
     if (this.#stopped.signal.aborted) return;
     const stillFailing = Boolean(failure && this.#failure);
     this.#failure = failure;
+    this.#hasStarted = true;
     this.#firstTry.resolve();
     if (!stillFailing) this.listener.reset(failure);
   }

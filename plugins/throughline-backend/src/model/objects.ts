@@ -5,10 +5,10 @@ import type {
   V1Job,
   V1ManagedFieldsEntry,
   V1ObjectMeta,
-  V1Pod,
   V1ResourceQuota,
   V1ServiceAccount,
 } from '@kubernetes/client-node';
+import type { KeptPod } from './keptPods';
 
 /** A client type as it is on the wire, where times are text. */
 export type Wire<T> = T extends Date
@@ -31,7 +31,7 @@ export interface LiveObject {
 
 export type Deployment = Wire<V1Deployment> & LiveObject;
 export type Job = Wire<V1Job> & LiveObject;
-export type Pod = Wire<V1Pod> & LiveObject;
+export type Pod = Wire<KeptPod> & LiveObject;
 
 export interface Certificate extends LiveObject {
   spec?: { dnsNames?: string[] };

@@ -1,9 +1,9 @@
 import { LABEL_STAGE } from '@throughline/backstage-plugin-common';
 import { isDeepStrictEqual } from 'node:util';
 import type { WatchScope } from '../../config/watchScopes';
-import { withoutStatus } from '../../kubernetes/Cluster';
 import type { Clusters } from '../../kubernetes/Clusters';
 import type { Watch } from '../../kubernetes/Watch';
+import { withoutStatus } from '../../kubernetes/withoutStatus';
 import { hasCode } from '../../model/errors/KubernetesError';
 import { Outage } from '../../model/errors/Outage';
 import {
@@ -157,8 +157,8 @@ export class Observer {
     const watch: Watch = this.clusters.open(cluster).watchOthers(
       pathOf(kind, namespace),
       {
-        changed: (object, before, after) => {
-          this.#onDemand.changed(cluster, object);
+        changed: (object, before, after, listed) => {
+          this.#onDemand.changed(cluster, object, listed);
           if (!isDeepStrictEqual(withoutStatus(before), withoutStatus(after)))
             tell(object.metadata.namespace);
         },

@@ -84,7 +84,8 @@ export class OnDemandWatches {
       this.clusters.open(cluster).watchOthers(
         pathOf(kind, namespace),
         {
-          changed: object => this.changed(cluster, object),
+          changed: (object, _before, _after, listed) =>
+            this.changed(cluster, object, listed),
           reset: () => wakeAll(followed),
         },
         this.labelSelector,
@@ -94,11 +95,12 @@ export class OnDemandWatches {
     return watch.cache.all();
   }
 
-  changed(cluster: string, object: LiveObject): void {
+  changed(cluster: string, object: LiveObject, listed = false): void {
     const followed = this.#places.get(
       keyOf({ cluster, namespace: object.metadata.namespace }),
     );
-    if (followed) wakeAll(followed, waiter => waiter.concerns(object));
+    if (followed)
+      wakeAll(followed, waiter => listed || waiter.concerns(object));
   }
 
   reset(cluster: string): void {
