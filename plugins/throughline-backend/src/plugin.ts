@@ -169,6 +169,7 @@ export const throughlinePlugin = createBackendPlugin({
         const repoEvents = new RepoEvents(clock);
         const gitHosts = new GitHosts(integrations);
         const checkouts = new Checkouts();
+        services.lifecycle.addShutdownHook(() => checkouts.close());
         const traceUrl = createTraceUrl(settings.telemetry);
         const links = {
           traceUrl,

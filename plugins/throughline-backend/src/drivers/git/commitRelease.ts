@@ -24,7 +24,7 @@ export function commitRelease(
   const repo = gitHosts.repo(destination.repo);
   const head = destination.pullRequest ? branchOf(rollout) : undefined;
   const branch = head ?? destination.branch;
-  const work = () =>
+  const write = (askedAt: number) =>
     checkouts.inTurn(destination.repo, branch, async () => {
       await confirmWanted(context);
       const handedOver = await handOverCounts(context);
@@ -33,6 +33,7 @@ export function commitRelease(
         const published = await publish(checkout, {
           destination,
           head,
+          askedAt,
           signingKey: context.settings.git.signingKey,
           change: tree => changeOf(context, tree, recovered),
           message: changes =>
@@ -56,7 +57,9 @@ export function commitRelease(
   const reason = step.pacing
     ? step.reason
     : `writing to ${branch} of ${repo.url}`;
-  const asked = askHost(context, { ...step, reason }, 'commit', work);
+  const asked = askHost(context, { ...step, reason }, 'commit', () =>
+    write(performance.now()),
+  );
   if (!asked.answered) return { step: asked.step, wakeAt: asked.wakeAt };
 
   const { outcome, commit, change, landedAt, handedOver } = asked.value;

@@ -11,6 +11,8 @@ export interface Publication<C extends Change = Change> {
   destination: Pick<GitDestination, 'repo' | 'branch' | 'author'>;
   /** The branch to create for a pull request. Without it, the commit goes on the base branch. */
   head?: string;
+  /** When the rollout began to wait for its turn, by `performance.now()`. It builds on no head older than that. */
+  askedAt: number;
   signingKey?: SigningKey;
   change(tree: Tree): Promise<C>;
   message(changes: string[]): string;
@@ -35,18 +37,28 @@ export async function publish<C extends Change>(
   checkout: Checkout,
   publication: Publication<C>,
 ): Promise<Published<C>> {
-  const { destination, head, signingKey, confirm } = publication;
+  const { destination, head, askedAt, signingKey, trailer, confirm } =
+    publication;
   const { branch, author } = destination;
   const { objects } = checkout;
   let said = '';
   for (let pushes = 0; pushes < PUSHES_BEFORE_BACKOFF; pushes++) {
-    const base = await checkout.fetchBranch(branch);
+    const isFirst = pushes === 0;
+    const base = await checkout.fetchBranch(
+      branch,
+      isFirst ? askedAt : undefined,
+    );
     const change = await publication.change(objects.treeOf(base));
     const { files, summary } = change;
     const proposed = head && (await checkout.headOf(head));
     if (proposed) return { outcome: 'proposed', commit: proposed, change };
     if (files.size === 0) {
-      const own = head ? undefined : await findOwn(checkout, publication);
+      // The head may be a shared one, and no push will show that it is still the branch's.
+      if (isFirst && (await checkout.headOf(branch)) !== base) continue;
+      // The process may have died between its push and storing that.
+      const own = head
+        ? undefined
+        : await checkout.findCommit(branch, base, trailer, COMMITS_SEARCHED);
       return own
         ? { outcome: 'landed', commit: own, change }
         : { outcome: 'unchanged', commit: base, change };
@@ -91,13 +103,4 @@ function fixFor(
   return head
     ? 'Let Throughline create branches under throughline/'
     : 'If the branch is protected, set "pullRequest: true" in the stage\'s git settings';
-}
-
-/** The process may have died between its push and storing that. */
-async function findOwn(
-  checkout: Checkout,
-  { destination, trailer }: Publication,
-): Promise<string | undefined> {
-  const head = await checkout.fetchBranch(destination.branch, COMMITS_SEARCHED);
-  return checkout.findCommit(head, trailer);
 }

@@ -1,26 +1,27 @@
 import { isError } from '@backstage/errors';
-import { StepDelay } from '@throughline/backstage-plugin-node';
-import * as git from 'isomorphic-git';
-import fs from 'node:fs';
-import { mkdtemp, readdir, rm, stat } from 'node:fs/promises';
+import { StepDelay, StepFailure } from '@throughline/backstage-plugin-node';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { Overtaken } from '../../../model/errors/Overtaken';
 import { repoKey } from '../../../model/repoKey';
 import { messageOf } from '../../../runtime/messageOf';
 import { Slots } from '../../../runtime/Slots';
 import { Checkout, type Remote } from './Checkout';
+import { Copies, type Bounds } from './Copies';
+import type { Copy } from './Copy';
 
-const PREFIX = 'throughline-checkout-';
 const CHECKOUTS_PER_HOST = 4;
-const ABANDONED_AFTER_MS = 3_600_000;
+const KEPT: Bounds = { repos: 100, bytes: 256 * 2 ** 20 };
 
-/** This process's work in Git: a bounded number of temporary copies, and one writer at a time for each branch. */
+/** This process's work in Git: a bounded number of checkouts and of kept copies, and one writer at a time for each branch. */
 export class Checkouts {
   readonly #hosts = new Slots(CHECKOUTS_PER_HOST);
   readonly #branches = new Slots(1);
-  #sweptAt = 0;
+  readonly #copies: Copies;
 
-  constructor(private readonly dir = tmpdir()) {}
+  constructor(dir = tmpdir(), bounds = KEPT) {
+    this.#copies = new Copies(dir, bounds);
+  }
 
   /** Runs after all earlier work on that branch has ended. */
   inTurn<T>(repo: string, branch: string, work: () => Promise<T>): Promise<T> {
@@ -29,37 +30,39 @@ export class Checkouts {
 
   use<T>(repo: Remote, work: (checkout: Checkout) => Promise<T>): Promise<T> {
     return this.#hosts.run(new URL(repo.cloneUrl).host, async () => {
-      let gitdir: string | undefined;
       try {
-        await this.#sweep();
-        gitdir = await mkdtemp(join(this.dir, PREFIX));
-        await git.init({ fs, gitdir, dir: gitdir, bare: true });
-        return await work(new Checkout(gitdir, repo));
+        return await this.#copies.use(repo.cloneUrl, copy =>
+          checkOut(copy, repo, work),
+        );
       } catch (error) {
         if (!isBrokenCopy(error)) throw error;
         throw new StepDelay(`waiting for ${repo.url}: ${messageOf(error)}`);
-      } finally {
-        if (gitdir) await rm(gitdir, { recursive: true, force: true });
       }
     });
   }
 
-  /** Removes what a killed process left. */
-  async #sweep(): Promise<void> {
-    const limit = Date.now() - ABANDONED_AFTER_MS;
-    if (this.#sweptAt > limit) return;
-    this.#sweptAt = Date.now();
-    const names = (await readdir(this.dir)).filter(name =>
-      name.startsWith(PREFIX),
-    );
-    // One may be another user's, or gone by now.
-    await Promise.allSettled(
-      names.map(async name => {
-        const path = join(this.dir, name);
-        if ((await stat(path)).mtimeMs < limit)
-          await rm(path, { recursive: true, force: true });
-      }),
-    );
+  /** Removes the kept copies. Work that is under way goes on, and removes its own. */
+  close(): Promise<void> {
+    return this.#copies.close();
+  }
+}
+
+async function checkOut<T>(
+  copy: Copy,
+  repo: Remote,
+  work: (checkout: Checkout) => Promise<T>,
+): Promise<T> {
+  let gitdir: string | undefined;
+  try {
+    gitdir = await copy.newGitdir();
+    return await work(new Checkout(gitdir, copy, repo));
+  } catch (error) {
+    // A damaged file can cause any error, and would cause it at every retry.
+    const known = [StepFailure, StepDelay, Overtaken];
+    if (!known.some(kind => error instanceof kind)) copy.spoil();
+    throw error;
+  } finally {
+    if (gitdir) await rm(gitdir, { recursive: true, force: true });
   }
 }
 

@@ -1,7 +1,6 @@
 import { StepFailure } from '@throughline/backstage-plugin-node';
 import * as git from 'isomorphic-git';
 import { isUtf8 } from 'node:buffer';
-import fs from 'node:fs';
 import type { SigningKey } from '../../../config/signingKey';
 import type { Change, Tree } from '../files/types';
 import { sshSignature } from './sshSignature';
@@ -11,9 +10,9 @@ const LINK_MODE = '120000';
 
 /** Reads and writes Git's objects in a bare repo. No file of the repo is ever put on disk, so no link in it can lead anywhere. */
 export class Objects {
-  readonly local: { fs: typeof fs; gitdir: string; cache: object };
+  readonly local: { fs: git.PromiseFsClient; gitdir: string; cache: object };
 
-  constructor(gitdir: string) {
+  constructor(gitdir: string, fs: git.PromiseFsClient) {
     this.local = { fs, gitdir, cache: {} };
   }
 
@@ -76,6 +75,29 @@ export class Objects {
   async timeOf(oid: string): Promise<number> {
     const { commit } = await git.readCommit({ ...this.local, oid });
     return commit.committer.timestamp * 1000;
+  }
+
+  /** The nearest commit, of `depth` generations, whose message has that line. `hasGaps`: some of them are not here. */
+  async search(
+    head: string,
+    line: string,
+    depth: number,
+  ): Promise<{ found?: string; hasGaps: boolean }> {
+    const generations = new Map([[head, 1]]);
+    let hasGaps = false;
+    for (const [oid, generation] of generations) {
+      const read = await git.readCommit({ ...this.local, oid }).catch(error => {
+        if (error instanceof git.Errors.NotFoundError) return undefined;
+        throw error;
+      });
+      if (!read) hasGaps = true;
+      else if (read.commit.message.split('\n').includes(line))
+        return { found: oid, hasGaps };
+      else if (generation < depth)
+        for (const parent of read.commit.parent)
+          if (!generations.has(parent)) generations.set(parent, generation + 1);
+    }
+    return { hasGaps };
   }
 
   /** The paths of the files that differ between two commits. */

@@ -1,6 +1,6 @@
 import { createMockDirectory } from '@backstage/backend-test-utils';
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import fs, { readFileSync, writeFileSync } from 'node:fs';
 import { settingsOf } from '../../../__testUtils__/pipelinesOf';
 import { Objects } from './Objects';
 
@@ -37,7 +37,7 @@ it('signs a commit so that Git verifies it', async () => {
   git('init', '--quiet');
   git('commit', '--quiet', '--allow-empty', '--message=first');
 
-  const objects = new Objects(dir.resolve('.git'));
+  const objects = new Objects(dir.resolve('.git'), fs);
   const commit = (signingKey?: typeof key) =>
     objects.commit(
       git('rev-parse', 'HEAD'),
