@@ -10,13 +10,17 @@ import {
   type BasicPermission,
   type ResourcePermission,
 } from '@backstage/plugin-permission-common';
-import { createConditionAuthorizer } from '@backstage/plugin-permission-node';
+import {
+  createConditionAuthorizer,
+  createConditionTransformer,
+} from '@backstage/plugin-permission-node';
 import {
   appReadPermission,
   appResourceRef,
   type RESOURCE_TYPE_APP,
 } from '@throughline/backstage-plugin-common';
 import type { Settings } from '../config/settings';
+import type { AppCondition } from '../database/fleet/conditionTest';
 import type { Store } from '../database/Store';
 import type { App } from '../model/apps';
 import { explainDenial } from './explainDenial';
@@ -40,6 +44,8 @@ export interface Caller {
   judge(
     permission: AppPermission,
   ): Promise<(app: App, stage?: string) => boolean>;
+  /** What `judge` says of whole apps, for the database to apply. */
+  conditionOf(permission: AppPermission): Promise<AppCondition>;
 }
 
 export class Authorizer {
@@ -79,14 +85,16 @@ export class Authorizer {
         );
     };
 
+    const decisionOn = async (permission: AppPermission) =>
+      (
+        await permissions.authorizeConditional([{ permission }], {
+          credentials,
+        })
+      )[0];
+    const rules = () => permissionsRegistry.getPermissionRuleset(resourceRef);
     const policyOn = async (permission: AppPermission) => {
-      const [decision] = await permissions.authorizeConditional(
-        [{ permission }],
-        { credentials },
-      );
-      const allows = createConditionAuthorizer(
-        permissionsRegistry.getPermissionRuleset(resourceRef),
-      );
+      const decision = await decisionOn(permission);
+      const allows = createConditionAuthorizer(rules());
       return (resource: AppResource) => allows(decision, resource);
     };
     /** The app's owner, if owning the app is all that the caller lacks. Only who may see the app learns who that is. */
@@ -125,10 +133,7 @@ export class Authorizer {
       },
       async requireForNew(permission, app) {
         assertInLimit(app);
-        const [{ result }] = await permissions.authorizeConditional(
-          [{ permission }],
-          { credentials },
-        );
+        const { result } = await decisionOn(permission);
         if (result === AuthorizeResult.DENY)
           throw new NotAllowedError(
             explainDenial(permission.name, { app }, undefined),
@@ -153,6 +158,27 @@ export class Authorizer {
           inLimit(app.name) &&
           allows({ name: app.name, owner: app.entity.owner, stage });
       },
+      async conditionOf(permission) {
+        const decision = await decisionOn(permission);
+        const allOf: AppCondition[] = limit ? [limitCondition(limit)] : [];
+        if (decision.result === AuthorizeResult.CONDITIONAL)
+          allOf.push(createConditionTransformer(rules())(decision.conditions));
+        else if (decision.result !== AuthorizeResult.ALLOW)
+          return { anyOf: [] };
+        return { allOf };
+      },
     };
   }
+}
+
+function limitCondition(patterns: string[]): AppCondition {
+  const isPrefix = (pattern: string) => pattern.endsWith('*');
+  return {
+    anyOf: [
+      { key: 'name', values: patterns.filter(pattern => !isPrefix(pattern)) },
+      ...patterns
+        .filter(isPrefix)
+        .map(pattern => ({ nameStartsWith: pattern.slice(0, -1) })),
+    ],
+  };
 }

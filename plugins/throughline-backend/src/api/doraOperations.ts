@@ -3,7 +3,8 @@ import type { Settings } from '../config/settings';
 import { combine } from '../reporting/dora/combine';
 import { DEFAULT_DAYS, readDora } from '../reporting/dora/readDora';
 import type { Telemetry } from '../reporting/telemetry/Telemetry';
-import { ownedBy, stageOrder } from './fleet/summarize';
+import { narrow } from './fleet/narrow';
+import { stageOrder } from './fleet/summarize';
 import type { ReadServices } from './readStatus';
 import type { Listing, Operation } from './routes';
 
@@ -21,13 +22,15 @@ export function doraOperations({
   return {
     getFleetDora: {
       async list({ query, visible }) {
-        const measures = await telemetry.doraOfAll();
-        const apps = (await visible()).filter(ownedBy(query.owner));
+        const apps = await narrow(await visible(), {
+          owner: query.owner,
+        }).entities();
+        const measures = await telemetry.doraOf(apps.map(({ name }) => name));
         return combine(
           apps.map(({ name, entity }) => ({
             app: name,
             entityRef: entity.missing ? undefined : entity.ref,
-            stages: measures.get(name) ?? [],
+            stages: measures.get(name)?.stages ?? [],
           })),
           clock.now(),
           stageOrder(pipelines),

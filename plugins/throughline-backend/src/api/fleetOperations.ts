@@ -3,16 +3,13 @@ import {
   type AppPage,
   type ApprovalList,
   type Fleet,
+  type FleetState,
 } from '@throughline/backstage-plugin-common';
 import type { Approvers } from './Approvers';
 import { awaitedApprovals } from './fleet/awaitedApprovals';
-import {
-  countFleet,
-  named,
-  ownedBy,
-  statesOf,
-  summarize,
-} from './fleet/summarize';
+import { countFleet } from './fleet/countFleet';
+import { narrow } from './fleet/narrow';
+import { summarize } from './fleet/summarize';
 import { toPage } from './paging';
 import type { ReadServices } from './readStatus';
 import type { Listing } from './routes';
@@ -25,31 +22,27 @@ export function fleetOperations(
   return {
     listApps: {
       async list({ query, visible }): Promise<AppPage> {
-        const {
-          owner,
-          q,
-          state,
-          cursor = '',
-        } = query as Record<string, string | undefined>;
         const hasEntity = flagOf(query.hasEntity);
-        const apps = (await visible())
-          .filter(ownedBy(owner))
-          .filter(named(q))
-          .filter(({ entity }) => hasEntity !== (entity.ref === undefined));
-        const found = (await summarize(store, pipelines, apps))
-          .filter(
-            summary =>
-              state === undefined ||
-              statesOf(summary).some(other => other === state),
-          )
-          .sort((a, b) => (a.app < b.app ? -1 : 1));
+        const limit = Number(query.limit);
+        let found = narrow(await visible(), query);
+        if (hasEntity !== undefined) found = found.where({ hasEntity });
+        if (query.state !== undefined)
+          found = found.inState(
+            query.state as FleetState,
+            pipelines.allStages(),
+          );
+        const [apps, total] = await Promise.all([
+          found.apps({
+            after: query.cursor as string | undefined,
+            limit: limit + 1,
+          }),
+          found.count(),
+        ]);
+        const { items, nextCursor } = toPage(apps, limit, ({ name }) => name);
         return {
-          ...toPage(
-            found.filter(({ app }) => app > cursor),
-            Number(query.limit),
-            ({ app }) => app,
-          ),
-          total: found.length,
+          items: await summarize(store, pipelines, items),
+          nextCursor,
+          total,
         };
       },
     },
@@ -57,23 +50,16 @@ export function fleetOperations(
     getFleet: {
       async list({ query, visible }): Promise<Fleet> {
         const all = await visible();
-        return countFleet(
-          await summarize(
-            store,
-            pipelines,
-            all.filter(ownedBy(query.owner)).filter(named(query.q)),
-          ),
-          all,
-          pipelines,
-        );
+        return countFleet(narrow(all, query), all, pipelines);
       },
     },
 
     listApprovals: {
       async list({ query, visible, caller }): Promise<ApprovalList> {
+        const apps = await visible();
         const all = await awaitedApprovals(
           services,
-          await visible(query.app as string | undefined),
+          typeof query.app === 'string' ? apps.named([query.app]) : apps,
           {
             asApprover: () => approvers.of(caller.name),
             mayApprove: await caller.judge(appApprovePermission),

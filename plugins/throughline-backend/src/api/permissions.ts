@@ -41,7 +41,10 @@ const isOwner = createPermissionRule({
   }),
   apply: ({ owner }, { claims }) =>
     claims.some(claim => claim.toLowerCase() === owner),
-  toQuery: ({ claims }) => ({ key: 'owner', values: claims }),
+  toQuery: ({ claims }) => ({
+    key: 'owner',
+    values: claims.map(claim => claim.toLowerCase()),
+  }),
 });
 
 const isApp = createPermissionRule({

@@ -11,6 +11,7 @@ import {
 } from '@throughline/backstage-plugin-common';
 import { json, Router, type RequestHandler } from 'express';
 import type { Settings } from '../config/settings';
+import type { AppListing } from '../database/fleet/AppListing';
 import type { Store } from '../database/Store';
 import type { CatalogApps } from '../intake/catalog/CatalogApps';
 import type { App } from '../model/apps';
@@ -48,8 +49,8 @@ export interface Listing {
     query: Call['query'];
     body: Call['body'];
     caller: Caller;
-    /** The only way to its apps: all that the caller may read, or the one with that name. */
-    visible(name?: string): Promise<App[]>;
+    /** The only way to its apps: all that the caller may read. */
+    visible(): Promise<AppListing>;
   }): Promise<object>;
 }
 
@@ -107,16 +108,10 @@ export function createRouter(
         await httpAuth.credentials(request, { allow: ['user', 'service'] }),
       );
       if ('list' in operation) {
-        const visible = async (name?: string) => {
-          const mayRead = await caller.judge(appReadPermission);
-          const all =
-            name === undefined
-              ? await store.apps.all()
-              : [await store.apps.find(name)].flatMap(app => app ?? []);
-          return all.filter(
-            app => app.life !== 'decommissioned' && mayRead(app),
-          );
-        };
+        const visible = async () =>
+          store.fleet
+            .listing()
+            .where(await caller.conditionOf(appReadPermission));
         response.json(await operation.list({ query, body, caller, visible }));
         return;
       }

@@ -14,7 +14,9 @@ import type { RunningWorkload } from '../model/running';
 import { stageOf } from './calls';
 import { readDiff } from './diff/readDiff';
 import { awaitedApprovals } from './fleet/awaitedApprovals';
-import { countFleet, statesOf, summarize } from './fleet/summarize';
+import { statesOf } from './fleet/__testUtils__/statesOf';
+import { countFleet } from './fleet/countFleet';
+import { summarize } from './fleet/summarize';
 import { readOperations } from './readOperations';
 import { readStatus } from './readStatus';
 
@@ -300,10 +302,9 @@ describe('the fleet', () => {
     const app = await twoReleases({ default: { stages: [stage('dev')] } });
     const { store, pipelines } = app.services;
     const counted = async () => {
-      const apps = [await app.app()];
-      const summaries = await summarize(store, pipelines, apps);
-      return countFleet(summaries, apps, pipelines)
-        .states.filter(each => each.apps > 0)
+      const apps = store.fleet.listing();
+      return (await countFleet(apps, apps, pipelines)).states
+        .filter(each => each.apps > 0)
         .map(({ state }) => state);
     };
     await see(app, { api: of(2, 'api:2') }, 2);
@@ -339,10 +340,14 @@ describe('the fleet', () => {
     });
     await app.push({ 'api.yaml': spec('api:1') });
     const paused = async () => {
-      const awaited = await awaitedApprovals(app.services, [await app.app()], {
-        asApprover: async () => ({ by, memberOf: approvals.groups }),
-        mayApprove: () => true,
-      });
+      const awaited = await awaitedApprovals(
+        app.services,
+        app.store.fleet.listing(),
+        {
+          asApprover: async () => ({ by, memberOf: approvals.groups }),
+          mayApprove: () => true,
+        },
+      );
       return awaited.map(each => each.paused);
     };
     expect(await paused()).toEqual([undefined]);

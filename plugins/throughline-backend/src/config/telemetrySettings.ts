@@ -83,6 +83,14 @@ export const telemetrySettings = z
     backstageEvents: flag
       .default(true)
       .describe("Publishes what rollouts do to Backstage's events service."),
+    maxDoraStages: z.coerce
+      .number()
+      .int()
+      .min(0)
+      .default(5000)
+      .describe(
+        'If the apps have more stages than this in all, the DORA gauges cover all apps together, with no `app` attribute.',
+      ),
     maxBacklog: z.coerce
       .number()
       .int()

@@ -1,9 +1,15 @@
 import { NotFoundError } from '@backstage/errors';
 import type { Knex } from 'knex';
-import type { App, AppEntity, SourceState } from '../model/apps';
+import {
+  hasSourceErrors,
+  type App,
+  type AppEntity,
+  type SourceState,
+} from '../model/apps';
+import { ciWaitOf } from '../model/ciWaitOf';
 import { fromJson, type BigInteger } from './columns';
 
-interface Row {
+export interface AppRow extends ReturnType<typeof listingOf> {
   name: string;
   entity: string;
   life: App['life'];
@@ -52,6 +58,7 @@ export class AppTable {
         life: 'active',
         entity: JSON.stringify(entity),
         source: JSON.stringify(source),
+        ...listingOf({ name, entity, life: 'active', source }),
         revision: 1,
       })
       .onConflict('name')
@@ -72,6 +79,7 @@ export class AppTable {
         life,
         entity: JSON.stringify(entity),
         source: JSON.stringify(source),
+        ...listingOf({ name: app.name, entity, life, source }),
         given_to: givenTo ?? null,
         notify_at: source.problems.some(({ severity }) => severity === 'error')
           ? this.knex.raw('coalesce(notify_at, ?)', [notifyAt])
@@ -114,11 +122,22 @@ export class AppTable {
   }
 
   #rows() {
-    return this.knex<Row>('apps');
+    return this.knex<AppRow>('apps');
   }
 }
 
-function toApp(row: Row): App {
+/** What listings choose by. Each write of the documents must write these too: the owner decides who sees the app. */
+function listingOf(app: Pick<App, 'name' | 'entity' | 'life' | 'source'>) {
+  const unbroken = ciWaitOf(app) ? 'awaited' : 'sound';
+  return {
+    owner: app.entity.owner ?? null,
+    has_entity: app.entity.ref !== undefined,
+    source_state: hasSourceErrors(app) ? 'broken' : unbroken,
+    follows: app.source.subscriptions !== undefined,
+  };
+}
+
+export function toApp(row: AppRow): App {
   return {
     name: row.name,
     life: row.life,

@@ -6,7 +6,8 @@ import type { Knex } from 'knex';
 import type { Decision, PendingPromotion } from '../model/promotion';
 import type { StageKey } from '../model/stages';
 import { fromJson, type BigInteger } from './columns';
-import { isPostgres } from './engine';
+import { AppListing } from './fleet/AppListing';
+import { Sql } from './fleet/sql';
 
 /** A stage's newest rollout, as far as a listing needs it. */
 export interface CurrentRollout extends StageKey {
@@ -27,21 +28,27 @@ type Row = Omit<CurrentRollout, 'time' | 'rollback' | 'traits'> & {
   decision: string | null;
 };
 
-/** Reads across all apps. Its cost follows the number of stages, not the length of their histories. */
+/** Reads across apps. Its cost follows the number of the named apps' stages, not the length of their histories. */
 export class FleetView {
-  constructor(private readonly knex: Knex) {}
+  readonly #sql: Sql;
+
+  constructor(private readonly knex: Knex) {
+    this.#sql = new Sql(knex);
+  }
+
+  /** All apps that are not decommissioned, whoever asks. */
+  listing(): AppListing {
+    return new AppListing(this.knex);
+  }
 
   /** Within each app, newest first. */
-  async current(): Promise<CurrentRollout[]> {
+  async current(apps: string[]): Promise<CurrentRollout[]> {
     const { knex } = this;
     // The rest of a target is large, and would have to be parsed for each row.
     const ofTarget = (key: string) =>
-      knex.raw(
-        isPostgres(knex)
-          ? `o.target::json ->> '${key}' as ${key}`
-          : `json_extract(o.target, '$.${key}') as ${key}`,
-      );
+      knex.raw('? as ??', [this.#sql.field('o.target', key), key]);
     const rows = await knex('stages as s')
+      .where(this.#sql.among('s.app', apps))
       .join('rollouts as o', 'o.id', 's.rollout_id')
       .orderBy('o.sequence', 'desc')
       .select<Row[]>(
@@ -66,13 +73,16 @@ export class FleetView {
   }
 
   /** A stage is listed once for each source of a pause. */
-  async paused(): Promise<StageKey[]> {
-    return this.knex('pauses').select<StageKey[]>('app', 'stage');
+  async paused(apps: string[]): Promise<StageKey[]> {
+    return this.knex('pauses')
+      .where(this.#sql.among('app', apps))
+      .select<StageKey[]>('app', 'stage');
   }
 
   /** The stages that were last seen to run a rejected release. */
-  async runningRejected(): Promise<StageKey[]> {
+  async runningRejected(apps: string[]): Promise<StageKey[]> {
     return this.knex('running as r')
+      .where(this.#sql.among('r.app', apps))
       .join('release_marks as m', {
         'm.app': 'r.app',
         'm.release': 'r.release',
@@ -81,9 +91,18 @@ export class FleetView {
       .select<StageKey[]>('r.app', 'r.stage');
   }
 
-  /** Every stage's line, newest release first. */
-  async lines(): Promise<Array<PendingPromotion & StageKey>> {
+  /** Those that cannot see what they follow. */
+  async cannotFollow(apps: string[]): Promise<string[]> {
+    return this.knex('following')
+      .where(this.#sql.among('app', apps))
+      .whereRaw('? is not null', [this.#sql.field('state', 'trouble')])
+      .pluck('app');
+  }
+
+  /** Each stage's line, newest release first. */
+  async lines(apps: string[]): Promise<Array<PendingPromotion & StageKey>> {
     const rows = await this.knex('pending_promotions')
+      .where(this.#sql.among('app', apps))
       .orderBy('release', 'desc')
       .select<Array<StageKey & { request: string }>>('app', 'stage', 'request');
     return rows.map(({ request, ...key }) => ({

@@ -80,6 +80,22 @@ export class HistoryView {
     }));
   }
 
+  /** For some apps or all, a text that changes when a rollout starts or is done with, or its commits have been read. It reads no history. */
+  async stamps(apps?: string[]): Promise<Map<string, string>> {
+    const rowsOf = (table: string, columns: string[]) => {
+      const query = this.knex(table).select('app', ...columns);
+      return (apps ? query.whereIn('app', apps) : query).orderBy(columns);
+    };
+    const stamps = new Map<string, string>();
+    const add = (app: string, part: string) =>
+      stamps.set(app, `${stamps.get(app) ?? ''} ${part}`);
+    for (const row of await rowsOf('stages', ['rollout_id', 'busy']))
+      add(row.app, `${row.rollout_id}${row.busy ? '*' : ''}`);
+    for (const row of await rowsOf('commit_reads', ['release']))
+      if (stamps.has(row.app)) add(row.app, row.release);
+    return stamps;
+  }
+
   /** By app and release. The commits of a release that had no rollout go to the next one that had. */
   async #commitTimes(
     apps: string[],

@@ -67,8 +67,12 @@ export class RunningTable {
     );
   }
 
-  async summaries(): Promise<RunningSummary[]> {
-    return (await this.#rows().select(...SUMMARY)).map(row => ({
+  async summaries(apps: string[]): Promise<RunningSummary[]> {
+    return (
+      await this.#rows()
+        .whereIn('app', apps)
+        .select(...SUMMARY)
+    ).map(row => ({
       ...toSummary(row),
       hasWorkloads: Boolean(row.has_workloads),
       hasLeftBehind: Boolean(row.has_left_behind),

@@ -15,7 +15,8 @@ const VERSIONS = globSync(join(KEPT, '*.sqlite.gz')).map(path =>
 const unzip = (name: string) =>
   gunzipSync(readFileSync(join(KEPT, `${name}.gz`)));
 /** What an earlier process held is given up when SQLite is opened. */
-const RESET_AT_START = /\.(lease|claim)_|^stages\.revision$|^outbox\.due_at$/;
+const RESET_AT_START =
+  /\.(lease|claim)_|^stages\.revision$|^(outbox|commit_reads)\.due_at$/;
 /** The replies show that these are whole. formatMigration.test.ts holds what they do not show. */
 const REWRITTEN = /^rollouts\.(target|steps|plan)$|^stages\.memory$/;
 /** By their earlier names. */

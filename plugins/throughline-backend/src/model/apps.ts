@@ -88,3 +88,13 @@ export interface App {
 export function isWatched({ entity, life }: App): boolean {
   return entity.source !== undefined && !entity.missing && life === 'active';
 }
+
+export function hasSourceErrors({
+  entity,
+  source,
+}: Pick<App, 'entity' | 'source'>): boolean {
+  return (
+    entity.source !== undefined &&
+    source.problems.some(({ severity }) => severity === 'error')
+  );
+}

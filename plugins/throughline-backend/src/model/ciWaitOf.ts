@@ -7,7 +7,7 @@ export function ciWaitOf({
   entity,
   source: { awaited, problems },
   life,
-}: App): CiWait | undefined {
+}: Pick<App, 'name' | 'entity' | 'source' | 'life'>): CiWait | undefined {
   const isWatched =
     life === 'active' && entity.source !== undefined && !entity.missing;
   if (

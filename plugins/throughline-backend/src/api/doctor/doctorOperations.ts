@@ -33,7 +33,7 @@ export function doctorOperations(
     getDoctorReport: {
       async list({ caller, visible }): Promise<DoctorReport> {
         await caller.requireOverall(doctorReadPermission);
-        const apps = await visible();
+        const apps = await (await visible()).apps();
         const { settings, store } = services;
         const [programs, clusters, registries, collector] = await Promise.all([
           examinePrograms(

@@ -2,6 +2,7 @@ import {
   appApprovePermission,
   type AwaitedApproval,
 } from '@throughline/backstage-plugin-common';
+import type { AppListing } from '../../database/fleet/AppListing';
 import { judgePlace } from '../../engine/promotion/line';
 import { waitsFor } from '../../engine/promotion/standing';
 import {
@@ -24,22 +25,19 @@ export interface Viewer {
 /** Oldest first, each with what keeps the viewer from approving it. */
 export async function awaitedApprovals(
   { store, pipelines, clock }: ReadServices,
-  apps: App[],
+  apps: AppListing,
   viewer: Viewer,
 ): Promise<AwaitedApproval[]> {
-  const byName = new Map(apps.map(app => [app.name, app]));
-  const lines = (await store.fleet.lines())
-    .filter(
-      ({ app, waits }) =>
-        byName.has(app) &&
-        waits.some(
-          ({ kind, until }) => kind === 'approval' && until === undefined,
-        ),
-    )
-    .sort((a, b) => a.since - b.since);
+  const lines = (await apps.awaitingApproval()).sort(
+    (a, b) => a.since - b.since,
+  );
   if (lines.length === 0) return [];
+  const names = [...new Set(lines.map(({ app }) => app))];
+  const byName = new Map(
+    (await apps.named(names).apps()).map(app => [app.name, app]),
+  );
   const approver = await viewer.asApprover();
-  const paused = flagFor(await store.fleet.paused());
+  const paused = flagFor(await store.fleet.paused(names));
   const awaited: AwaitedApproval[] = [];
   for (const pending of lines) {
     const app = byName.get(pending.app);

@@ -1,47 +1,30 @@
-import {
-  isFinished,
-  type AppSummary,
-  type Fleet,
-  type FleetState,
-} from '@throughline/backstage-plugin-common';
+import type { AppSummary } from '@throughline/backstage-plugin-common';
 import type { Pipelines } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
-import type { App } from '../../model/apps';
-import { asksToContinue } from '../../model/canary/concludeStep';
+import { hasSourceErrors, type App } from '../../model/apps';
 import { ciWaitOf } from '../../model/ciWaitOf';
 import type { StageKey } from '../../model/stages';
 import { iso } from '../../runtime/time';
 import { healthView } from '../runningViews';
 
-const STATES: FleetState[] = [
-  'failed',
-  'degraded',
-  'unreachable',
-  'rejected',
-  'rolling',
-  'waiting',
-  'paused',
-  'left-behind',
-  'settled',
-];
-
+/** For a page of apps. */
 export async function summarize(
   store: Store,
   pipelines: Pipelines,
   apps: App[],
 ): Promise<AppSummary[]> {
   if (apps.length === 0) return [];
-  const current = Map.groupBy(await store.fleet.current(), ({ app }) => app);
-  const lines = Map.groupBy(await store.fleet.lines(), ({ app }) => app);
-  const running = Map.groupBy(
-    await store.running.summaries(),
-    ({ app }) => app,
-  );
-  const pauses = await store.fleet.paused();
+  const names = apps.map(({ name }) => name);
+  const byApp = <T extends { app: string }>(rows: T[]) =>
+    Map.groupBy(rows, ({ app }) => app);
+  const current = byApp(await store.fleet.current(names));
+  const lines = byApp(await store.fleet.lines(names));
+  const running = byApp(await store.running.summaries(names));
+  const pauses = await store.fleet.paused(names);
   const paused = flagFor(pauses);
-  const pausesOf = Map.groupBy(pauses, ({ app }) => app);
-  const rejected = flagFor(await store.fleet.runningRejected());
-  const following = await store.following.all();
+  const pausesOf = byApp(pauses);
+  const rejected = flagFor(await store.fleet.runningRejected(names));
+  const cannotFollow = await store.fleet.cannotFollow(names);
   return apps.map(app => {
     const { name, entity, source } = app;
     const rollouts = current.get(name) ?? [];
@@ -110,12 +93,9 @@ export async function summarize(
       waiting: waiting.length > 0 ? waiting : undefined,
       pausedWithoutRollout:
         pausedUnused.length > 0 ? pausedUnused.sort() : undefined,
-      hasSourceErrors:
-        (entity.source !== undefined &&
-          source.problems.some(({ severity }) => severity === 'error')) ||
-        undefined,
+      hasSourceErrors: hasSourceErrors(app) || undefined,
       cannotFollow:
-        source.subscriptions && following.get(name)?.trouble && true,
+        source.subscriptions && (cannotFollow.includes(name) || undefined),
     };
   });
 }
@@ -126,89 +106,6 @@ export function flagFor(
 ): (app: string, stage: string) => true | undefined {
   const keys = new Set(stages.map(({ app, stage }) => `${app}/${stage}`));
   return (app, stage) => keys.has(`${app}/${stage}`) || undefined;
-}
-
-export function statesOf({
-  app,
-  stages = [],
-  waiting,
-  waitsForCi,
-  pausedWithoutRollout,
-  hasSourceErrors,
-  cannotFollow,
-}: AppSummary): FleetState[] {
-  const states: FleetState[] = [];
-  if (
-    hasSourceErrors ||
-    cannotFollow ||
-    stages.some(({ state }) => state === 'Failed' || state === 'Aborted')
-  )
-    states.push('failed');
-  const healths = stages.map(({ health }) => health?.state);
-  if (healths.includes('degraded')) states.push('degraded');
-  if (healths.includes('unreachable')) states.push('unreachable');
-  if (stages.some(({ rejected }) => rejected)) states.push('rejected');
-  if (
-    healths.includes('progressing') ||
-    stages.some(({ state }) => !isFinished(state))
-  )
-    states.push('rolling');
-  const holdsCanary = stages.some(
-    ({ name, state, reason = '' }) =>
-      !isFinished(state) && asksToContinue(reason, { app, stage: name }),
-  );
-  if (waiting || waitsForCi || holdsCanary) states.push('waiting');
-  if (pausedWithoutRollout || stages.some(({ paused }) => paused))
-    states.push('paused');
-  if (stages.some(({ leftBehind }) => leftBehind)) states.push('left-behind');
-  return states.length > 0 ? states : ['settled'];
-}
-
-/** With no owner, every app is. */
-export function ownedBy(owner: unknown): (app: App) => boolean {
-  return ({ entity }) =>
-    typeof owner !== 'string' || entity.owner === owner.toLowerCase();
-}
-
-/** By part of the name. With no text, every app is. */
-export function named(text: unknown): (app: App) => boolean {
-  const part = typeof text === 'string' ? text.trim().toLowerCase() : '';
-  return ({ name }) => name.toLowerCase().includes(part);
-}
-
-export function countFleet(
-  summaries: AppSummary[],
-  all: App[],
-  pipelines: Pipelines,
-): Fleet {
-  const tally = (values: string[]) =>
-    [...Map.groupBy(values, value => value)].map(
-      ([value, same]) => [value, same.length] as const,
-    );
-  const states = summaries.flatMap(statesOf);
-  const order = stageOrder(pipelines);
-  return {
-    apps: summaries.length,
-    withoutEntity: summaries.filter(({ entityRef }) => entityRef === undefined)
-      .length,
-    states: STATES.map(state => ({
-      state,
-      apps: states.filter(other => other === state).length,
-    })),
-    owners: tally(all.flatMap(({ entity }) => entity.owner ?? []).sort()).map(
-      ([owner, apps]) => ({ owner, apps }),
-    ),
-    stages: tally(
-      summaries.flatMap(({ stages = [], waiting = [] }) => [
-        ...new Set([
-          ...stages.map(({ name }) => name),
-          ...waiting.map(({ stage }) => stage),
-        ]),
-      ]),
-    )
-      .sort(([a], [b]) => order(a, b))
-      .map(([name, apps]) => ({ name, apps })),
-  };
 }
 
 /** Compares stage names across pipelines: each by the furthest that it is from a pipeline's start. */

@@ -1,6 +1,6 @@
 import { isError } from '@backstage/errors';
 import type { FleetWhereabouts } from '@throughline/backstage-plugin-common';
-import type { App } from '../../model/apps';
+import type { AppListing } from '../../database/fleet/AppListing';
 import type { Sought } from '../../model/changes/parseSought';
 import { findWhereabouts } from './findWhereabouts';
 import type { WhereServices } from './types';
@@ -13,17 +13,13 @@ const EXPECTED = ['InputError', 'ConflictError', 'ServiceUnavailableError'];
 export async function findInFleet(
   services: WhereServices,
   sought: Sought,
-  visible: (name: string) => Promise<App[]>,
+  visible: () => Promise<AppListing>,
 ): Promise<FleetWhereabouts> {
   const { store } = services;
   const names = await (sought.repo
     ? store.commitRanges.appsOf(sought.repo)
     : store.releaseCommits.appsWith(sought));
-  const apps: App[] = [];
-  for (const name of names.sort()) {
-    apps.push(...(await visible(name)));
-    if (apps.length > LISTED) break;
-  }
+  const apps = await (await visible()).named(names).apps({ limit: LISTED + 1 });
   const items = await Promise.all(
     apps.slice(0, LISTED).map(async app => {
       const { ref: entityRef, missing: entityMissing } = app.entity;

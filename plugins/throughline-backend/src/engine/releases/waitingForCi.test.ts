@@ -1,6 +1,7 @@
 import { pipelinesOf } from '../../__testUtils__/pipelinesOf';
 import { context, spec, TestApp } from '../../__testUtils__/TestApp';
-import { statesOf, summarize } from '../../api/fleet/summarize';
+import { statesOf } from '../../api/fleet/__testUtils__/statesOf';
+import { summarize } from '../../api/fleet/summarize';
 
 const unbuilt = spec('', { image: undefined });
 

@@ -7,7 +7,8 @@ import { installProgram, waitFor } from '@throughline/local-stack';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { context, spec, stage, TestApp } from '../../__testUtils__/TestApp';
-import { statesOf, summarize } from '../../api/fleet/summarize';
+import { statesOf } from '../../api/fleet/__testUtils__/statesOf';
+import { summarize } from '../../api/fleet/summarize';
 import {
   labelsOf,
   onDebian,

@@ -28,7 +28,7 @@ export function withRound(
   };
 }
 
-function askToContinue({ app, stage }: StageKey): string {
+export function askToContinue({ app, stage }: StageKey): string {
   return `Run "throughline continue ${app} ${stage}", or abort`;
 }
 

@@ -20,22 +20,9 @@ export function combine(
   );
   const stages = [...Map.groupBy(each, ({ name }) => name)].map(
     ([name, all]): StageDora => {
-      const { deployments, failures } = total(all);
       return {
         name,
-        deployments,
-        failures,
-        deploymentsPerDay: all.reduce(
-          (sum, stage) => sum + stage.deploymentsPerDay,
-          0,
-        ),
-        leadTimeSeconds: median(
-          all.flatMap(stage => stage.leadTimeSeconds ?? []),
-        ),
-        changeFailureRate: deployments > 0 ? failures / deployments : undefined,
-        recoveryTimeSeconds: median(
-          all.flatMap(stage => stage.recoveryTimeSeconds ?? []),
-        ),
+        ...sumUp(all),
         causes: causesOf(
           all.map(({ name: _name, days: _days, ...app }) => app),
         ),
@@ -55,6 +42,24 @@ export function combine(
     until: new Date(now).toISOString(),
     stages: stages.sort((a, b) => order(a.name, b.name)),
     units: unitsOf(stages),
+  };
+}
+
+/** Counts are sums, and times are medians of the medians. */
+export function sumUp(all: StageDora[]) {
+  const { deployments, failures } = total(all);
+  return {
+    deployments,
+    failures,
+    deploymentsPerDay: all.reduce(
+      (sum, stage) => sum + stage.deploymentsPerDay,
+      0,
+    ),
+    leadTimeSeconds: median(all.flatMap(stage => stage.leadTimeSeconds ?? [])),
+    changeFailureRate: deployments > 0 ? failures / deployments : undefined,
+    recoveryTimeSeconds: median(
+      all.flatMap(stage => stage.recoveryTimeSeconds ?? []),
+    ),
   };
 }
 

@@ -1,5 +1,6 @@
+import * as fc from 'fast-check';
 import type { PastRollout } from '../../model/history';
-import { DAY_MS, measure } from './measure';
+import { DAY_MS, measure, measurerOf } from './measure';
 
 const leaf = (kind: string, phase: string, more = {}) => ({
   kind,
@@ -176,4 +177,36 @@ it('counts a discovered return to older versions as a rollback', () => {
     failures: 1,
     recoveryTimeSeconds: 10,
   });
+});
+
+it('measures a later window from what it keeps as from the whole history', async () => {
+  const some = fc.array(
+    fc.record({
+      release: fc.integer({ min: 1, max: 6 }),
+      end: fc.constantFrom(...(Object.keys(ENDS) as Array<keyof typeof ENDS>)),
+      stage: fc.constantFrom('dev', 'prod'),
+    }),
+    { maxLength: 20, size: 'max' },
+  );
+  await fc.assert(
+    fc.asyncProperty(
+      some,
+      fc.nat(20),
+      fc.nat(20),
+      fc.nat(1),
+      (ends, start, later, removed) => {
+        const history = ends.map(({ release, end, stage }, at) =>
+          rollout(release, end, at + 10, { stage, sequence: at + 1 + removed }),
+        );
+        const retention = { count: 3, ageMs: 15_000 };
+        const windowAt = (second: number) => ({
+          since: (start + 10 + second) * 1000,
+          until: (31 + second) * 1000,
+        });
+        expect(
+          measurerOf(history, windowAt(0), retention)(windowAt(later)),
+        ).toEqual(measure(history, { ...windowAt(later), retention }));
+      },
+    ),
+  );
 });

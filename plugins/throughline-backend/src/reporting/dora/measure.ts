@@ -32,6 +32,48 @@ export function measure(
   );
 }
 
+/** Gives what `measure` would for the first window and any later one, and keeps only the deployments that those need. */
+export function measurerOf(
+  history: PastRollout[],
+  first: Period,
+  retention: Retention,
+): (window: Period) => StageDora[] {
+  const stages = [...deploymentsOf(history)].map(([name, all]) => {
+    // A delivery that held has ended any outage before it.
+    const lastPast = all.findLastIndex(
+      ({ failedAt, deliveredAt = Infinity }) =>
+        failedAt === undefined && deliveredAt < first.since,
+    );
+    return {
+      name,
+      deployments: all.slice(lastPast + 1),
+      recorded: recordedSince(history, name, retention, first.until),
+    };
+  });
+  return measurer(stages, retention);
+}
+
+/** Apart from `measurerOf`, whose closures hold the whole history. */
+function measurer(
+  stages: Array<{
+    name: string;
+    deployments: DoraDeployment[];
+    recorded: number;
+  }>,
+  { ageMs }: Retention,
+) {
+  return ({ since, until }: Period) =>
+    stages.map(({ name, deployments, recorded }) =>
+      measureStage(name, deployments, {
+        since:
+          recorded === -Infinity
+            ? since
+            : Math.max(since, recorded, until - ageMs),
+        until,
+      }),
+    );
+}
+
 function measureStage(
   name: string,
   all: DoraDeployment[],

@@ -49,15 +49,16 @@ export class Telemetry {
       outbox,
       channels: channels.map(({ name }) => name),
       dora: this.#dora,
+      maxDoraStages: settings.maxDoraStages,
     });
     store.onRolloutChange((change, transaction) =>
       this.#record(change, transaction),
     );
   }
 
-  /** The DORA measures of every app, as last worked out. */
-  doraOfAll(): ReturnType<DoraCache['readWhole']> {
-    return this.#dora.readWhole();
+  /** The DORA measures of these apps. */
+  doraOf(apps: string[]): ReturnType<DoraCache['of']> {
+    return this.#dora.of(apps);
   }
 
   /** False if spans are not exported. Throws if the collector does not take them. */

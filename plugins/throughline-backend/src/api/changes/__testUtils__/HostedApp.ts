@@ -138,7 +138,10 @@ export class HostedApp {
 
   whereInFleet(q: string, mayRead = true) {
     const { findCommitInFleet }: any = changesOperations(this.services);
-    const visible = async () => (mayRead ? [await this.test.app()] : []);
+    const visible = async () =>
+      this.test.store.fleet
+        .listing()
+        .where(mayRead ? { allOf: [] } : { anyOf: [] });
     return findCommitInFleet.list({ query: { q }, visible });
   }
 

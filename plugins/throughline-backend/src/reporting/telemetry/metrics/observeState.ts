@@ -8,6 +8,7 @@ import type { Pulse } from '../../../engine/loop/Progress';
 import type { WatchHealth } from '../../../kubernetes/Cluster';
 import { SCOPE } from '../../../runtime/version';
 import type { DoraCache } from './DoraCache';
+import { doraSeries } from './doraSeries';
 
 export interface ObservedState {
   now(): number;
@@ -17,6 +18,7 @@ export interface ObservedState {
   outbox: OutboxTable;
   channels: string[];
   dora: DoraCache;
+  maxDoraStages: number;
 }
 
 /** Registers the gauges, which cost nothing until something collects them. Returns a function that removes them. */
@@ -116,13 +118,14 @@ export function observeState(meter: Meter, state: ObservedState): () => void {
     },
     async (result, gauges) => {
       const keys = Object.keys(gauges) as Array<keyof typeof gauges>;
-      for (const [app, stages] of await state.dora.read()) {
-        for (const stage of stages) {
-          for (const key of keys) {
-            const value = stage[key];
-            if (value !== undefined)
-              result.observe(gauges[key], value, { app, stage: stage.name });
-          }
+      const reading = await state.dora.read();
+      for (const { labels, measures } of doraSeries(
+        reading,
+        state.maxDoraStages,
+      )) {
+        for (const key of keys) {
+          const value = measures[key];
+          if (value !== undefined) result.observe(gauges[key], value, labels);
         }
       }
     },
