@@ -25,6 +25,7 @@ import { PauseTable } from './PauseTable';
 import { ReleaseCommitTable } from './ReleaseCommitTable';
 import { ReleaseTable } from './ReleaseTable';
 import { RolloutTable } from './RolloutTable';
+import { BaselineTable } from './BaselineTable';
 import { RunningTable } from './RunningTable';
 import { Sealer } from './sealing/Sealer';
 import { StageTable } from './StageTable';
@@ -74,6 +75,7 @@ export class Store {
   readonly releases: ReleaseTable;
   readonly rollouts: RolloutTable;
   readonly running: RunningTable;
+  readonly baselines: BaselineTable;
   readonly stages: StageTable;
   readonly traces: TraceTables;
   readonly verdicts: VerdictTable;
@@ -116,6 +118,7 @@ export class Store {
     this.releases = new ReleaseTable(knex, changed);
     this.rollouts = new RolloutTable(knex);
     this.running = new RunningTable(knex);
+    this.baselines = new BaselineTable(knex);
     this.stages = new StageTable(knex);
     this.traces = new TraceTables(knex);
     this.verdicts = new VerdictTable(knex);

@@ -32,7 +32,7 @@ export function keptOf(kind: Kind): Kept | undefined {
 
 /** A pod that no controller made may be one of a Manifests, where any field can drift. */
 export function keptOfPod(pod: Pod): Pod {
-  if (!isControlled(pod) || !pod.metadata.generateName) return pod;
+  if (!isMadeByController(pod)) return pod;
   const { kind, metadata, spec, status } = pod;
   return {
     kind,
@@ -55,8 +55,11 @@ export function keptOfNamespace({ metadata }: LiveObject): LiveObject {
   return { metadata };
 }
 
-export function isControlled({ metadata }: LiveObject): boolean {
-  return metadata.ownerReferences?.some(ref => ref.controller) ?? false;
+export function isMadeByController({ metadata }: LiveObject): boolean {
+  return Boolean(
+    metadata.generateName &&
+    metadata.ownerReferences?.some(ref => ref.controller),
+  );
 }
 
 /** A CronJob's run repeats the template that its CronJob has. */

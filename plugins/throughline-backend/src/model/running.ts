@@ -2,7 +2,7 @@ import type { HealthState } from '@throughline/backstage-plugin-common';
 import type { Place } from './places';
 import type { StageKey } from './stages';
 
-// These are stored as JSON, and are written anew from the cluster at each start. Add only optional fields.
+// These are stored as JSON, and are written anew from the cluster after an upgrade. Add only optional fields.
 
 export interface Condition {
   state: HealthState;

@@ -76,8 +76,12 @@ export class DueStages {
   async #round(cluster: string, lane: Lane): Promise<void> {
     const { work, pace } = this;
     if (lane.all) {
-      const stages = await work.stagesIn(cluster);
+      // First, so that a call of `addAll` during the wait is not lost.
       lane.all = false;
+      const stages = await work.stagesIn(cluster).catch(error => {
+        lane.all = true;
+        throw error;
+      });
       for (const stage of stages) this.add(stage.cluster, stage);
     }
     const started = Date.now();

@@ -17,6 +17,7 @@ import { DueStages } from './DueStages';
 import { LiveReader } from './LiveReader';
 import { lookAtStage, type LookServices } from './lookAtStage';
 import { nextRecord } from './nextRecord';
+import { RunningBaselines } from './RunningBaselines';
 import { Reach, VOUCH_EVERY_MS } from './Reach';
 import { StageIndex } from './StageIndex';
 
@@ -32,6 +33,7 @@ const keyOf = ({ app, stage }: StageKey) => `${app}:${stage}`;
 export class RunningTracker {
   readonly #services: LookServices;
   readonly #due: DueStages;
+  readonly #baselines: RunningBaselines;
   readonly #index = new StageIndex();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   #vouching?: NodeJS.Timeout;
@@ -51,16 +53,9 @@ export class RunningTracker {
       candidates: new CandidateReader(store),
       reach: new Reach(store.duties, services.clock),
     };
+    this.#baselines = new RunningBaselines(services, observer.kinds);
     this.#due = new DueStages({
-      stagesIn: async cluster =>
-        cluster === EVERY_CLUSTER
-          ? store.stages.places()
-          : [
-              ...(await store.stages.places(cluster)),
-              ...this.#index
-                .inCluster(cluster)
-                .map(stage => ({ ...stage, cluster })),
-            ],
+      stagesIn: cluster => this.#changedIn(cluster),
       look: stages => this.#lookAtAll(stages),
       isBursting,
       onError: error =>
@@ -121,6 +116,7 @@ export class RunningTracker {
   stop(): void {
     this.#stopped = true;
     this.#due.stop();
+    this.#baselines.stop();
     clearInterval(this.#vouching);
     for (const timer of this.#timers.values()) clearTimeout(timer);
   }
@@ -130,6 +126,30 @@ export class RunningTracker {
     cluster = this.#index.placesOf(stage).at(0)?.cluster,
   ): void {
     this.#due.add(cluster ?? EVERY_CLUSTER, stage);
+  }
+
+  /** The stages that are not as a look has left them. The others are followed from here on, with no look. */
+  async #changedIn(cluster: string) {
+    const { store, reach } = this.#services;
+    if (cluster === EVERY_CLUSTER) {
+      for (const stage of await store.stages.places())
+        this.#due.addAll(stage.cluster);
+      return [];
+    }
+    const { changed, same } = await this.#baselines.sort(
+      await this.#baselines.stages(cluster),
+    );
+    for (const stage of same) {
+      // A look may have come in between, and knows better.
+      if (this.#index.placesOf(stage).length === 0)
+        this.#follow(stage, [{ ...stage, labelled: true, workloads: [] }]);
+      await reach.answered(stage, stage);
+    }
+    const spared = new Set(same.map(keyOf));
+    const others = this.#index
+      .inCluster(cluster)
+      .filter(stage => !spared.has(keyOf(stage)));
+    return [...changed, ...others.map(stage => ({ ...stage, cluster }))];
   }
 
   #placeChanged(cluster: string, namespace?: string, object?: LiveObject) {
@@ -180,7 +200,11 @@ export class RunningTracker {
         this.#follow(stage, []);
         return undefined;
       }
-      const { running, overdueAt } = await lookAtStage(
+      const keepBaseline =
+        occasion === 'background'
+          ? await this.#baselines.beginLook(record, before)
+          : undefined;
+      const { running, overdueAt, readHistory } = await lookAtStage(
         { services, record, deadlineMs: DEADLINE_MS[occasion] },
         before,
       );
@@ -188,11 +212,15 @@ export class RunningTracker {
       // A change during this look may have gone by before the index had the stage.
       if (this.#follow(stage, places, overdueAt) && !running.labelled)
         this.#lookAgain(stage);
-      return nextRecord(stage, before, running, {
+      const next = nextRecord(stage, before, running, {
         now: services.clock.now(),
         inRequest: occasion !== 'background',
         wasWatching: known.some(place => isSamePlace(place, running)),
       });
+      // The history is judged by the settings too, and what is overdue by the clock.
+      if (!next && !readHistory && overdueAt === undefined)
+        await keepBaseline?.();
+      return next;
     } catch (error) {
       if (mayPass(error)) throw error;
       // A rollout that is not found has just been decommissioned.

@@ -33,7 +33,7 @@ interface Look {
 export async function lookAtStage(
   look: Look,
   before: Running | undefined,
-): Promise<{ running: Running; overdueAt?: number }> {
+): Promise<{ running: Running; overdueAt?: number; readHistory: boolean }> {
   const { services, record } = look;
   const rollout = await services.store.rollouts.get(
     record.app,
@@ -73,6 +73,7 @@ export async function lookAtStage(
       leftBehind: former.map(({ place }) => place).filter(hasAnything),
     },
     overdueAt: overdue.length > 0 ? Math.min(...overdue) : undefined,
+    readHistory: older !== undefined,
   };
 }
 
