@@ -24,6 +24,7 @@ import type { ApiDiscovery } from './ApiDiscovery';
 import type { Cluster } from './Cluster';
 import { FIELD_MANAGER } from './fieldManager';
 import { findTraefik } from './findTraefik';
+import { readGrantedRules } from './grantedRules';
 import { hideInErrors } from './hideInErrors';
 import { isAllowed } from './isAllowed';
 import { listAll } from './listAll';
@@ -66,6 +67,11 @@ export class Namespace {
   /** What Traefik serves, of the classes and Gateways that these objects could use. */
   findTraefik(objects: Manifest[]): Promise<ClusterFacts['traefik']> {
     return findTraefik(this.cluster().keptReads, objects);
+  }
+
+  /** Some or all of Throughline's rights here, from one request. */
+  grantedRules(): ReturnType<typeof readGrantedRules> {
+    return readGrantedRules(this.cluster().client, this.name);
   }
 
   /** Those of the verbs that Throughline may not use on a kind here. */

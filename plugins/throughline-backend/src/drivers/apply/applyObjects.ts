@@ -9,8 +9,13 @@ import { entryNameOf, entryOf } from '../../model/rollouts/planEntries';
 import type { DeliveryStep, LeafReport } from '../../model/rollouts/steps';
 import { judgeObject } from '../../workloads/health/judgeObject';
 import type { RolloutContext } from '../../workloads/RolloutContext';
-import { intentsOf, stampsOf } from '../../workloads/writing/stamps';
+import {
+  intentsOf,
+  stampsOf,
+  type Intent,
+} from '../../workloads/writing/stamps';
 import { ensureObject } from '../../workloads/writing/writeObjects';
+import { inWaves } from './inWaves';
 import { ensureIngress } from './replaceIngress';
 
 /** As long as Helm waits for a CRD. */
@@ -40,16 +45,23 @@ export async function applyObjects(
     ...(written > 0 && { writtenAt: step.writtenAt ?? now }),
     ...more,
   });
+  const write = async (intent: Intent) => {
+    const { object } = intent;
+    const ensure = kindOf(object) === 'Ingress' ? ensureIngress : ensureObject;
+    const outcome = await ensure(context, intent, stamps);
+    if (outcome === 'changed') written++;
+    return outcome === 'being deleted'
+      ? `waiting for the old ${object.kind} ${object.metadata.name} to be deleted`
+      : undefined;
+  };
   const writeAll = async (objects: Manifest[]) => {
-    // One by one, so that nothing is pointed at an object that turns out to be someone else's.
-    for (const intent of intentsOf(objects)) {
-      const { object } = intent;
-      const ensure =
-        kindOf(object) === 'Ingress' ? ensureIngress : ensureObject;
-      const outcome = await ensure(context, intent, stamps);
-      if (outcome === 'being deleted')
-        return `waiting for the old ${object.kind} ${object.metadata.name} to be deleted`;
-      if (outcome === 'changed') written++;
+    // In order, so that nothing is pointed at an object that turns out to be someone else's.
+    for (const wave of inWaves(intentsOf(objects))) {
+      const writes = wave.map(write);
+      // No write may outlast the turn, even if another has failed.
+      await Promise.allSettled(writes);
+      const waiting = (await Promise.all(writes)).find(Boolean);
+      if (waiting) return waiting;
     }
     return undefined;
   };

@@ -1,5 +1,6 @@
 import { StepFailure } from '@throughline/backstage-plugin-node';
 import type { Manifest } from '@throughline/backstage-plugin-spec';
+import { provesRight } from '../../kubernetes/grantedRules';
 import type { Namespace } from '../../kubernetes/Namespace';
 import { definedResourceOf } from '../../model/manifests/definitions';
 import { holdsData } from '../../model/manifests/keeping';
@@ -22,6 +23,7 @@ export async function assertServed(
 ): Promise<void> {
   const { cluster, traits } = stage.target;
   const kinds = [...Map.groupBy(objects, kindOf)];
+  let reading: ReturnType<Namespace['grantedRules']> | undefined;
   const lacks = await Promise.all(
     kinds.map(async ([kind, [object]]) => {
       const present =
@@ -32,7 +34,11 @@ export async function assertServed(
       const needed = traits.ownsObjects
         ? WRITE.filter(verb => verb !== 'delete' || !holdsData(kind))
         : READ;
-      const verbs = await namespace.lackedVerbs(resource, needed);
+      const rules = await (reading ??= namespace.grantedRules());
+      const verbs = await namespace.lackedVerbs(
+        resource,
+        needed.filter(verb => !provesRight(rules, resource, verb)),
+      );
       const name = [resource.plural, typeOf(kind).group].filter(Boolean);
       return verbs.length > 0 ? [{ resource: name.join('.'), verbs }] : [];
     }),

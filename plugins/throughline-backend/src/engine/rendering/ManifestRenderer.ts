@@ -28,16 +28,18 @@ import type { Clusters } from '../../kubernetes/Clusters';
 import { handOverProblems } from '../../model/manifests/handOver';
 import type { Contents } from '../../model/releases/inputs';
 import { inStage } from '../../model/releases/inStage';
-import type { Placement } from '../../model/releases/types';
+import type { Placement, Snapshot } from '../../model/releases/types';
 import { digest } from '../../runtime/digest';
 import { FairSlots } from '../../runtime/FairSlots';
 import { refuseSealed, sealShaped } from '../secrets/sealShaped';
 import type { StageGenerated } from '../secrets/StageGenerated';
+import { LookAhead } from './LookAhead';
 import { pinManifests } from './pinManifests';
 import { inStages, isError } from './stageProblems';
 
 const CACHE_CHARACTERS = 32 * 2 ** 20;
-const CACHE_MS = 60 * 60_000;
+/** For a failure, and for what rests on chance or the clock. The rest follows from its key, and never gets old. */
+const UNSURE_KEPT_MS = 60 * 60_000;
 const QUICK_MS = 2_000;
 const PROBLEMS_TOLD = 3;
 
@@ -63,6 +65,12 @@ export interface ManifestOptions {
   };
 }
 
+/** The stage that a rehearsal comes to next. The signal aborts when the rehearsal ends. */
+export interface NextStage {
+  place: Place;
+  signal: AbortSignal;
+}
+
 /** One Manifests in one stage, shaped, within the operator's bounds, and with Secrets' values sealed. */
 export interface RenderedManifests extends ShapedObjects {
   name: string;
@@ -70,16 +78,21 @@ export interface RenderedManifests extends ShapedObjects {
 
 type Place = Omit<Placement, 'snapshot'>;
 
+interface Wanted {
+  manifests: ManifestsDefinition[];
+  supplied: SuppliedImages;
+}
+
 /** Renders a release's Manifests from its stored inputs. It is slow, so call it beside the workers, and in no transaction. */
 export class ManifestRenderer {
   /** What the programs printed, as JSON. */
   readonly #printed = new LRUCache<string, string>({
     maxSize: CACHE_CHARACTERS,
     sizeCalculation: ({ length }) => length,
-    ttl: CACHE_MS,
   });
   /** Apart, so that no rollback waits behind a push to a repo of many apps. */
   readonly #slots: Record<'rehearsals' | 'rollouts', FairSlots>;
+  readonly #ahead = new LookAhead(QUICK_MS);
 
   constructor(
     private readonly store: Pick<Store, 'inputs' | 'sealer'>,
@@ -115,10 +128,10 @@ export class ManifestRenderer {
     options: ManifestOptions = {},
   ): Promise<RenderedManifests[]> {
     const { app, stage, target } = placement;
-    const snapshot = inStage(placement.snapshot, stage);
-    const { manifests = [], workloads } = snapshot.definition;
-    const pins = pinManifests(snapshot, stage, options.rehearsal !== undefined);
-    const supplied = { images: pins.images, workloads };
+    const { manifests, pins, supplied } = partsOf(
+      placement,
+      options.rehearsal !== undefined,
+    );
     const rendered: RenderedManifests[] = [];
     for (const each of manifests) {
       if ((options.only ?? each.name) !== each.name) continue;
@@ -206,11 +219,39 @@ export class ManifestRenderer {
     };
   }
 
+  /** If someone waits for the rehearsal and no other runs, starts the programs that its next stage will need. */
+  lookAhead(
+    { place, signal }: NextStage,
+    what: { snapshot: Snapshot } | Wanted,
+    rehearsal: NonNullable<ManifestOptions['rehearsal']>,
+  ): void {
+    if (rehearsal.routine || this.settings.limits.renderings < 2) return;
+    const { app, stage } = place;
+    this.#ahead.offer(`${app}/${stage}`, signal, async stop => {
+      const { manifests, supplied } =
+        'snapshot' in what ? partsOf({ ...what, stage }, true) : what;
+      for (const each of manifests) {
+        const opened = this.store.sealer.open(app, each);
+        const source = sourceFor(opened, stage, supplied);
+        // Plain files need no program, so nothing would run beside anything.
+        if (source.files) continue;
+        await this.#print(
+          place,
+          each,
+          source,
+          { rehearsal, signal: stop },
+          true,
+        );
+      }
+    });
+  }
+
   async #print(
     { app, stage, target }: Place,
     manifests: ManifestsDefinition,
     source: ManifestsSource,
     { factsFor, generated, signal, rehearsal }: ManifestOptions,
+    isAhead = false,
   ): Promise<SteadyRendering> {
     if (source.files?.length === 0) return { objects: [], problems: [] };
     const release = {
@@ -222,9 +263,12 @@ export class ManifestRenderer {
       releaseName: source.helm?.releaseName ?? manifests.name,
       namespace: target.namespace,
     };
-    const key = digest([app, stage, manifests.inputs, source, release]);
+    const { revision = 1, isUpgrade = false, ...rest } = release;
+    const input = digest([app, stage, manifests.inputs, source, rest]);
+    const key = `${input}/${revision}/${isUpgrade}`;
+    const anyHistory = `${input}/any`;
     const cached = () => {
-      const json = this.#printed.get(key);
+      const json = this.#printed.get(anyHistory) ?? this.#printed.get(key);
       const known: SteadyRendering | undefined = json
         ? JSON.parse(json)
         : undefined;
@@ -249,12 +293,23 @@ export class ManifestRenderer {
       );
       if (rendering.generated)
         generated?.note(manifests.name, rendering.generated);
+      const isUnsure =
+        rendering.dependsOnStage || rendering.problems.some(isError);
       if (!generated || !rendering.dependsOnStage)
-        this.#printed.set(key, JSON.stringify(rendering));
+        this.#printed.set(
+          rendering.ignoresHistory ? anyHistory : key,
+          JSON.stringify(rendering),
+          { ttl: isUnsure ? UNSURE_KEPT_MS : 0 },
+        );
       return rendering;
     };
     const slots = this.#slots[rehearsal ? 'rehearsals' : 'rollouts'];
-    return cached() ?? slots.run(app, async () => cached() ?? run());
+    const inSlot = () => slots.run(app, async () => cached() ?? run());
+    if (isAhead) return cached() ?? run();
+    return (
+      cached() ??
+      (rehearsal ? this.#ahead.inTurn(`${app}/${stage}`, inSlot) : inSlot())
+    );
   }
 
   /** A rollout brings its own. For anything else, a cluster that does not answer is no obstacle. */
@@ -298,4 +353,14 @@ export class ManifestRenderer {
       ),
     };
   }
+}
+
+function partsOf(
+  { snapshot: whole, stage }: Pick<Placement, 'snapshot' | 'stage'>,
+  isRehearsal: boolean,
+) {
+  const snapshot = inStage(whole, stage);
+  const { manifests = [], workloads } = snapshot.definition;
+  const pins = pinManifests(snapshot, stage, isRehearsal);
+  return { manifests, pins, supplied: { images: pins.images, workloads } };
 }

@@ -58,23 +58,35 @@ async function expand(
   rehearsal: Rehearsal,
 ): Promise<{ definition?: AppDefinition; problems: Problem[] }> {
   const renderings: StageRendering[] = [];
+  const { manifests = [] } = written;
   const supplied = { workloads: written.workloads, images };
-  const problems = await forEachStage(services, app, written, async place => {
-    const found: Problem[] = [];
-    for (const each of written.manifests ?? []) {
-      const shaped = await services.manifestRenderer.shape(
-        place,
-        each,
-        supplied,
-        {
+  const problems = await forEachStage(
+    services,
+    app,
+    written,
+    async (place, next) => {
+      if (next)
+        services.manifestRenderer.lookAhead(
+          next,
+          { manifests, supplied },
           rehearsal,
-        },
-      );
-      renderings.push({ manifests: each.name, stage: place.stage, shaped });
-      found.push(...shaped.problems);
-    }
-    return found;
-  });
+        );
+      const found: Problem[] = [];
+      for (const each of manifests) {
+        const shaped = await services.manifestRenderer.shape(
+          place,
+          each,
+          supplied,
+          {
+            rehearsal,
+          },
+        );
+        renderings.push({ manifests: each.name, stage: place.stage, shaped });
+        found.push(...shaped.problems);
+      }
+      return found;
+    },
+  );
   if (problems.some(isError)) return { problems };
   const expanded = expandDefinition(written, renderings);
   return { ...expanded, problems: [...expanded.problems, ...problems] };

@@ -1,7 +1,9 @@
 import { installProgram } from '@throughline/local-stack';
 import { once } from 'node:events';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { context, stage, TestApp } from '../../../__testUtils__/TestApp';
@@ -122,6 +124,57 @@ it('gives a git stage no test to run, and refuses a hook that only an upgrade ha
   expect(await render(false)).toMatchObject([{ hooks: [] }]);
   await expect(render(true)).rejects.toThrow('is a pre-upgrade hook');
 });
+
+it.each([
+  ['{{ .Release.Name }}', 'shop', 1],
+  ['{{ with .Chart.Name }}{{ toYaml . | indent 0 }}{{ end }}', 'shop', 1],
+  ['{{ .Release.Revision }}', '3', 2],
+  ['{{ with .Release }}{{ .IsUpgrade }}{{ end }}', 'true', 2],
+  ['{{ toJson $ | b64enc | b64dec }}', '"Revision":3', 2],
+  ['{{ toJson . | indent 0 }}', '"Revision":3', 3],
+])(
+  'runs Helm again for an upgrade only if the chart can tell: %s',
+  async (action, shown, runs) => {
+    const app = await appWith(
+      {
+        'chart/Chart.yaml': 'apiVersion: v2\nname: shop\nversion: 1.0.0',
+        'chart/templates/api.yaml': deployment('api', { api: 'api:1' }),
+        'chart/templates/map.yaml': `apiVersion: v1\nkind: ConfigMap\nmetadata: { name: map }\ndata:\n  value: |-\n    ${action}\n`,
+      },
+      { helm: { chart: '../chart' } },
+    );
+    const [{ id }] = await app.store.rollouts.list({ app: 'shop' }, 1);
+    const { target } = await app.store.rollouts.get('shop', id);
+    const { snapshot } = await newest(app);
+    const folder = mkdtempSync(join(tmpdir(), 'throughline-counted-'));
+    const [helm, log] = [join(folder, 'helm'), join(folder, 'log')];
+    writeFileSync(
+      helm,
+      `#!/bin/sh\nprintf x >> '${log}'\nexec '${settings.programs.helm}' "$@"\n`,
+      { mode: 0o700 },
+    );
+    const renderer = new ManifestRenderer(app.store, {
+      ...settingsOf({ manifests: settings }).manifests,
+      programs: { helm },
+    });
+    const render = (facts: object) =>
+      renderer.render(
+        { app: 'shop', stage: 'dev', target, snapshot },
+        { factsFor: () => facts },
+      );
+    try {
+      await render({});
+      await render({ revision: 1, isUpgrade: false });
+      const [{ others }] = await render({ revision: 3, isUpgrade: true });
+      expect(others).toMatchObject([
+        { data: { value: expect.stringContaining(shown) } },
+      ]);
+      expect(readFileSync(log)).toHaveLength(runs);
+    } finally {
+      rmSync(folder, { recursive: true });
+    }
+  },
+);
 
 describe('a source with Manifests', () => {
   it('is released when an input changes, and only then', async () => {

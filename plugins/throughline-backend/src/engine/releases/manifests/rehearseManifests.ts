@@ -51,7 +51,9 @@ export async function rehearseManifests(
     services,
     app,
     definition,
-    async place => {
+    async (place, next) => {
+      if (next)
+        services.manifestRenderer.lookAhead(next, { snapshot }, rehearsal);
       const rendered = await services.manifestRenderer.attempt(
         { ...place, snapshot },
         { rehearsal },
