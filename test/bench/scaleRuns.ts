@@ -59,7 +59,10 @@ export function scaleRuns(apps = 10_000): Promise<ScaleFigures> {
       );
     let oneApp: number;
     try {
-      await backend.start(SETTINGS);
+      await backend.start({
+        ...SETTINGS,
+        sources: { pollInterval: { seconds: 2 } },
+      });
       await stack.kube.createNamespaces(
         STAGES.slice(1).map(stage => `${MODEL}-${stage}`),
       );
