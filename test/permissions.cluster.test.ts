@@ -64,6 +64,7 @@ const listings = routes.filter(
 );
 const values: Record<string, Record<string, string>> = {};
 let guest = '';
+const QUERIES: Record<string, string> = { findCommit: '?q=abcdef1' };
 const BODIES: Record<string, object> = {
   bypass: { reason: 'a test' },
   changePipeline: { pipeline: 'default', reason: 'a test' },
@@ -80,7 +81,7 @@ async function statuses(app: string, token?: string) {
   );
   for (const { path, method, id, hasBody } of inOrder) {
     const response = await fetch(
-      `${portal.url}/api/throughline${path.replace(/\{(\w+)\}/g, (_, name) => values[app][name])}`,
+      `${portal.url}/api/throughline${path.replace(/\{(\w+)\}/g, (_, name) => values[app][name])}${QUERIES[id] ?? ''}`,
       {
         method,
         headers: {
@@ -176,6 +177,8 @@ describe('every route of the OpenAPI document', () => {
       listObjects: 200,
       getRollout: 200,
       getTrace: 200,
+      getChanges: 200,
+      findCommit: 200,
     });
   });
 });
