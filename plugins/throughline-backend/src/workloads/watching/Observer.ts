@@ -157,8 +157,8 @@ export class Observer {
     const watch: Watch = this.clusters.open(cluster).watchOthers(
       pathOf(kind, namespace),
       {
-        changed: (object, before, after, listed) => {
-          this.#onDemand.changed(cluster, object, listed);
+        changed: (object, before, after, byList) => {
+          this.#onDemand.changed(cluster, object, byList);
           if (!isDeepStrictEqual(withoutStatus(before), withoutStatus(after)))
             tell(object.metadata.namespace);
         },
