@@ -51,6 +51,12 @@ const NO_DRIVER_NAMES = {
     "A module may add a driver, so its name says nothing. Ask the stage's traits.",
 };
 
+const NO_LOOSE_PROPERTIES = {
+  selector:
+    'ExpressionStatement > CallExpression[callee.object.name="fc"][callee.property.name="assert"]',
+  message: 'It gives a promise. Await or return it, or the test cannot fail.',
+};
+
 const onlyFrom = allowed => ({
   '@typescript-eslint/no-restricted-imports': [
     'error',
@@ -80,6 +86,7 @@ module.exports = (dir, rules = {}) => {
   return backstageConfig(dir, {
     plugins: ['regexp'],
     restrictedSrcSyntax: [NO_BUILT_REGEXPS, NO_DRIVER_NAMES],
+    restrictedTestSyntax: [NO_LOOSE_PROPERTIES],
     rules: { ...onlyFrom(allowed), ...LINEAR_REGEXPS, ...rules },
     overrides: [
       {

@@ -13,7 +13,7 @@ const convert = (content: string): ConvertedFile =>
   convertFile({ path: 'fiaas.yml', content });
 
 describe('converting', () => {
-  it('gives any version 2 spec the same definition', () => {
+  it('gives any version 2 spec the same definition', async () => {
     const property = fc.property(specsV2, spec => {
       const { definition } = parse({ 'fiaas.yml': JSON.stringify(spec) });
       fc.pre(definition !== undefined);
@@ -21,7 +21,7 @@ describe('converting', () => {
       expect(text).toMatch(/^version: 3/);
       expect(define({ 'fiaas.yml': text })).toEqual(definition);
     });
-    fc.assert(property, { seed: 20240302, numRuns: 300 });
+    await fc.assert(property, { seed: 20240302, numRuns: 300 });
   });
 
   it("keeps each comment with its value, and the file's other documents", () => {

@@ -310,7 +310,7 @@ describe("Keptn's resources in a cluster", () => {
     });
   });
 
-  it('never throws', () => {
+  it('never throws', async () => {
     const key = fc.constantFrom(
       ...'container deno env name inline code functionRef objectives keptnMetricRef range provider workloads metadata spanLinks preDeploymentTasks volumeMounts imagePullSecrets resources limits cpu'.split(
         ' ',
@@ -331,7 +331,7 @@ describe("Keptn's resources in a cluster", () => {
       'KeptnEvaluationDefinition',
       'KeptnMetric',
     ];
-    fc.assert(
+    await fc.assert(
       fc.property(value, spec => {
         const documents = kinds.map(kind =>
           keptn(kind, 'dev/shop', spec as object),

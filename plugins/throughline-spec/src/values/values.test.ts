@@ -82,9 +82,9 @@ it('holds metadata to its limits', () => {
   );
 });
 
-it("escapes any text so that Kubernetes' expansion gives it back", () => {
+it("escapes any text so that Kubernetes' expansion gives it back", async () => {
   const texts = fc.string({ unit: fc.constantFrom('$', '(', ')', 'A') });
-  fc.assert(
+  await fc.assert(
     fc.property(texts, text => {
       expect(expand(escapeExpansion(text))).toBe(text);
     }),

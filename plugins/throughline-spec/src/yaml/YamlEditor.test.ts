@@ -121,7 +121,7 @@ describe('setting values in a file', () => {
     expect(mockParsed).toHaveBeenCalledTimes(2);
   });
 
-  it('gives the same data as setting them in the parsed file, in any layout', () => {
+  it('gives the same data as setting them in the parsed file, in any layout', async () => {
     const key = fc.constantFrom('a', 'b', 'no');
     const text = fc.oneof(fc.string(), fc.constant('two\nlines\n\n'));
     const mapOf = <T>(value: fc.Arbitrary<T>) =>
@@ -132,7 +132,7 @@ describe('setting values in a file', () => {
       nullStr: fc.constantFrom('~', 'null'),
     });
     const settings = fc.array(fc.tuple(fc.tuple(key, key, key), text));
-    fc.assert(
+    await fc.assert(
       fc.property(
         mapOf(mapOf(mapOf(text))),
         layout,

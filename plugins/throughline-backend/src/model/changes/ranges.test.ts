@@ -48,8 +48,8 @@ const histories = fc
   });
 
 describe('the stored ranges between consecutive releases', () => {
-  it('give what Git would for any two releases', () => {
-    fc.assert(
+  it('give what Git would for any two releases', async () => {
+    await fc.assert(
       fc.property(histories, ({ only, released, ranges }) => {
         const byName = new Map(ranges.map(range => [nameOf(range), range]));
         for (const base of released)
@@ -73,8 +73,8 @@ describe('the stored ranges between consecutive releases', () => {
     );
   });
 
-  it('tell which releases hold any commit, after at most one question to the host', () => {
-    fc.assert(
+  it('tell which releases hold any commit, after at most one question to the host', async () => {
+    await fc.assert(
       fc.property(histories, ({ reach, released, ranges }) => {
         for (const sha of reach.keys()) {
           const holders = new Holders(sha, ranges);

@@ -87,7 +87,7 @@ function forAnyRollout(check: (states: GroupStep[], given: Case) => void) {
     }
     check(states, given);
   });
-  fc.assert(property, { seed: 20261230, numRuns: 150 });
+  return fc.assert(property, { seed: 20261230, numRuns: 150 });
 }
 
 const leavesAtEnd = (states: GroupStep[]) => leavesOf(states.at(-1)!);
