@@ -1,14 +1,25 @@
 import { cpus, totalmem } from 'node:os';
 import { parseArgs } from 'node:util';
+import { chartRuns } from './chartRuns';
 import { FIGURES, tell, type Figures } from './figures';
+import { fleetRatio } from './fleetRatio';
 import { measureLimits } from './limits/measureLimits';
 import { pollQuotaPercent } from './pollQuota';
+import { scaleRuns } from './scaleRuns';
 import { smallRuns } from './smallRuns';
 import { thousandRuns } from './thousandRuns';
 
 const USAGE = `Usage: npm run bench -- [--json] [--runs N] [--only NAME,NAME]
-       npm run bench -- [--json] limits [PART_OF_A_NAME ...]`;
+       npm run bench -- [--json] limits [PART_OF_A_NAME ...]
+       npm run bench -- scale [APPS]`;
 const NAMES = Object.keys(FIGURES) as Array<keyof Figures>;
+const OF_A_FEW: typeof NAMES = [
+  'oneAppRatio',
+  'hundredAppsRatio',
+  'checkedRolloutRatio',
+  'statusRatio',
+];
+const OF_CHARTS: typeof NAMES = ['chartRatio', 'hundredChartsRatio'];
 const OF_A_THOUSAND: typeof NAMES = [
   'thousandAppsRatio',
   'burstLatencyRatio',
@@ -30,9 +41,14 @@ function readOptions() {
         only: { type: 'string' },
       },
     });
-    const [part, ...limits] = positionals;
-    if (part !== undefined && part !== 'limits')
-      throw new Error(`There is no part "${part}". Use limits, or --only.`);
+    const [part, ...rest] = positionals;
+    if (part !== undefined && !['limits', 'scale'].includes(part))
+      throw new Error(
+        `There is no part "${part}". Use limits, scale or --only.`,
+      );
+    const [apps = '10000'] = part === 'scale' ? rest : [];
+    if (!/^[1-9]\d*$/.test(apps))
+      throw new Error('scale takes a whole number of apps above 0.');
     const only = values.only?.split(',') ?? (part ? ['limitsRatio'] : NAMES);
     const unknown = only.find(name => !Object.hasOwn(FIGURES, name));
     if (unknown !== undefined)
@@ -43,7 +59,8 @@ function readOptions() {
       throw new Error('--runs takes a whole number above 0.');
     return {
       json: values.json,
-      limits,
+      limits: rest,
+      scale: part === 'scale' ? Number(apps) : undefined,
       runs: Number(values.runs),
       wanted: NAMES.filter(name => only.includes(name)),
     };
@@ -54,10 +71,15 @@ function readOptions() {
 }
 
 async function main() {
-  const { json, runs, wanted, limits } = readOptions();
+  const { json, runs, wanted, limits, scale } = readOptions();
   tell(
     `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.versions.node}`,
   );
+  if (scale) {
+    process.stdout.write(`${JSON.stringify(await scaleRuns(scale))}\n`);
+    return;
+  }
+  const isWanted = (name: keyof Figures) => wanted.includes(name);
   const figures: Figures = {
     ...(wanted.includes('limitsRatio') && {
       limitsRatio: await measureLimits(limits),
@@ -65,11 +87,10 @@ async function main() {
     ...(wanted.includes('pollQuotaPercent') && {
       pollQuotaPercent: await pollQuotaPercent(),
     }),
-    ...(wanted.some(
-      name => !ON_THEIR_OWN.includes(name) && !OF_A_THOUSAND.includes(name),
-    ) && (await smallRuns(name => wanted.includes(name)))),
-    ...(wanted.some(name => OF_A_THOUSAND.includes(name)) &&
-      (await thousandRuns(runs))),
+    ...(OF_A_FEW.some(isWanted) && (await smallRuns(isWanted))),
+    ...(OF_CHARTS.some(isWanted) && (await chartRuns(isWanted))),
+    ...(isWanted('fleetRatio') && { fleetRatio: await fleetRatio() }),
+    ...(OF_A_THOUSAND.some(isWanted) && (await thousandRuns(runs))),
   };
   const rounded = wanted.map(
     name => [name, Number(figures[name]!.toFixed(2))] as const,

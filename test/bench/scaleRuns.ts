@@ -6,7 +6,6 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { plainApp, withFiles } from './apps';
 import { Backend } from './Backend';
-import { tell } from './figures';
 import type { Usage } from './scale/backend';
 import { copyApp } from './scale/copies';
 import { ReplayServer } from './scale/ReplayServer';
@@ -117,7 +116,6 @@ export function scaleRuns(apps = 10_000): Promise<ScaleFigures> {
         throw new Error(
           `The copies were not taken as they are: ${healthy()} stages are healthy, and the first write was ${server.writes[0]}.`,
         );
-      tell(`${apps} apps in three stages: ${JSON.stringify(figures)}`);
       return figures;
     } finally {
       server.stop();

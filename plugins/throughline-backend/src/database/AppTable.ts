@@ -8,6 +8,7 @@ import {
 } from '../model/apps';
 import { ciWaitOf } from '../model/ciWaitOf';
 import { fromJson, type BigInteger } from './columns';
+import { prepared } from './prepared';
 
 export interface AppRow extends ReturnType<typeof listingOf> {
   name: string;
@@ -23,6 +24,17 @@ export interface AppRow extends ReturnType<typeof listingOf> {
 /** As `notify_at`: the owner has heard that the source is broken. */
 const TOLD = 0;
 
+const byName = prepared<string, AppRow>((knex, name) =>
+  knex('apps').where({ name }),
+);
+// A write locks on both engines; SQLite has no FOR UPDATE. One to the name would make it check every foreign key.
+const lock = prepared<string, AppRow>((knex, name) =>
+  knex('apps')
+    .where({ name })
+    .update({ revision: knex.ref('revision') })
+    .returning('*'),
+);
+
 export class AppTable {
   constructor(
     private readonly knex: Knex,
@@ -34,17 +46,12 @@ export class AppTable {
   }
 
   async find(name: string): Promise<App | undefined> {
-    const row = await this.#rows().where({ name }).first();
-    return row && toApp(row);
+    return (await byName(this.knex, name)).rows.map(toApp).at(0);
   }
 
   /** In a transaction: makes all others that cut or promote this app's releases wait for it. */
   async lock(name: string): Promise<App> {
-    // A write locks on both engines; SQLite has no FOR UPDATE.
-    const [row] = await this.#rows()
-      .where({ name })
-      .update({ name })
-      .returning('*');
+    const [row] = (await lock(this.knex, name)).rows;
     if (!row) throw new NotFoundError(`There is no app "${name}".`);
     return toApp(row);
   }

@@ -3,6 +3,7 @@ import type { Knex } from 'knex';
 import type { RunningRecord } from '../model/running';
 import type { StageKey } from '../model/stages';
 import { fromJson, optionalNumber, type BigInteger } from './columns';
+import { prepared } from './prepared';
 
 interface Row extends StageKey {
   state: HealthState;
@@ -51,6 +52,10 @@ const SUMMARY = [
   'has_left_behind',
 ] as const;
 
+const ofApps = prepared<string[], Row>((knex, apps) =>
+  knex('running').whereIn('app', apps).orderBy('stage'),
+);
+
 /** What each stage was last seen to run. A row goes with its stage. */
 export class RunningTable {
   constructor(private readonly knex: Knex) {}
@@ -62,9 +67,7 @@ export class RunningTable {
   }
 
   async ofApps(apps: string[]): Promise<RunningRecord[]> {
-    return (await this.#rows().whereIn('app', apps).orderBy('stage')).map(
-      toRecord,
-    );
+    return (await ofApps(this.knex, apps)).rows.map(toRecord);
   }
 
   async summaries(apps: string[]): Promise<RunningSummary[]> {
