@@ -1,5 +1,8 @@
-import { createBackendModule } from '@backstage/backend-plugin-api';
-import { startTestBackend } from '@backstage/backend-test-utils';
+import {
+  createBackendModule,
+  createServiceFactory,
+} from '@backstage/backend-plugin-api';
+import { mockServices, startTestBackend } from '@backstage/backend-test-utils';
 import { CatalogClient } from '@backstage/catalog-client';
 import type { AlphaEntity } from '@backstage/catalog-model/alpha';
 import catalogPlugin from '@backstage/plugin-catalog-backend';
@@ -7,11 +10,13 @@ import {
   catalogProcessingExtensionPoint,
   type EntityProviderConnection,
 } from '@backstage/plugin-catalog-node';
+import { eventsServiceRef } from '@backstage/plugin-events-node';
+import { CATALOG_TOPIC } from '@throughline/backstage-plugin-common';
 import { setTimeout as sleep } from 'node:timers/promises';
 import throughlineModule from '.';
 
 describe('in the real catalog backend', () => {
-  it('a bad annotation shows on an entity that still appears, changes and heals', async () => {
+  it('a bad annotation shows on an entity that still appears, changes and heals, and each change is told', async () => {
     let connected: (connection: EntityProviderConnection) => void;
     const connection = new Promise<EntityProviderConnection>(resolve => {
       connected = resolve;
@@ -29,8 +34,24 @@ describe('in the real catalog backend', () => {
             }),
         }),
     });
+    const events = mockServices.events.mock();
+    const told = () =>
+      events.publish.mock.calls.flatMap(([{ topic, eventPayload }]) =>
+        topic === CATALOG_TOPIC
+          ? (eventPayload as { apps: string[] }).apps
+          : [],
+      );
     const { server } = await startTestBackend({
-      features: [catalogPlugin, throughlineModule, provider],
+      features: [
+        catalogPlugin,
+        throughlineModule,
+        provider,
+        createServiceFactory({
+          service: eventsServiceRef,
+          deps: {},
+          factory: () => events,
+        }),
+      ],
     });
     const catalog = new CatalogClient({
       discoveryApi: {
@@ -39,6 +60,7 @@ describe('in the real catalog backend', () => {
     });
 
     async function provide(source: string): Promise<AlphaEntity> {
+      const toldBefore = told().length;
       const location = 'url:https://example.com/catalog-info.yaml';
       const entity = {
         apiVersion: 'backstage.io/v1alpha1',
@@ -59,7 +81,11 @@ describe('in the real catalog backend', () => {
       ).applyMutation({ type: 'full', entities: [{ entity }] });
       for (;;) {
         const found = await catalog.getEntityByRef('component:default/shop');
-        if (found?.metadata.description === source) return found;
+        if (
+          found?.metadata.description === source &&
+          told().length > toldBefore
+        )
+          return found;
         await sleep(50);
       }
     }
@@ -81,5 +107,6 @@ describe('in the real catalog backend', () => {
       shown('leaves its folder'),
     );
     expect((await provide('dir:.throughline')).status).toBeUndefined();
+    expect(told()).toEqual(['shop', 'shop', 'shop']);
   }, 120_000);
 });

@@ -33,12 +33,14 @@ import { Renderer } from './engine/rendering/Renderer';
 import { GitHosts } from './gitHosts/GitHosts';
 import { RepoEvents } from './gitHosts/RepoEvents';
 import { CatalogApps } from './intake/catalog/CatalogApps';
+import { CatalogWatcher } from './intake/catalog/CatalogWatcher';
 import { vouchedFor } from './intake/catalog/vouchedFor';
 import { Discovery } from './intake/discovery/Discovery';
 import { StageFinder } from './intake/discovery/StageFinder';
 import { ApplicationIntake } from './intake/fiaas/ApplicationIntake';
 import { RegistryWatcher } from './intake/following/RegistryWatcher';
 import { PushWatcher } from './intake/sources/PushWatcher';
+import { RoutinePolls } from './intake/sources/RoutinePolls';
 import { SourcePoller } from './intake/sources/SourcePoller';
 import { serverSideStrategies } from './kubernetes/access';
 import { ClusterDirectory } from './kubernetes/ClusterDirectory';
@@ -156,6 +158,7 @@ export const throughlinePlugin = createBackendPlugin({
           clock,
           vouchedFor: app => vouchedFor({ store, clusters, observer }, app),
         });
+        peers.hear('app', app => apps.changedElsewhere(app));
         const finder = new StageFinder({ store, pipelines, apps });
         const gate = new Gate({
           store,
@@ -341,7 +344,11 @@ export const throughlinePlugin = createBackendPlugin({
         await runInBackground(
           { ...services, ...core, scheduler },
           {
-            apps,
+            catalogWatcher: new CatalogWatcher({
+              ...core,
+              apps,
+              duties: store.duties,
+            }),
             commits: new CommitReader(core),
             discovery,
             gate,
@@ -351,6 +358,14 @@ export const throughlinePlugin = createBackendPlugin({
             peers,
             poller,
             pushes,
+            routinePolls: new RoutinePolls({
+              ...core,
+              apps,
+              poller,
+              reader,
+              intervalMs: settings.sources.pollIntervalMs,
+              isBursting: () => loop.isBursting(),
+            }),
             running,
             signals,
             tags,

@@ -81,3 +81,6 @@ export function getAppName(entity: AnnotatedEntity): string | undefined {
   if (named) return named;
   return ANNOTATION_SOURCE in annotations ? entity.metadata.name : undefined;
 }
+
+/** The topic on which the catalog module tells the backend of new and edited entities, as `{ apps: string[] }`. */
+export const CATALOG_TOPIC = 'throughline.catalog';

@@ -4,6 +4,7 @@ import type { RolloutChange } from '../model/tracing/spans';
 import { AppTable } from './AppTable';
 import { CommitRangeTable } from './CommitRangeTable';
 import { CommitReadTable } from './CommitReadTable';
+import { DueView } from './DueView';
 import { DutyTable } from './DutyTable';
 import { isPostgres } from './engine';
 import { EventTable } from './EventTable';
@@ -53,6 +54,7 @@ export class Store {
   readonly apps: AppTable;
   readonly commitRanges: CommitRangeTable;
   readonly commitReads: CommitReadTable;
+  readonly due: DueView;
   readonly duties: DutyTable;
   readonly events: EventTable;
   readonly fiaas: FiaasTable;
@@ -96,6 +98,7 @@ export class Store {
     this.apps = new AppTable(knex, changed);
     this.commitRanges = new CommitRangeTable(knex, changed);
     this.commitReads = new CommitReadTable(knex);
+    this.due = new DueView(knex);
     this.duties = new DutyTable(knex);
     this.events = new EventTable(knex, changed);
     this.fiaas = new FiaasTable(knex);

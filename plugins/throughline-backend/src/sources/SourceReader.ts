@@ -24,7 +24,11 @@ import { messageOf } from '../runtime/messageOf';
 import { withDeadline } from '../runtime/withDeadline';
 import { assertAllowed, isAllowed } from './allowedSources';
 import type { SourceFiles } from './files';
-import type { HostedRead, HostedSources } from './hosted/HostedSources';
+import type {
+  HostedPlace,
+  HostedRead,
+  HostedSources,
+} from './hosted/HostedSources';
 import type { Round } from './hosted/Round';
 import {
   haveAttachmentsChanged,
@@ -70,6 +74,15 @@ export interface Reading {
   withRepo?: WithRepo;
 }
 
+/** The branch that holds a source. */
+export interface SourceBranch {
+  /** The same for all apps on it. */
+  key: string;
+  host: string;
+  /** Of the host's integration, such as `github`. */
+  type: string;
+}
+
 /** Reads and lints an app's source. All that stops the read itself is thrown as a `SourceError`. */
 export class SourceReader {
   /** Most releases bring a new image, and the files of the one before. */
@@ -77,6 +90,13 @@ export class SourceReader {
     max: PARSED_KEPT,
     memoMethod: (_key, _stale, { context: parse }) => parse(),
   });
+
+  /** What follows from an app's entity and the settings, for as long as polls bring the same object. */
+  readonly #settings = new WeakMap<
+    App,
+    { place: SourcePlace; context: string }
+  >();
+  readonly #branches = new WeakMap<App, SourceBranch | undefined>();
 
   constructor(private readonly options: SourceReaderOptions) {}
 
@@ -101,18 +121,26 @@ export class SourceReader {
   }
 
   /** Says that the source is about to be read. Gives a key that it has in common with all that can share a round. */
-  expect({ entity }: App): string | undefined {
-    const { hosted, integrations, allowedSources } = this.options;
-    try {
-      const place = resolveSource(entity, integrations);
-      const at = hosted?.locate(place);
-      if (!at || !isAllowed(place.folder, allowedSources)) return undefined;
-      hosted?.expect(at);
-      return at.key;
-    } catch {
-      // The read tells the app's team what is wrong with its annotation.
-      return undefined;
+  expect(app: App): string | undefined {
+    const at = this.#hostedPlaceOf(app);
+    if (at) this.options.hosted?.expect(at);
+    return at?.key;
+  }
+
+  /** Makes no call. Undefined for a source that is not read through a Git host's API. */
+  branchOf(app: App): SourceBranch | undefined {
+    if (!this.#branches.has(app)) {
+      const at = this.#hostedPlaceOf(app);
+      this.#branches.set(
+        app,
+        at && {
+          key: at.key,
+          host: new URL(at.place.folder).host,
+          type: this.options.integrations.byUrl(at.place.folder)?.type ?? '',
+        },
+      );
     }
+    return this.#branches.get(app);
   }
 
   /** Lints files that are in no repo yet. */
@@ -134,14 +162,23 @@ export class SourceReader {
     }
   }
 
-  async #read(
-    app: App,
-    {
-      commit,
-      etag,
-      round,
-    }: { commit?: string; etag?: SourceState['etag']; round?: Round },
-  ): Promise<Reading | undefined> {
+  #hostedPlaceOf(app: App): HostedPlace | undefined {
+    const { hosted, integrations, allowedSources } = this.options;
+    try {
+      const place =
+        this.#settings.get(app)?.place ??
+        resolveSource(app.entity, integrations);
+      const at = hosted?.locate(place);
+      return at && isAllowed(place.folder, allowedSources) ? at : undefined;
+    } catch {
+      // The read tells the app's team what is wrong with its annotation.
+      return undefined;
+    }
+  }
+
+  #settingsOf(app: App): { place: SourcePlace; context: string } {
+    const known = this.#settings.get(app);
+    if (known) return known;
     const { integrations, pipelines, allowedSources, sharedChecks } =
       this.options;
     const invalid = explainInvalidName(app.name);
@@ -167,6 +204,20 @@ export class SourceReader {
       stages,
       sharedChecks,
     ]);
+    this.#settings.set(app, { place, context });
+    return { place, context };
+  }
+
+  async #read(
+    app: App,
+    {
+      commit,
+      etag,
+      round,
+    }: { commit?: string; etag?: SourceState['etag']; round?: Round },
+  ): Promise<Reading | undefined> {
+    const { integrations } = this.options;
+    const { place, context } = this.#settingsOf(app);
     const access: SourceAccess = {
       place,
       integration:

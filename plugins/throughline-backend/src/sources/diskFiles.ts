@@ -3,7 +3,15 @@ import {
   SOURCE_LIMITS,
   type SourceFile,
 } from '@throughline/backstage-plugin-spec';
-import { lstat, readFile, realpath, stat } from 'node:fs/promises';
+import {
+  closeSync,
+  constants,
+  lstatSync,
+  openSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+} from 'node:fs';
 import { join, sep } from 'node:path';
 
 /** A file on disk, before its content is read. */
@@ -15,20 +23,17 @@ export interface DiskFile extends Pick<SourceFile, 'path' | 'unread'> {
 }
 
 /** Looks at a file in a folder, given by its real path. No link is followed out of it. Undefined for what is no file. */
-export async function inspect(
-  folder: string,
-  path: string,
-): Promise<DiskFile | undefined> {
+export function inspect(folder: string, path: string): DiskFile | undefined {
   const named = join(folder, path);
-  const own = await lstat(named);
+  const own = lstatSync(named);
   // Every app's folder is listed at each poll, and a file right in it needs no more than that.
   const isPlain = !own.isSymbolicLink() && !path.includes('/');
-  const real = isPlain ? named : await unlessNoFile(realpath(named));
+  const real = isPlain ? named : ifThere(() => realpathSync.native(named));
   const stats =
     real?.startsWith(join(folder, sep)) &&
     // A clone's own files are not the repo's, and may hold its credentials.
     !real.slice(folder.length).split(sep).includes('.git') &&
-    (isPlain ? own : await stat(real));
+    (isPlain ? own : statSync(real));
   if (real && stats && stats.isFile()) {
     const { size, ctimeMs: changedAt } = stats;
     return size > SOURCE_LIMITS.fileBytes
@@ -40,14 +45,24 @@ export async function inspect(
     : { path, real: named, size: 0, changedAt: own.ctimeMs, unread: 'badLink' };
 }
 
-export async function load({
-  path,
-  real,
-  unread,
-}: DiskFile): Promise<SourceFile> {
-  return unread
-    ? { path, content: '', unread }
-    : { path, content: await readFile(real) };
+export function load({ path, real, unread }: DiskFile): SourceFile {
+  if (unread) return { path, content: '', unread };
+  // A pipe that has taken the file's place must not hold the process up.
+  const file = openSync(real, constants.O_RDONLY | constants.O_NONBLOCK);
+  try {
+    return { path, content: readFileSync(file) };
+  } finally {
+    closeSync(file);
+  }
+}
+
+export function ifThere<T>(operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
 }
 
 export function isMissing(error: unknown): boolean {

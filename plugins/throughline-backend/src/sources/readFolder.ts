@@ -4,19 +4,13 @@ import {
   mayHoldStrays,
   strayFilter,
 } from '@throughline/backstage-plugin-spec';
-import { existsSync, type Dirent } from 'node:fs';
-import { readdir, realpath } from 'node:fs/promises';
+import { existsSync, readdirSync, type Dirent } from 'node:fs';
+import { realpath } from 'node:fs/promises';
 import { join, posix, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { digest } from '../runtime/digest';
 import { assertAllowed } from './allowedSources';
-import {
-  inspect,
-  isMissing,
-  load,
-  unlessNoFile,
-  type DiskFile,
-} from './diskFiles';
+import { ifThere, inspect, isMissing, load, type DiskFile } from './diskFiles';
 import { checkListing, isWanted, type SourceFiles } from './files';
 import type { SourcePlace } from './resolveSource';
 import { SourceError } from './SourceError';
@@ -37,24 +31,23 @@ export async function readFolder(
   try {
     for (let reads = 0; reads < READS_BEFORE_GIVING_UP; reads++) {
       const listing = await list(place, allowed);
-      if (digest(listing) === etag) return undefined;
+      const tag = digest(listing);
+      if (tag === etag) return undefined;
       checkListing(
         place,
         listing.files.map(({ path }) => path),
       );
-      const files = await Promise.all(listing.files.map(load));
-      const strays = await Promise.all(
-        listing.strays.map(file => unlessNoFile(load(file))),
-      );
+      const files = listing.files.map(load);
+      const strays = listing.strays.map(file => ifThere(() => load(file)));
 
       const age =
         Date.now() - Math.max(0, ...listing.files.map(file => file.changedAt));
       if (age < QUIET_MS) await sleep(Math.min(QUIET_MS - age, QUIET_MS));
-      if (digest(await list(place, allowed)) === digest(listing))
+      if (digest(await list(place, allowed)) === tag)
         return {
           files,
           strays: strays.flatMap(file => file ?? []),
-          etag: digest(listing),
+          etag: tag,
           repoRoot: listing.repoRoot,
         };
     }
@@ -78,43 +71,41 @@ interface Listing {
   repoRoot: boolean;
 }
 
+/**
+ * A trip through the thread pool costs many times the call that it makes, so only the folder is found that way: a disk
+ * that has stopped answering then holds up this read, and not the process.
+ */
 async function list(place: SourcePlace, allowed: string[]): Promise<Listing> {
   const folder = await locate(place, allowed);
-  const inspectAll = async (paths: string[]): Promise<DiskFile[]> =>
-    (
-      await Promise.all(
-        paths.map(path =>
-          place.optional
-            ? unlessNoFile(inspect(folder, path))
-            : inspect(folder, path),
-        ),
-      )
-    ).flatMap(file => file ?? []);
+  const inspectAll = (paths: string[]): DiskFile[] =>
+    paths.flatMap(
+      path =>
+        (place.optional
+          ? ifThere(() => inspect(folder, path))
+          : inspect(folder, path)) ?? [],
+    );
   if (place.files)
     return {
-      files: await inspectAll(place.files),
+      files: inspectAll(place.files),
       strays: [],
       repoRoot: false,
     };
 
-  const entries = await entriesOf(folder);
+  const entries = entriesOf(folder);
   const names = entries.map(({ name }) => name);
   const repoRoot = existsSync(join(folder, '.git')) || holdsEntity(names);
   return {
-    files: await inspectAll(names.filter(name => isWanted(place, name))),
-    strays: repoRoot ? [] : await listStrays(folder, entries),
+    files: inspectAll(names.filter(name => isWanted(place, name))),
+    strays: repoRoot ? [] : listStrays(folder, entries),
     repoRoot,
   };
 }
 
-async function listStrays(folder: string, top: Dirent[]): Promise<DiskFile[]> {
+function listStrays(folder: string, top: Dirent[]): DiskFile[] {
   const [byName, bySize] = [strayFilter(), strayFilter()];
-  const paths = await plainFilesBelow(folder, top);
-  const files = await Promise.all(
-    paths
-      .filter(path => byName(path, 0))
-      .map(path => unlessNoFile(inspect(folder, path))),
-  );
+  const files = plainFilesBelow(folder, top)
+    .filter(path => byName(path, 0))
+    .map(path => ifThere(() => inspect(folder, path)));
   return files.flatMap(file =>
     file && bySize(file.path, file.size) ? file : [],
   );
@@ -123,9 +114,10 @@ async function listStrays(folder: string, top: Dirent[]): Promise<DiskFile[]> {
 /** The folder's real path. A link must not lead away from the entity's own folder, or to one that is not allowed. */
 async function locate(place: SourcePlace, allowed: string[]): Promise<string> {
   const folder = await realpath(place.folder);
+  // A path with no link in it has been checked, and is below the entity's folder already.
+  if (folder === place.folder) return folder;
   assertAllowed(`file:${folder}`, allowed);
-  // A path with no link in it is below the entity's folder already.
-  if (folder === place.folder || place.base === undefined) return folder;
+  if (place.base === undefined) return folder;
   if (join(folder, sep).startsWith(join(await realpath(place.base), sep)))
     return folder;
   throw new SourceError(
@@ -134,22 +126,18 @@ async function locate(place: SourcePlace, allowed: string[]): Promise<string> {
   );
 }
 
-async function entriesOf(folder: string): Promise<Dirent[]> {
-  const entries = await readdir(folder, { withFileTypes: true });
+function entriesOf(folder: string): Dirent[] {
+  const entries = readdirSync(folder, { withFileTypes: true });
   return entries.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 /** Nearest first. */
-async function plainFilesBelow(
-  folder: string,
-  top: Dirent[],
-): Promise<string[]> {
+function plainFilesBelow(folder: string, top: Dirent[]): string[] {
   const queue = top.map(entry => ({ path: entry.name, entry }));
   for (const { path, entry } of queue) {
     if (queue.length >= MOST_ENTRIES_SEARCHED) break;
     if (!entry.isDirectory() || !mayHoldStrays(path)) continue;
-    for (const inner of (await unlessNoFile(entriesOf(join(folder, path)))) ??
-      [])
+    for (const inner of ifThere(() => entriesOf(join(folder, path))) ?? [])
       queue.push({ path: posix.join(path, inner.name), entry: inner });
   }
   return queue

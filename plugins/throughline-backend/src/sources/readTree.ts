@@ -12,7 +12,7 @@ import { mkdtemp, realpath, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '../runtime/messageOf';
-import { inspect, load, unlessNoFile } from './diskFiles';
+import { ifThere, inspect, load } from './diskFiles';
 import {
   checkListing,
   isWanted,
@@ -162,6 +162,6 @@ export async function unpacked<T>(
 
 async function readUnpacked(folder: string, path: string): Promise<SourceFile> {
   // Backstage does not unpack a link that leaves the folder.
-  const file = await unlessNoFile(inspect(folder, path));
+  const file = ifThere(() => inspect(folder, path));
   return file ? load(file) : { path, content: '', unread: 'badLink' };
 }

@@ -12,15 +12,16 @@ import type { CommitReader } from '../engine/changes/CommitReader';
 import type { Loop } from '../engine/loop/Loop';
 import { admitDue } from '../engine/promotion/admitDue';
 import type { RepoEvents } from '../gitHosts/RepoEvents';
-import type { CatalogApps } from '../intake/catalog/CatalogApps';
+import type { CatalogWatcher } from '../intake/catalog/CatalogWatcher';
 import type { Discovery } from '../intake/discovery/Discovery';
 import type { StageFinder } from '../intake/discovery/StageFinder';
 import type { ApplicationIntake } from '../intake/fiaas/ApplicationIntake';
 import type { RegistryWatcher } from '../intake/following/RegistryWatcher';
 import type { PushWatcher } from '../intake/sources/PushWatcher';
+import type { RoutinePolls } from '../intake/sources/RoutinePolls';
 import type { SourcePoller } from '../intake/sources/SourcePoller';
 import type { NotificationChannel } from '../reporting/notifications/NotificationChannel';
-import { trimHistory } from '../reporting/retention/trimHistory';
+import { trimHistory, type Trimmed } from '../reporting/retention/trimHistory';
 import type { RunningTracker } from '../reporting/running/RunningTracker';
 import type { Signals } from '../reporting/Signals';
 import type { Telemetry } from '../reporting/telemetry/Telemetry';
@@ -40,7 +41,7 @@ type Services = Parameters<typeof admitDue>[0] & {
 };
 
 interface Workers {
-  apps: CatalogApps;
+  catalogWatcher: CatalogWatcher;
   commits: CommitReader;
   discovery: Discovery;
   finder: StageFinder;
@@ -51,6 +52,7 @@ interface Workers {
   peers: Peers;
   poller: SourcePoller;
   pushes: PushWatcher;
+  routinePolls: RoutinePolls;
   running: RunningTracker;
   signals: Signals;
   tags: RegistryWatcher;
@@ -61,7 +63,7 @@ interface Workers {
 export async function runInBackground(
   services: Services,
   {
-    apps,
+    catalogWatcher,
     commits,
     discovery,
     finder,
@@ -72,6 +74,7 @@ export async function runInBackground(
     peers,
     poller,
     pushes,
+    routinePolls,
     running,
     signals,
     tags,
@@ -96,21 +99,22 @@ export async function runInBackground(
     await every('deliver-telemetry', 1000, async () => telemetry.deliver());
     await every('read-commits', 1000, () => commits.tick());
     if (notifier) await every('notify-owners', 2000, () => notifier.postDue());
+    const trimmed: Trimmed = new Map();
     await duty('trim-history', settings.retention.intervalMs, () =>
-      trimHistory(services, settings.retention, clock.now()),
+      trimHistory(services, settings.retention, clock.now(), trimmed),
     );
-    await duty('poll-sources', pollIntervalMs, () =>
+    await duty('poll-sources', pollIntervalMs, () => {
+      const dueAt = clock.now();
       // A catalog that is down stops no known app's releases.
-      apps
-        .refresh()
-        .finally(async () =>
-          poller.poll(await apps.watched(), { routine: true }),
-        ),
-    );
+      return catalogWatcher
+        .poll()
+        .finally(() => routinePolls.beginRound(dueAt));
+    });
     await duty('poll-registries', settings.registries.pollIntervalMs, () =>
       tags.poll(),
     );
     await tags.subscribe(services.events);
+    await catalogWatcher.subscribe(services.events);
     intake.start();
     discovery.start();
     gate.start();
@@ -138,6 +142,8 @@ export async function runInBackground(
   });
   services.lifecycle.addShutdownHook(async () => {
     repoEvents.stop();
+    catalogWatcher.stop();
+    routinePolls.stop();
     pushes.stop();
     tags.stop();
     running.stop();

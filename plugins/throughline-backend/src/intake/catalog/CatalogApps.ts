@@ -3,6 +3,7 @@ import {
   CATALOG_FILTER_EXISTS,
   type EntityFilterQuery,
 } from '@backstage/catalog-client';
+import { parseEntityRef } from '@backstage/catalog-model';
 import { ConflictError, NotFoundError } from '@backstage/errors';
 import type { CatalogService } from '@backstage/plugin-catalog-node';
 import {
@@ -11,6 +12,7 @@ import {
   getAppName,
   type EntityRequest,
 } from '@throughline/backstage-plugin-common';
+import { setImmediate } from 'node:timers/promises';
 import type { Pipelines } from '../../config/Pipelines';
 import type { Store } from '../../database/Store';
 import { isWatched, type App, type AppEntity } from '../../model/apps';
@@ -21,10 +23,24 @@ import { logError } from '../../runtime/logError';
 import { withDeadline } from '../../runtime/withDeadline';
 import { isSameEntity, toEntityRef } from './entityConsent';
 import { judgeName } from './judgeName';
+import { KnownApps } from './KnownApps';
 import { toAppEntity } from './toAppEntity';
 
 const SOURCE = `metadata.annotations.${ANNOTATION_SOURCE}`;
 const APP = `metadata.annotations.${ANNOTATION_APP}`;
+const ANNOTATED: EntityFilterQuery = [
+  { [SOURCE]: CATALOG_FILTER_EXISTS },
+  { [APP]: CATALOG_FILTER_EXISTS },
+];
+const TALLIED = [
+  'kind',
+  'spec.owner',
+  'spec.system',
+  'metadata.tags',
+  SOURCE,
+  APP,
+];
+const DEADLINE_MS = 30_000;
 const FIELDS = [
   'kind',
   'metadata.name',
@@ -39,6 +55,11 @@ const FIELDS = [
 export class CatalogApps {
   readonly #listeners: Array<(app: string) => void> = [];
   readonly #warned = new Set<string | undefined>();
+  readonly #known: KnownApps;
+  /** What the catalog last said of each name, as JSON. It only tells what to ask about: it may be older than what is stored. */
+  #said = new Map<string, string>();
+  /** Stored apps that needed no change, with what the catalog had said then. */
+  readonly #agreed = new WeakMap<App, string>();
 
   constructor(
     private readonly services: {
@@ -51,37 +72,69 @@ export class CatalogApps {
       /** The entities that each of the app's stages names, in its cluster. */
       vouchedFor(app: string): Promise<string[]>;
     },
-  ) {}
+  ) {
+    this.#known = new KnownApps(services.store, services.clock);
+  }
 
   /** Hears of each app that the catalog has brought, or changed. */
   afterChange(listener: (app: string) => void): void {
     this.#listeners.push(listener);
   }
 
+  /** Lists the catalog's apps. */
   async refresh(): Promise<void> {
-    const { store, logger } = this.services;
     // Before the catalog is asked, so that an app that is claimed meanwhile is not taken for missing.
-    const known = new Map((await store.apps.all()).map(app => [app.name, app]));
-    const claims = await this.#claims([
-      { [SOURCE]: CATALOG_FILTER_EXISTS },
-      { [APP]: CATALOG_FILTER_EXISTS },
-    ]);
-    for (const name of new Set([...claims.keys(), ...known.keys()])) {
+    const known = await this.#knownByName();
+    const claims = await this.#claims(ANNOTATED);
+    this.#said = new Map(
+      [...claims].map(([name, all]) => [name, JSON.stringify(all)]),
+    );
+    for (const name of this.#inDoubt(known)) {
       await this.#settle(name, known.get(name), claims.get(name) ?? []).catch(
-        error =>
-          logError(
-            logger,
-            `The app ${name.slice(0, 100)} could not be stored`,
-            error,
-          ),
+        error => this.#report(name, error),
       );
+      // SQLite answers without any I/O, so many new apps would otherwise keep requests waiting.
+      await setImmediate();
     }
+  }
+
+  /** For a catalog that has not changed: asks about the apps that have, or that wait for consent. With more than `most`, it lists. */
+  async recheck(most: number): Promise<void> {
+    const names = this.#inDoubt(await this.#knownByName());
+    if (names.length > most) await this.refresh();
+    else
+      for (const name of names)
+        await this.refreshOne(name).catch(error => this.#report(name, error));
+  }
+
+  /** How many apps' entities have each owner, source and so on. The catalog counts that in its index, and loads no entity. */
+  async tally(): Promise<string> {
+    const { catalog, auth } = this.services;
+    const credentials = await auth.getOwnServiceCredentials();
+    const { facets } = await withDeadline(
+      'The catalog',
+      DEADLINE_MS,
+      catalog.getEntityFacets(
+        { filter: ANNOTATED, facets: TALLIED },
+        { credentials },
+      ),
+    );
+    return digest(facets);
   }
 
   /** The apps whose sources are to be watched. */
   async watched(): Promise<App[]> {
-    const apps = await this.services.store.apps.all();
-    return apps.filter(isWatched);
+    return (await this.#known.all()).filter(isWatched);
+  }
+
+  /** As they are stored now. */
+  named(names: string[]): Promise<App[]> {
+    return this.#known.named(names);
+  }
+
+  /** Another replica has changed the app. */
+  changedElsewhere(name: string): void {
+    this.#known.forget(name);
   }
 
   /** Asks the catalog about a name that is new, so that a caller need not wait for the next refresh. */
@@ -94,7 +147,10 @@ export class CatalogApps {
   async refreshOne(name: string): Promise<App | undefined> {
     const { store } = this.services;
     const known = await store.apps.find(name);
-    await this.#settle(name, known, await this.#claimantsOf(name));
+    const claimants = await this.#claimantsOf(name, known?.entity.ref);
+    if (claimants.length > 0) this.#said.set(name, JSON.stringify(claimants));
+    else this.#said.delete(name);
+    await this.#settle(name, known, claimants);
     return store.apps.find(name);
   }
 
@@ -160,14 +216,51 @@ export class CatalogApps {
     );
   }
 
+  async #knownByName(): Promise<Map<string, App>> {
+    return new Map((await this.#known.all()).map(app => [app.name, app]));
+  }
+
+  /** The names for which what is stored may not be what follows from the catalog's last word. */
+  #inDoubt(known: Map<string, App>): string[] {
+    return [...new Set([...this.#said.keys(), ...known.keys()])].filter(
+      name => {
+        const app = known.get(name);
+        const said = this.#said.get(name) ?? '[]';
+        if (!app) return true;
+        if (this.#agreed.get(app) === said) return false;
+        if (!plainlyAgrees(app, JSON.parse(said))) return true;
+        this.#agreed.set(app, said);
+        return false;
+      },
+    );
+  }
+
+  #report(name: string, error: unknown): void {
+    logError(
+      this.services.logger,
+      `The app ${name.slice(0, 100)} could not be stored`,
+      error,
+    );
+  }
+
   #tell(app: string): void {
+    this.#known.forget(app);
     for (const listener of this.#listeners) listener(app);
   }
 
-  async #claimantsOf(name: string): Promise<AppEntity[]> {
+  async #claimantsOf(name: string, holder?: string): Promise<AppEntity[]> {
     const claims = await this.#claims([
       { [SOURCE]: CATALOG_FILTER_EXISTS, 'metadata.name': name },
       { [APP]: name },
+      // The catalog does not trim an annotation's value, and the holder must not be taken for missing.
+      ...(holder
+        ? [
+            {
+              [APP]: CATALOG_FILTER_EXISTS,
+              'metadata.name': parseEntityRef(holder).name,
+            },
+          ]
+        : []),
     ]);
     return claims.get(name) ?? [];
   }
@@ -212,7 +305,7 @@ export class CatalogApps {
     const credentials = await auth.getOwnServiceCredentials();
     const { items } = await withDeadline(
       'The catalog',
-      30_000,
+      DEADLINE_MS,
       catalog.getEntities({ filter, fields: FIELDS }, { credentials }),
     );
     const claims = new Map<string, AppEntity[]>();
@@ -247,6 +340,7 @@ export class CatalogApps {
       await store.apps.remove(app);
       const next = heir ?? first;
       if (next) await store.apps.claim(name, next);
+      this.#tell(name);
       return;
     }
 
@@ -284,6 +378,18 @@ export class CatalogApps {
       );
     }
   }
+}
+
+/** True only where nothing but these two decides, and the app stays as it is. A rival's case depends on clusters and releases too. */
+function plainlyAgrees({ entity, life }: App, claimants: AppEntity[]): boolean {
+  const [only, rival] = claimants;
+  if (rival) return false;
+  if (only) return digest(only) === digest(entity);
+  return (
+    life !== 'decommissioned' &&
+    entity.claimant === undefined &&
+    entity.missing === (entity.ref ? true : undefined)
+  );
 }
 
 /** An app that is known only from a cluster, before it is stored. */

@@ -7,6 +7,9 @@ import { resolveSource } from '../../sources/resolveSource';
 
 type Integrations = Pick<ScmIntegrationRegistry, 'resolveUrl' | 'byUrl'>;
 
+/** The index is built again after each change of an app, when nearly all others are the objects that they were. */
+const places = new WeakMap<App, ReturnType<typeof placeOf>>();
+
 /** Apps by the repo that holds their source. */
 export class SourceIndex {
   readonly #byRepo = new Map<
@@ -17,7 +20,8 @@ export class SourceIndex {
 
   constructor(apps: App[], integrations: Integrations) {
     for (const app of apps) {
-      const place = placeOf(app, integrations);
+      if (!places.has(app)) places.set(app, placeOf(app, integrations));
+      const place = places.get(app);
       const repo = place && repoKey(place.repo);
       if (!repo) continue;
       const entries = this.#byRepo.get(repo) ?? [];

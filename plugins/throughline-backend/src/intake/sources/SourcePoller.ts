@@ -22,6 +22,8 @@ const PATIENCE_MS = 2 * 60_000;
 const SPREAD_MS = 2_000;
 
 const READS_PER_HOST = 8;
+/** An app that a routine poll was given is loaded again once it has waited this long. */
+const FRESH_MS = 1_000;
 
 /** The apps of one branch, or else one app. */
 interface Group {
@@ -34,6 +36,8 @@ export class SourcePoller {
   readonly #queue: WorkQueue<Group>;
   /** By group. */
   readonly #due = new Map<string, { names: Set<string>; routine: boolean }>();
+  /** The apps of routine polls that are due, as they were given. */
+  readonly #given = new Map<string, { app: App; at: number }>();
   /** An error found before this process started may be one that this version, or today's settings, no longer see. */
   readonly #readHere = new Set<string>();
   /** Since when an app's reads have met rate limits. */
@@ -65,10 +69,11 @@ export class SourcePoller {
     });
   }
 
-  /** `routine`: nothing suggests that the sources have changed. */
+  /** `routine`: nothing suggests that the sources have changed, and the apps have just been loaded. */
   poll(apps: App[], { routine = false } = {}): void {
     for (const app of apps) {
       const key = this.services.reader.expect(app) ?? app.name;
+      if (routine) this.#given.set(app.name, { app, at: Date.now() });
       this.#makeDue(key, [app.name], routine);
       this.#queue.add({ key, host: hostOf(app.entity) });
     }
@@ -110,7 +115,12 @@ export class SourcePoller {
     try {
       const apps: App[] = [];
       for (const name of left) {
-        const app = await this.services.store.apps.find(name);
+        const given = this.#given.get(name);
+        this.#given.delete(name);
+        const app =
+          due.routine && given && Date.now() - given.at < FRESH_MS
+            ? given.app
+            : await this.services.store.apps.find(name);
         if (app?.life === 'active') apps.push(app);
         else left.delete(name);
       }

@@ -32,3 +32,30 @@ it("trims the other apps when one's history cannot be read, and logs that", asyn
     ],
   ]);
 }, 20_000);
+
+it('opens no transaction for an app within the limits, and one a day for a quiet app that needs its old history', async () => {
+  const knex = await databases.init('SQLITE_3');
+  const { store } = await connect(mockServices.database({ knex }), 20_000);
+  await rollOut(store, 1, { app: 'lone', state: 'Succeeded' });
+  for (const count of [2, 3])
+    await rollOut(store, count, { app: 'quiet', state: 'Succeeded' });
+  const transaction = jest.spyOn(store, 'transaction');
+  const hour = 3_600_000;
+  const trimmed = new Map();
+  const transactionsAt = async (hours: number, ageMs: number) => {
+    transaction.mockClear();
+    await trimHistory(
+      { store, logger: mockServices.logger.mock() },
+      { count: 5, ageMs, intervalMs: hour },
+      Date.now() + hours * hour,
+      trimmed,
+    );
+    return transaction.mock.calls.length;
+  };
+  expect(await transactionsAt(0, Date.now())).toBe(0);
+  expect(await transactionsAt(48, hour)).toBe(1);
+  // The first may have removed something, which counts as a change.
+  await transactionsAt(49, hour);
+  expect(await transactionsAt(50, hour)).toBe(0);
+  expect(await transactionsAt(74, hour)).toBe(1);
+}, 20_000);

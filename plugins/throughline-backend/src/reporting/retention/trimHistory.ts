@@ -1,4 +1,5 @@
 import type { LoggerService } from '@backstage/backend-plugin-api';
+import { setImmediate } from 'node:timers/promises';
 import type { Settings } from '../../config/settings';
 import type { Store } from '../../database/Store';
 import { isDatabaseOutage } from '../../model/errors/isDatabaseOutage';
@@ -8,20 +9,40 @@ import { expired } from './expired';
 // Keeps each transaction short, and each statement within the engines' limits on parameters.
 const BATCH = 500;
 
-/** Removes every app's expired rollouts, releases and events. It touches no cluster. */
+/** What is past a limit and still needed can cease to be needed with no new row, as when a release leaves a line. */
+const QUIET_APPS_EVERY_MS = 24 * 3_600_000;
+
+/** By app, what was past the limits when it was last trimmed, and when that was. */
+export type Trimmed = Map<string, { counts: string; at: number }>;
+
+/** Removes expired rollouts, releases and events. It looks only at apps that may have some, and touches no cluster. */
 export async function trimHistory(
   { store, logger }: { store: Store; logger: LoggerService },
   { count, ageMs }: Settings['retention'],
   now: number,
+  trimmed: Trimmed = new Map(),
 ): Promise<void> {
   const limits = { count, since: now - ageMs };
-  for (const { name } of await store.apps.all()) {
+  const due = await store.due.pastLimits(limits);
+  for (const name of trimmed.keys()) if (!due.has(name)) trimmed.delete(name);
+  for (const [name, { counts, newestAt }] of due) {
+    const last = trimmed.get(name);
+    const quietSince = now - QUIET_APPS_EVERY_MS;
+    if (
+      last?.counts === counts &&
+      newestAt < quietSince &&
+      last.at > quietSince
+    )
+      continue;
+    // SQLite answers without any I/O, so many apps would otherwise keep requests waiting.
+    await setImmediate();
     try {
       let more = true;
       while (more)
         more = await store.transaction(transaction =>
           trimApp(transaction, name, limits),
         );
+      trimmed.set(name, { counts, at: now });
     } catch (error) {
       if (isDatabaseOutage(error)) throw error;
       logError(logger, `The history of ${name} could not be trimmed`, error);
