@@ -8,11 +8,6 @@ const CLOCK =
 // `keys` and `values` give a map's in no fixed order.
 const CHANCE =
   /(?<![\w.$"-])(?:rand[A-Z]\w*|gen[A-Z]\w*|uuidv4|shuffle|htpasswd|bcrypt|encryptAES|keys|values)(?![\w."-])/;
-const HISTORY =
-  /\bRelease\b(?!\.(?:Name|Namespace|Service)\b)|\b(?:Revision|IsInstall|IsUpgrade)\b/;
-/** It may be the whole context, with `.Release`. One that is only indented shows in the output. */
-const DUMP =
-  /\b(?:mustT|t)o(?:Yaml|Json|PrettyJson|RawJson|Toml|String|YamlPretty) (?:\.|\$\w{0,64})(?![\w.])(?! ?\| ?n?indent \d{1,3} ?-?$)|[\s(](?:\.|\$\w{0,64}) ?\| ?(?:mustT|t)o[A-Z]/m;
 
 /** What a chart may depend on beyond its inputs. A call that is never reached counts too. */
 export interface FunctionsCalled {
@@ -21,8 +16,6 @@ export interface FunctionsCalled {
   chance: boolean;
   /** It reads `.Capabilities.APIVersions`. */
   apiVersions: boolean;
-  /** It may tell an install from an upgrade, or one revision from another. */
-  history: boolean;
 }
 
 /** With its values, and its other files, which `tpl` may run as templates. */
@@ -52,6 +45,5 @@ export function functionsCalled(release: LoadedRelease): FunctionsCalled {
     clock: CLOCK.test(actions),
     chance: CHANCE.test(actions),
     apiVersions: actions.includes('APIVersions'),
-    history: HISTORY.test(actions) || DUMP.test(actions.replace(/ +/g, ' ')),
   };
 }

@@ -42,8 +42,6 @@ export interface SteadyOptions extends RenderOptions {
 export interface SteadyRendering extends Rendering {
   /** The same inputs may give other objects for a stage, or for it at another time. */
   dependsOnStage?: boolean;
-  /** The same inputs give the same objects in an install and in any upgrade. */
-  ignoresHistory?: boolean;
   /** To be stored before any of the objects is written, and given to the stage's next rendering. */
   generated?: GeneratedValues;
   /** The values of the Secrets that the chart has looked up, which any object may now hold. */
@@ -95,28 +93,21 @@ async function renderChart(
   // With no server, Helm adds every API version that it has ever known to the cluster's.
   const needsServer =
     calls.lookup || (calls.apiVersions && given.capabilities?.apiVersions);
-  const install = { ...given, isUpgrade: false, revision: 1 };
-  if (!calls.lookup && !calls.chance && !calls.clock) {
-    const renderAs = (target: RenderTarget) =>
-      needsServer
-        ? new LookupAnswers(release.chart.root, given.namespace).render(
-            inputs,
-            source,
-            target,
-            options,
-          )
-        : renderManifests(inputs, source, target, options);
-    if (calls.history) return renderAs(given);
-    // Always as an install, so that it does not matter whether a caller has kept an earlier rendering.
-    const rendering = await renderAs(install);
-    if (!JSON.stringify(rendering).includes('IsUpgrade'))
-      return { ...rendering, ignoresHistory: true };
-    const isInstall = !given.isUpgrade && (given.revision ?? 1) === 1;
-    return isInstall ? rendering : renderAs(given);
-  }
+  if (!calls.lookup && !calls.chance && !calls.clock)
+    return needsServer
+      ? new LookupAnswers(release.chart.root, given.namespace).render(
+          inputs,
+          source,
+          given,
+          options,
+        )
+      : renderManifests(inputs, source, given, options);
 
   // An upgrade that finds nothing is a state that no cluster is in, and charts refuse it.
-  const target = calls.lookup && !stage ? install : given;
+  const target =
+    calls.lookup && !stage
+      ? { ...given, isUpgrade: false, revision: 1 }
+      : given;
   const remembered = stage?.generated?.lookedUp ?? [];
   if (calls.lookup && stage && !target.capabilities)
     throw new InputError(

@@ -263,12 +263,13 @@ export class ManifestRenderer {
       releaseName: source.helm?.releaseName ?? manifests.name,
       namespace: target.namespace,
     };
+    // A rehearsal gives no history, and so renders an install. It never serves an upgrade: a template can reach `.Release`
+    // in ways that its text does not show.
     const { revision = 1, isUpgrade = false, ...rest } = release;
     const input = digest([app, stage, manifests.inputs, source, rest]);
     const key = `${input}/${revision}/${isUpgrade}`;
-    const anyHistory = `${input}/any`;
     const cached = () => {
-      const json = this.#printed.get(anyHistory) ?? this.#printed.get(key);
+      const json = this.#printed.get(key);
       const known: SteadyRendering | undefined = json
         ? JSON.parse(json)
         : undefined;
@@ -296,11 +297,9 @@ export class ManifestRenderer {
       const isUnsure =
         rendering.dependsOnStage || rendering.problems.some(isError);
       if (!generated || !rendering.dependsOnStage)
-        this.#printed.set(
-          rendering.ignoresHistory ? anyHistory : key,
-          JSON.stringify(rendering),
-          { ttl: isUnsure ? UNSURE_KEPT_MS : 0 },
-        );
+        this.#printed.set(key, JSON.stringify(rendering), {
+          ttl: isUnsure ? UNSURE_KEPT_MS : 0,
+        });
       return rendering;
     };
     const slots = this.#slots[rehearsal ? 'rehearsals' : 'rollouts'];

@@ -126,15 +126,13 @@ it('gives a git stage no test to run, and refuses a hook that only an upgrade ha
 });
 
 it.each([
-  ['{{ .Release.Name }}', 'shop', 1],
-  ['{{ with .Chart.Name }}{{ toYaml . | indent 0 }}{{ end }}', 'shop', 1],
-  ['{{ .Release.Revision }}', '3', 2],
-  ['{{ with .Release }}{{ .IsUpgrade }}{{ end }}', 'true', 2],
-  ['{{ toJson $ | b64enc | b64dec }}', '"Revision":3', 2],
-  ['{{ toJson . | indent 0 }}', '"Revision":3', 3],
+  ['{{ .Release.Revision }}', '3'],
+  ['{{ with .Release }}{{ .IsUpgrade }}{{ end }}', 'true'],
+  ['{{ index . (title "release") (title "revision") }}', '3'],
+  ['{{ list . | toJson | lower }}', '"revision":3'],
 ])(
-  'runs Helm again for an upgrade only if the chart can tell: %s',
-  async (action, shown, runs) => {
+  "uses a rehearsal's rendering for an install, and runs Helm again for an upgrade: %s",
+  async (action, shown) => {
     const app = await appWith(
       {
         'chart/Chart.yaml': 'apiVersion: v2\nname: shop\nversion: 1.0.0',
@@ -165,11 +163,12 @@ it.each([
     try {
       await render({});
       await render({ revision: 1, isUpgrade: false });
+      expect(readFileSync(log)).toHaveLength(1);
       const [{ others }] = await render({ revision: 3, isUpgrade: true });
       expect(others).toMatchObject([
         { data: { value: expect.stringContaining(shown) } },
       ]);
-      expect(readFileSync(log)).toHaveLength(runs);
+      expect(readFileSync(log)).toHaveLength(2);
     } finally {
       rmSync(folder, { recursive: true });
     }
