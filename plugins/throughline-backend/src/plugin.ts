@@ -248,7 +248,7 @@ export const throughlinePlugin = createBackendPlugin({
           imageRegistries,
           reader,
           remoteHosts,
-          ownCommits: new DriverCommits({ ...shared, checkouts }),
+          ownCommits: new DriverCommits({ ...shared, checkouts, apps }),
         });
         const poller = new SourcePoller({ store, reader, releases, logger });
         const discovery = new Discovery({ ...core, apps, finder, poller });

@@ -12,15 +12,18 @@ import type { GitDestination } from './types';
 
 const FULL_COMMIT = /^[\da-f]{40}$/;
 
-type Services = Pick<
-  GitServices,
-  'store' | 'gitHosts' | 'checkouts' | 'logger'
-> & { pipelines: Pipelines };
+type Services = Pick<GitServices, 'gitHosts' | 'checkouts' | 'logger'> & {
+  pipelines: Pipelines;
+  /** An app that has not changed stays the same object. */
+  apps: { all(): Promise<App[]> };
+};
 
 const writesToGit = ({ driver }: Stage) => driver.name === GIT_DRIVER;
 
 /** Knows the driver's commits in an app's source repo by what they change: a merge or a squash keeps neither id nor trailers. */
 export class DriverCommits implements OwnCommits {
+  readonly #destinations = new WeakMap<App, GitDestination[]>();
+
   constructor(private readonly services: Services) {}
 
   async areAllBetween(app: App, from?: string, to?: string): Promise<boolean> {
@@ -53,29 +56,33 @@ export class DriverCommits implements OwnCommits {
 
   /** Every app's, since two apps in one repo could otherwise release each other in turn. */
   async #destinationsInSourceOf({ entity }: App): Promise<GitDestination[]> {
-    const { store, pipelines } = this.services;
+    const { apps, pipelines } = this.services;
     if (!pipelines.allStages().some(writesToGit)) return [];
-    const destinations = (await store.apps.all()).flatMap(app =>
-      pipelines
-        .allStagesOf(app.name)
-        .filter(writesToGit)
-        .flatMap(stage => {
-          try {
-            return (
-              gitOf({
-                destinations: stage.driver.destinations(
-                  stageFactsOf(app, stage),
-                ),
-              }) ?? []
-            );
-          } catch {
-            // A stage that has no place for an app writes nothing for it.
-            return [];
-          }
-        }),
+    const destinations = (await apps.all()).flatMap(app =>
+      this.#destinationsOf(app),
     );
     return [...Map.groupBy(destinations, ({ repo }) => repo)].flatMap(
       ([repo, group]) => (sourceIn({ repo }, entity) ? group : []),
     );
+  }
+
+  #destinationsOf(app: App): GitDestination[] {
+    const known = this.#destinations.get(app);
+    if (known) return known;
+    const found = this.services.pipelines
+      .allStagesOf(app.name)
+      .filter(writesToGit)
+      .flatMap(stage => {
+        try {
+          const facts = stageFactsOf(app, stage);
+          const destinations = stage.driver.destinations(facts);
+          return gitOf({ destinations }) ?? [];
+        } catch {
+          // A stage that has no place for an app writes nothing for it.
+          return [];
+        }
+      });
+    this.#destinations.set(app, found);
+    return found;
   }
 }

@@ -122,6 +122,11 @@ export class CatalogApps {
     return digest(facets);
   }
 
+  /** As they are stored now. Only those that have changed are loaded, and the others stay the same objects. */
+  all(): Promise<App[]> {
+    return this.#known.all();
+  }
+
   /** The apps whose sources are to be watched. */
   async watched(): Promise<App[]> {
     return (await this.#known.all()).filter(isWatched);
