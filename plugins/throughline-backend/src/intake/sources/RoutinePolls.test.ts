@@ -83,6 +83,17 @@ it('polls each of 600 branches on GitHub in every round', async () => {
   expect(polledAt.size).toBe(3_000);
 });
 
+it('gives every branch its turn although the catalog holds each round up for two intervals', async () => {
+  const { polls, polledAt } = setUp(5_000, { type: 'github', readAt: 1 });
+  for (let round = 0; round < 3; round++) {
+    const dueAt = Date.now();
+    await jest.advanceTimersByTimeAsync(2 * MINUTE);
+    await polls.beginRound(dueAt);
+  }
+  polls.stop();
+  expect(polledAt.size).toBe(5_000);
+});
+
 it.each([
   [30, 1],
   [10_000, 162],

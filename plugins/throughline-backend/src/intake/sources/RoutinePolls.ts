@@ -47,6 +47,8 @@ export class RoutinePolls {
     const { apps, clock, intervalMs } = this.services;
     const now = clock.now();
     const spanMs = Math.min(intervalMs, MINUTE_MS);
+    // While the catalog hangs, the timer skips rounds, and may always skip the same branches' turn.
+    const missed = Math.max(0, Math.floor((now - dueAt) / intervalMs));
     for (const [host, { perMinute, groups }] of this.#byHost(
       await apps.watched(),
     )) {
@@ -55,6 +57,7 @@ export class RoutinePolls {
         all,
         ((perMinute ?? Infinity) * intervalMs) / MINUTE_MS,
         Math.floor(dueAt / intervalMs),
+        missed,
       );
       const perStep = perMinute
         ? (perMinute * STEP_MS) / MINUTE_MS

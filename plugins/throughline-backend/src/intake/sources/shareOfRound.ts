@@ -18,18 +18,22 @@ export function requestsOf({ isNew }: PollGroup): number {
 /**
  * The groups of one host that a round polls, if it may send this many requests. With too many, they take turns by the
  * round's number, so that replicas and restarts need no memory of whose turn it is.
+ * `missed`: how many later rounds it stands in for.
  */
 export function shareOfRound(
   groups: PollGroup[],
   requests: number,
   round: number,
+  missed: number,
 ): PollGroup[] {
   const known = groups.filter(({ isNew }) => !isNew);
   const turns = Math.ceil(known.length / (requests * SHARE.known));
+  const roundsUntilTurn = ({ key }: PollGroup) =>
+    (numberOf(key) + turns - (round % turns)) % turns;
   const due =
     turns <= 1
       ? known
-      : known.filter(({ key }) => numberOf(key) % turns === round % turns);
+      : known.filter(group => roundsUntilTurn(group) <= missed);
   const left = Math.max(requests - due.length, requests * SHARE.new);
   const fresh = groups.filter(({ isNew }) => isNew);
   return [...fresh.slice(0, Math.ceil(left / 2)), ...due];
