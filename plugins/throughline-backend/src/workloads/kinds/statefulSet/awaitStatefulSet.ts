@@ -29,7 +29,7 @@ export async function awaitStatefulSet<S extends AwaitingStep>(
     since: written.since,
     now,
   });
-  const { removed, left } = await removePods(context, blocking);
+  const { removed, left, retry } = await removePods(context, blocking);
   const removedPods = [...new Set([...(step.removedPods ?? []), ...removed])];
 
   const report = await awaitOwnPods(
@@ -56,6 +56,7 @@ export async function awaitStatefulSet<S extends AwaitingStep>(
     ...report,
     step: { ...report.step, reason: notes.filter(Boolean).join('; ') },
     wakeAt: Math.min(wakeAt, report.wakeAt ?? Infinity),
+    retry: retry || report.retry,
   };
 }
 
@@ -74,15 +75,16 @@ function lagsAbovePartition(object: WorkloadObject, pods: Pod[]): boolean {
   return settled.length < (object.spec?.replicas ?? 1) - partition;
 }
 
-/** `left`: those that Throughline may not delete. */
+/** `left`: those that Throughline may not delete. `retry`: one had changed since it was judged. */
 async function removePods(
   { rollout, namespace, paused, confirm }: ReadinessContext,
   pods: Pod[],
-): Promise<{ removed: string[]; left: string[] }> {
+): Promise<{ removed: string[]; left: string[]; retry?: boolean }> {
   const names = pods.map(({ metadata }) => metadata.name);
   if (!rollout.target.traits.ownsObjects || paused)
     return { removed: [], left: names };
   const removed: string[] = [];
+  let retry = false;
   for (const pod of pods) {
     await confirm();
     try {
@@ -94,9 +96,10 @@ async function removePods(
     } catch (error) {
       if (hasCode(error, 403))
         return { removed, left: names.filter(name => !removed.includes(name)) };
-      // It has changed, perhaps to ready. The watch brings that, and another turn.
       if (!hasCode(error, 409)) throw error;
+      // A change to a field that the cache does not keep, such as its address, brings no turn.
+      retry = true;
     }
   }
-  return { removed, left: [] };
+  return { removed, left: [], retry };
 }
