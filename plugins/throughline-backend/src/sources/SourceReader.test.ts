@@ -4,7 +4,7 @@ import {
 } from '@backstage/backend-test-utils';
 import { ConfigReader } from '@backstage/config';
 import { ScmIntegrations } from '@backstage/integration';
-import { realpathSync, symlinkSync } from 'node:fs';
+import fs, { realpathSync, symlinkSync } from 'node:fs';
 import { stringify } from 'yaml';
 import { pipelinesOf, settingsOf } from '../__testUtils__/pipelinesOf';
 import { context, spec, stage } from '../__testUtils__/TestApp';
@@ -55,6 +55,28 @@ describe('a source on disk', () => {
         'dir:.throughline/context.yaml, dir:.throughline/deploy/api.yaml',
       ),
     ).toEqual(['api']);
+  });
+
+  it('refuses a folder with too many files before it looks at any', async () => {
+    const looksAt = async (count: number) => {
+      repo.setContent({
+        '.throughline': Object.fromEntries(
+          Array.from({ length: count }, (_, at) => [`w${at}.yaml`, SPEC]),
+        ),
+      });
+      const lstat = jest.spyOn(fs, 'lstatSync');
+      const error = await read().then(() => undefined, String);
+      const looked = lstat.mock.calls.some(([path]) =>
+        String(path).endsWith('w0.yaml'),
+      );
+      lstat.mockRestore();
+      return { error, looked };
+    };
+    expect(await looksAt(1)).toEqual({ looked: true });
+    expect(await looksAt(201)).toEqual({
+      error: expect.stringContaining('201 YAML files; the limit is 200'),
+      looked: false,
+    });
   });
 
   it('follows a link that stays in its folder', async () => {

@@ -72,8 +72,8 @@ interface Listing {
 }
 
 /**
- * A trip through the thread pool costs many times the call that it makes, so only the folder is found that way: a disk
- * that has stopped answering then holds up this read, and not the process.
+ * A trip through the thread pool costs many times the call that it makes, so only the folder is found that way. The
+ * other calls hold up the process, so their number must stay within the limits of a source.
  */
 async function list(place: SourcePlace, allowed: string[]): Promise<Listing> {
   const folder = await locate(place, allowed);
@@ -94,8 +94,12 @@ async function list(place: SourcePlace, allowed: string[]): Promise<Listing> {
   const entries = entriesOf(folder);
   const names = entries.map(({ name }) => name);
   const repoRoot = existsSync(join(folder, '.git')) || holdsEntity(names);
+  const wanted = entries
+    .filter(entry => !entry.isDirectory() && isWanted(place, entry.name))
+    .map(({ name }) => name);
+  checkListing(place, wanted);
   return {
-    files: inspectAll(names.filter(name => isWanted(place, name))),
+    files: inspectAll(wanted),
     strays: repoRoot ? [] : listStrays(folder, entries),
     repoRoot,
   };
