@@ -298,6 +298,8 @@ export interface Config {
       kubernetesEvents?: boolean;
       /** Publishes what rollouts do to Backstage's events service. Default: `true`. */
       backstageEvents?: boolean;
+      /** If the apps have more stages than this in all, the DORA gauges cover all apps together, with no `app` attribute. Default: `5000`. */
+      maxDoraStages?: number;
       /** How many spans or events are kept for each destination while it cannot be reached. Past this number, the oldest are dropped. Default: `100000`. */
       maxBacklog?: number;
     };
