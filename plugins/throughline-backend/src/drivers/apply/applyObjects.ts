@@ -15,7 +15,7 @@ import {
   type Intent,
 } from '../../workloads/writing/stamps';
 import { ensureObject } from '../../workloads/writing/writeObjects';
-import { inWaves } from './inWaves';
+import { manifestWaves } from './waves';
 import { ensureIngress } from './replaceIngress';
 
 /** As long as Helm waits for a CRD. */
@@ -56,7 +56,7 @@ export async function applyObjects(
   };
   const writeAll = async (objects: Manifest[]) => {
     // In order, so that nothing is pointed at an object that turns out to be someone else's.
-    for (const wave of inWaves(intentsOf(objects))) {
+    for (const wave of manifestWaves(intentsOf(objects))) {
       const writes = wave.map(write);
       // No write may outlast the turn, even if another has failed.
       await Promise.allSettled(writes);

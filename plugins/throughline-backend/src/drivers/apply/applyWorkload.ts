@@ -26,7 +26,7 @@ import {
   removeObject,
 } from '../../workloads/writing/writeObjects';
 import { ensureIngress, replacesAnother, staleRoutes } from './replaceIngress';
-import { wavesOf } from './wavesOf';
+import { workloadWaves } from './waves';
 
 export interface ApplyServices extends Pick<
   EngineServices,
@@ -139,7 +139,7 @@ async function writeAll(
       ? `waiting for the old ${kind} ${metadata.name} to be deleted`
       : undefined;
   };
-  for (const wave of wavesOf(intentsOf(objects))) {
+  for (const wave of workloadWaves(intentsOf(objects))) {
     // All settle before the turn ends, so that none still writes when a successor starts.
     const outcomes = await Promise.allSettled(wave.map(writeOne));
     const obstacle = outcomes
