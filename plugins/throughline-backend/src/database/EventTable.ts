@@ -58,13 +58,13 @@ export class EventTable {
     { app, stage }: StageKey,
     { count, since }: { count: number; since: number },
   ): Promise<void> {
-    const newest = this.#rows()
+    const kept = this.#rows()
       .select('id')
       .where({ app, stage })
       .where('time', '>=', since)
       .orderBy('id', 'desc')
       .limit(count);
-    await this.#rows().where({ app, stage }).whereNotIn('id', newest).delete();
+    await this.#rows().where({ app, stage }).whereNotIn('id', kept).delete();
   }
 
   /** One stage's, or all. */
