@@ -77,7 +77,7 @@ export class Cluster {
   readonly foundPods: FoundPods;
   readonly httpRoutes: HttpRoutes;
   readonly keptReads: KeptReads;
-  readonly #routes = new RouteFinder(this);
+  readonly #routes: RouteFinder = new RouteFinder(this);
   readonly #reports: WatchReports;
   /** Of `#watches`, by kind and then by path. */
   readonly #caches = new Map<Kind, Map<string, ObjectCache>>();

@@ -3,18 +3,35 @@ import { Outage } from '../model/errors/Outage';
 import { groupsOverlapping } from '../model/hosts/overlap';
 import { groupsOfRoute } from '../model/hosts/usesOf';
 import { pathOf, type LiveObject } from '../model/objects';
-import type { Cluster } from './Cluster';
-import { HOSTLESS } from './HttpRoutes';
+import type { ApiClient } from './ApiClient';
+import { HOSTLESS, type HttpRoutes } from './HttpRoutes';
+import type { KeptReads } from './KeptReads';
 import { listAll } from './listAll';
 import { ObjectCache } from './ObjectCache';
-import type { Watch } from './Watch';
+import type { Watch, WatchListener } from './Watch';
 import { withListenerHosts } from './withListenerHosts';
+
+interface WatchedCluster {
+  client: ApiClient;
+  httpRoutes: HttpRoutes;
+  keptReads: KeptReads;
+  watchOf(kind: 'Ingress', namespace: string): Promise<Watch>;
+  cachesOf(kind: 'Ingress'): ObjectCache[];
+  isPerNamespace(kind: 'Ingress'): boolean;
+  watchOthers(
+    path: string,
+    listener: WatchListener,
+    labelSelector: string,
+    cache: ObjectCache,
+  ): Watch;
+  unwatch(watch: Watch): void;
+}
 
 /** Finds who serves a host in one cluster. */
 export class RouteFinder {
   #foreignIngresses?: Watch;
 
-  constructor(private readonly cluster: Cluster) {}
+  constructor(private readonly cluster: WatchedCluster) {}
 
   /**
    * Anyone's Ingresses and HTTPRoutes that could get a request for one of the hosts. With rights per namespace, that is only

@@ -1,10 +1,10 @@
+import type { NotificationSendOptions } from '@backstage/plugin-notifications-node';
 import type { Problem } from '@throughline/backstage-plugin-common';
 import type { Store } from '../../database/Store';
 import { isError } from '../../engine/rendering/stageProblems';
 import { appPath } from '../../model/appPath';
 import type { App } from '../../model/apps';
 import type { Following } from '../../model/following/types';
-import type { Notice } from '../../reporting/notifications/notices';
 import type { Clock } from '../../runtime/Clock';
 import { digest } from '../../runtime/digest';
 import { oneLine } from '../../runtime/oneLine';
@@ -59,7 +59,7 @@ function noticeOf(
   app: App,
   { message, fix }: Problem,
   since: number,
-): Notice | undefined {
+): NotificationSendOptions | undefined {
   const { name, entity } = app;
   if (!entity.owner) return undefined;
   return {
