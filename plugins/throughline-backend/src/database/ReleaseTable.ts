@@ -30,7 +30,7 @@ const newestOf = prepared<
 >((knex, { app, below, except }) => {
   const query = knex('releases').where({ app }).orderBy('id', 'desc').limit(1);
   if (below !== undefined) query.where('id', '<', below);
-  return except ? query.whereNot({ cause: except }) : query;
+  return except === undefined ? query : query.whereNot({ cause: except });
 });
 const highestId = prepared<string, Pick<Row, 'id'>>((knex, app) =>
   knex('releases').select('id').where({ app }).orderBy('id', 'desc').limit(1),

@@ -1,4 +1,5 @@
 import type { ShownState } from '../../model/hostReports';
+import { issueComments } from './issueComments';
 import type { RepoRoutes } from './RepoRoutes';
 import type { ReportApi } from './types';
 
@@ -24,10 +25,6 @@ export function giteaReports(routes: RepoRoutes): ReportApi {
     },
     // This route has no pages.
     comments: number => routes.call('GET', `/issues/${number}/comments`),
-    createComment: (number, body) =>
-      routes.create(`/issues/${number}/comments`, { body }),
-    async editComment(_, id, body) {
-      await routes.call('PATCH', `/issues/comments/${id}`, { body });
-    },
+    ...issueComments(routes),
   };
 }

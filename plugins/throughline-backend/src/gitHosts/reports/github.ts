@@ -1,4 +1,5 @@
 import type { Deployment, ShownState } from '../../model/hostReports';
+import { issueComments } from './issueComments';
 import type { RepoRoutes } from './RepoRoutes';
 import type { ReportApi } from './types';
 
@@ -62,10 +63,6 @@ export function githubReports(routes: RepoRoutes): ReportApi {
       },
     },
     comments: number => routes.pages(`/issues/${number}/comments`),
-    createComment: (number, body) =>
-      routes.create(`/issues/${number}/comments`, { body }),
-    async editComment(_, id, body) {
-      await routes.call('PATCH', `/issues/comments/${id}`, { body });
-    },
+    ...issueComments(routes),
   };
 }
